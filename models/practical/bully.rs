@@ -148,6 +148,11 @@ impl Election for Bully {
         }
     }
 
+    /// A coordinator needs nobody's consent.
+    fn quorum(_: &Settings, _: usize) -> Option<usize> {
+        Some(1)
+    }
+
     /// The longest delays that the timeout allows for.
     fn synchrony(settings: &Settings) -> Synchrony {
         Synchrony::BoundedDelay(1, ((settings.timeout.least - 1) / 2).max(1))

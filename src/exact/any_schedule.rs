@@ -22,7 +22,7 @@ use super::process::{FixedRewards, Mark, Probability, Process};
 use super::totals::{Analysis, Loops, Totals};
 use super::{Halt, Kept};
 use crate::meter::Meter;
-use crate::network::{Move, Scenario, Symmetry, Trigger, timing};
+use crate::network::{Move, Scenario, Symmetry, Trigger, ends_early};
 use crate::protocol::{Actors, Claim, Kind, Rules, mask_of, mask_where};
 use crate::system::packed::{Call, PackedActors, Reduction};
 use crate::system::{Space, Stop};
@@ -155,7 +155,7 @@ impl AnySchedule {
         Ok(process)
     }
 
-    /// Lists the moves of a state that count, and tells whether its timers stand still.
+    /// Lists the moves of a state that count, and tells whether the run ends there with timers set.
     fn list(
         &mut self,
         state: u32,
@@ -176,13 +176,13 @@ impl AnySchedule {
         let is_bad_end =
             || system.judge(state, true, mask_where(&self.claims, Kind::is_at_end)) != 0;
         let is_finished = || all_finished(&system.tables, system.locals(state));
-        let stand_still = has_timers
+        let ends = has_timers
             && !is_cut
-            && !timing::timers_run(is_finished(), !moves.iter().all(is_timeout), is_bad_end);
-        if stand_still {
-            moves.retain(|step| !is_timeout(step));
+            && ends_early(is_finished(), !moves.iter().all(is_timeout), is_bad_end);
+        if ends {
+            moves.clear();
         }
-        Ok(stand_still)
+        Ok(ends)
     }
 
     /// Makes a move. Tells where it leads, whether it opens a choice, and its probability.

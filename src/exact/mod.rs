@@ -104,7 +104,7 @@ pub(crate) struct Solved<C> {
 pub(crate) struct Caveats {
     /// A node can change its role after the clock has stopped.
     pub late_role: bool,
-    /// A timer can stand still, as every node has finished.
+    /// A run can end with a timer set, as every node has finished.
     pub timers_left: bool,
     /// No run ends, so no property of the end was put to the test.
     pub never_ends: bool,

@@ -50,7 +50,7 @@ pub(crate) struct Events {
     pub broken: Mask,
     /// A node changes its role after the clock has stopped.
     pub late_role: bool,
-    /// A timer stands still.
+    /// The run ends with a timer set.
     pub timers_left: bool,
 }
 

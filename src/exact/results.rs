@@ -22,9 +22,9 @@ pub struct ExactCosts {
     pub stalled: ExactProbability,
     /// Whether a node can change its role after the clock has stopped.
     pub roles_change_late: bool,
-    /// Whether a timer can stand still, as every node has finished.
+    /// Whether a run can end with a timer set, as every node has finished.
     pub timers_left: bool,
-    /// The properties that can break. Timers stand still once every node has finished, so only
+    /// The properties that can break. A run ends once every node has finished, so only
     /// [`Algorithm::check`](crate::Algorithm::check) shows that none can.
     pub violated: Vec<ExactViolation>,
     /// A run with the fewest messages and one with the most, if they were asked for and exist.
@@ -154,7 +154,7 @@ pub struct ExactRange {
     pub error: Option<f64>,
     /// The ranges of the model's own costs, by name. In those, this and the next two are empty.
     pub costs: BTreeMap<String, ExactRange>,
-    /// The properties that can break. Timers stand still once every node has finished, so only
+    /// The properties that can break. A run ends once every node has finished, so only
     /// [`Algorithm::check`](crate::Algorithm::check) shows that none can.
     pub violated: Vec<ExactViolation>,
     /// A run with the fewest messages and one with the most, if they were asked for and exist.

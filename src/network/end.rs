@@ -17,6 +17,55 @@ impl End {
     }
 }
 
+/// Whether a run whose cost is measured ends although timers are set. Heartbeats would otherwise
+/// keep it going for ever. Until then every timer fires when it is due.
+///
+/// Such a state is no true end, since a timer could still change it. So a run never ends early in a
+/// state that would break a property of the end.
+#[inline]
+pub(crate) fn ends_early(
+    all_finished: bool,
+    awaits_messages: bool,
+    is_bad_end: impl FnOnce() -> bool,
+) -> bool {
+    all_finished && !awaits_messages && !is_bad_end()
+}
+
+/// What timers have done since every node finished.
+///
+/// Heartbeats that come faster than they arrive keep some message in flight for ever. They show as
+/// timers that send and are set again. A run then waits only for the messages that are in flight
+/// at the end of that pip, and afterwards may [end early](ends_early) where a timer would fire.
+#[derive(Clone, Copy, Default, Eq, Hash, PartialEq)]
+pub(crate) struct AfterElection {
+    pub timer_has_sent: bool,
+    pub timer_was_set: bool,
+    /// The time until the last message that the run waits for arrives.
+    wait: Option<u64>,
+}
+
+impl AfterElection {
+    /// Ends a pip. `last_arrival` gives the time until all that is in flight has arrived.
+    #[inline]
+    pub fn end_pip(&mut self, last_arrival: impl FnOnce() -> u64) {
+        if self.timer_has_sent && self.timer_was_set {
+            self.wait.get_or_insert_with(last_arrival);
+        }
+    }
+
+    /// Lets some time pass.
+    #[inline]
+    pub fn pass(&mut self, time: u64) {
+        self.wait = self.wait.map(|wait| wait.saturating_sub(time));
+    }
+
+    /// Whether the run no longer waits for what is in flight.
+    #[inline]
+    pub fn is_over(self) -> bool {
+        self.wait == Some(0)
+    }
+}
+
 /// All that the built-in properties read of a state.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Census {

@@ -5,8 +5,8 @@ use super::step::{Effects, carry_out};
 use crate::protocol::conduct::{Breach, Coin, PurityTest, guard, total_weight};
 use crate::protocol::cost::Event;
 use crate::protocol::{
-    Actors, Election, Graph, Handlers, Input, Property, Reaction, Saved, Seat, Status, Token,
-    Topology, Value, World,
+    Actors, Election, Graph, Handlers, Input, OrderTest, Property, Reaction, Saved, Seat, Status,
+    Token, Topology, Value, World,
 };
 use rustc_hash::FxHashMap;
 use stateright::actor::{Command, Id, Out};
@@ -30,7 +30,7 @@ impl Actors {
             reversible: A::REVERSIBLE && A::TOPOLOGY == Topology::TwoWayRing,
             wakes: A::WAKES,
             synchrony: A::synchrony(&params),
-            handlers: Typed::<A>::erased(params, None),
+            handlers: Typed::<A>::erased(params, None, Arc::default()),
         }
     }
 
@@ -52,6 +52,7 @@ struct Typed<A: Election> {
     graph: Option<Graph>,
     properties: Vec<Property<A::State>>,
     purity: Purity,
+    order: Arc<OrderTest>,
 }
 
 type AnyActor = dyn Any + Send + Sync;
@@ -153,9 +154,13 @@ struct Recorder<'a, A: Election> {
 }
 
 impl<A: Election> Typed<A> {
-    fn erased(params: Arc<A::Params>, graph: Option<Graph>) -> Arc<dyn Handlers> {
+    fn erased(
+        params: Arc<A::Params>,
+        graph: Option<Graph>,
+        order: Arc<OrderTest>,
+    ) -> Arc<dyn Handlers> {
         let (properties, purity) = (A::properties_for(&params), Purity::default());
-        Arc::new(Self { params, graph, properties, purity })
+        Arc::new(Self { params, graph, properties, purity, order })
     }
 
     fn actor(&self, seat: Seat) -> A {
@@ -187,9 +192,11 @@ impl<A: Election> Typed<A> {
 
 impl<A: Election> Handlers for Typed<A> {
     fn react(&self, seat: Seat, call: Option<(&Value, Input)>) -> Result<Reaction, Breach> {
-        self.purity.react(seat, call, &|| Arc::new(self.actor(seat)), &|actor, call| {
-            self.call(actor.downcast_ref().expect("it is one of these actors"), seat, call)
-        })
+        let reaction =
+            self.purity.react(seat, call, &|| Arc::new(self.actor(seat)), &|actor, call| {
+                self.call(actor.downcast_ref().expect("it is one of these actors"), seat, call)
+            })?;
+        guard(|| self.order.admit(&reaction)).map(|()| reaction)
     }
 
     fn holds(&self, property: usize, world: &dyn World) -> bool {
@@ -209,7 +216,11 @@ impl<A: Election> Handlers for Typed<A> {
     }
 
     fn on_graph(&self, graph: &Graph) -> Arc<dyn Handlers> {
-        Self::erased(self.params.clone(), Some(graph.clone()))
+        Self::erased(self.params.clone(), Some(graph.clone()), self.order.clone())
+    }
+
+    fn quorum(&self, n: usize) -> Option<usize> {
+        A::quorum(&self.params, n)
     }
 
     fn arrival_order(&self, a: &Token, b: &Token) -> Ordering {

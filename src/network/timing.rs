@@ -67,18 +67,6 @@ pub(crate) fn first_arrival<T>(
     heads.reduce(|first, head| if order(&head, &first).is_lt() { head } else { first })
 }
 
-/// Whether timers run in a run whose cost is measured. They stand still while every live node has
-/// finished, so that heartbeats do not keep it going. But a state with a timer set is no true end,
-/// so they run if the run would otherwise end there, and by that break a property.
-#[inline]
-pub(crate) fn timers_run(
-    all_finished: bool,
-    in_flight: bool,
-    is_bad_end: impl FnOnce() -> bool,
-) -> bool {
-    !all_finished || !in_flight && is_bad_end()
-}
-
 /// How long a message takes to cross a link, in pips.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(into = "String", try_from = "String")]

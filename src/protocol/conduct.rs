@@ -18,6 +18,8 @@ pub(crate) enum Breach {
     Impure,
     /// Two values, as they print, are equal by `Eq` and yet behave differently.
     Conflated(String, String),
+    /// `Ord` and `Eq` disagree on whether two values, as they print, are equal.
+    Misordered(String, String),
     NotANeighbour(Id),
     TwoCoins,
     NegativeWeight(Weight),

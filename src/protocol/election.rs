@@ -112,6 +112,13 @@ pub trait Election:
         None
     }
 
+    /// How many nodes a leader must be in touch with to count as serving, in a network of `n`. If
+    /// there are services, this counts services. Otherwise it counts all nodes, the leader too.
+    /// `None` stands for a majority of them.
+    fn quorum(_params: &Self::Params, _n: usize) -> Option<usize> {
+        None
+    }
+
     /// The network that the algorithm assumes.
     fn synchrony(_params: &Self::Params) -> Synchrony {
         Synchrony::Asynchronous

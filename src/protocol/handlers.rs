@@ -78,6 +78,9 @@ pub(crate) trait Handlers: Send + Sync {
     /// The handlers of the same algorithm on a graph.
     fn on_graph(&self, graph: &Graph) -> Arc<dyn Handlers>;
 
+    /// See `Election::quorum`.
+    fn quorum(&self, n: usize) -> Option<usize>;
+
     /// See `Election::arrival_order`.
     fn arrival_order(&self, a: &Token, b: &Token) -> Ordering;
 }

@@ -9,6 +9,7 @@ mod election;
 mod fault;
 mod graph;
 mod handlers;
+mod order;
 mod params;
 mod property;
 mod rules;
@@ -25,6 +26,7 @@ pub use election::{Channels, Election, Service, Synchrony, Weight};
 pub use fault::Fault;
 pub use graph::Graph;
 pub(crate) use handlers::{Actors, Handlers, Input, Reaction, Status};
+pub(crate) use order::OrderTest;
 pub use params::{Given, Parameter, Params};
 pub use property::Property;
 pub(crate) use property::{
@@ -33,7 +35,7 @@ pub(crate) use property::{
 pub(crate) use rules::{Family, Flaw, MAX_COUNTED_NODES, MAX_NODES, MAX_SIZES, Proof, Rules};
 pub use seat::{Identity, Seat, Side, Topology};
 pub(crate) use storage::Saved;
-pub(crate) use value::{Token, Value};
+pub(crate) use value::{Token, Value, total_order};
 pub(crate) use view::{InFlight, Snapshot, World};
 pub use view::{Node, View};
 

@@ -1,10 +1,11 @@
 //! A model's states, messages, timers and options with their types erased, so that the searches
 //! are compiled once and not once for each algorithm.
 
+use rustc_hash::FxBuildHasher;
 use std::any::Any;
 use std::cmp::Ordering;
 use std::fmt::{self, Debug};
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
 trait Plain: Any + Debug + Send + Sync {
@@ -60,7 +61,23 @@ impl Hash for Value {
     }
 }
 
-/// A [`Value`] that can be ordered too.
+/// A model's own order, with its ties broken.
+///
+/// The engines sort messages and timers to number them, and must all come to the same numbers. A
+/// model's `Ord` may look at a priority alone, so values that it cannot tell apart are ordered by
+/// their hashes, and failing that by how they print.
+#[inline]
+pub(crate) fn total_order<T: Debug + Hash + Ord>(a: &T, b: &T) -> Ordering {
+    match a.cmp(b) {
+        Ordering::Equal if a != b => {
+            let by_hash = FxBuildHasher.hash_one(a).cmp(&FxBuildHasher.hash_one(b));
+            by_hash.then_with(|| format!("{a:?}").cmp(&format!("{b:?}")))
+        }
+        order => order,
+    }
+}
+
+/// A [`Value`] that can be ordered too, by [`total_order`].
 #[derive(Clone)]
 pub(crate) struct Token {
     value: Value,
@@ -69,7 +86,7 @@ pub(crate) struct Token {
 
 impl Token {
     pub fn new<T: Any + Debug + Hash + Ord + Send + Sync>(value: T) -> Self {
-        Self { value: Value::new(value), order: |a, b| a.get::<T>().cmp(b.get()) }
+        Self { value: Value::new(value), order: |a, b| total_order::<T>(a.get(), b.get()) }
     }
 
     pub fn get<T: Any>(&self) -> &T {

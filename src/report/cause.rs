@@ -260,6 +260,7 @@ impl Display for Breach {
             Self::Panic(text) => write!(f, "panics: {text}"),
             Self::Impure => f.write_str("does not do the same every time; let it keep nothing in the actor that changes, and read no clock, global, generator or order of a hash table"),
             Self::Conflated(a, b) => write!(f, "tells {a} from {b}, which Eq calls equal; let Eq, Hash and Ord see every field that matters"),
+            Self::Misordered(a, b) => write!(f, "uses {a} and {b}, which only one of Eq and Ord calls equal; derive both, or let them compare the same fields"),
             Self::NotANeighbour(to) => write!(f, "sends to {to:?}, which is not its neighbour; take addresses from its Seat"),
             Self::TwoCoins => f.write_str("calls Out::choose_random under two keys at once, which is not supported; toss the second coin in on_random"),
             Self::NegativeWeight(weight) => write!(f, "gives an option of a coin the negative weight {weight}"),

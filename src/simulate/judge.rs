@@ -11,8 +11,8 @@ pub(super) enum Moment {
     /// It is amid the start or a step, so only the census is up to date.
     Midway,
     Running,
-    /// The run stops here, with timers that stand still.
-    Standstill,
+    /// The run stops here with no message in flight, although timers are set.
+    EarlyEnd,
     /// Nothing but a fault can happen.
     End,
 }
@@ -52,11 +52,11 @@ impl<'a> Judge<'a> {
     /// The properties on which a state is the first to bear. `holds(i)` evaluates the i-th.
     pub fn news(&self, census: &Census, moment: Moment, holds: impl Fn(usize) -> bool) -> Mask {
         let settled = self.broken | self.sometimes & !self.untested;
-        let at_end = matches!(moment, Moment::Standstill | Moment::End);
+        let at_end = matches!(moment, Moment::EarlyEnd | Moment::End);
         census.judge(self.claims, at_end, self.judged[moment as usize] & !settled, holds)
     }
 
-    /// What a standstill has shown of the end of the run does not outlast a fault.
+    /// A long run can come to rest and then be stirred by a fault. The rest was then not its end.
     pub fn forget_ends(&mut self) {
         let [_, running, _, all] = self.judged;
         self.untested |= all & !running & !self.broken;

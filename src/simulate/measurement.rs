@@ -68,7 +68,7 @@ pub struct Measurement {
     /// The runs that had two leaders at any time, where those are more than stopped with two.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ever_two_leaders: Option<Frequency>,
-    /// The runs in which timers stood still, as every node had finished. Only a run of a given
+    /// The runs that ended with timers still set, as every node had finished. Only a run of a given
     /// [duration](crate::Simulation::duration) shows what those would do.
     #[serde(default, skip_serializing_if = "is_default")]
     pub timers_set: u64,
@@ -106,8 +106,8 @@ pub struct Measurement {
 
 /// How the leadership fared in runs of a given [duration](crate::Simulation::duration).
 ///
-/// A leader serves while it is up, not paused, and not cut off from a majority: of the services if
-/// there are any, and otherwise of all nodes.
+/// A leader serves while it is up, is not paused, and can exchange messages with a
+/// [quorum](crate::Election::quorum) of nodes that are up and not paused.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct LongRuns {

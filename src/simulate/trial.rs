@@ -23,7 +23,7 @@ pub(super) enum Ending {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Trial {
     pub ending: Ending,
-    /// Whether it ended, and timers stood still at that end or before.
+    /// Whether it ended, with timers still set.
     pub has_timers: bool,
     /// In ticks: see [`Delay::ticks`](crate::network::Delay::ticks).
     pub time: u64,

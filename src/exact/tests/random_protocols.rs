@@ -244,8 +244,21 @@ fn symmetry_and_persistent_sets_change_no_cost() {
 }
 
 #[test]
+fn symmetry_changes_no_cost_where_a_run_ends_between_two_timers() {
+    let has_timers = |model: &(u64, _, _)| model.0 & 4 != 0;
+    for (seed, algorithm, n) in models(FINISHING_EARLY..FINISHING_EARLY + 96).filter(has_timers) {
+        let rules = algorithm.configure().unwrap().rules;
+        let mut plain = rules.clone();
+        let Family::Actors(actors) = &mut plain.family else { unreachable!() };
+        actors.rotatable = false;
+        let [fast, plain] = [rules, plain].map(|rules| Job::new(&rules, n).unit().unwrap().costs);
+        assert_eq!(fast, plain, "seed {seed}");
+    }
+}
+
+#[test]
 fn the_unit_schedule_is_one_of_the_schedulers() {
-    for (seed, algorithm, n) in models(0..96) {
+    for (seed, algorithm, n) in models(0..96).chain(models(FINISHING_EARLY..FINISHING_EARLY + 48)) {
         let exact = algorithm.exact(n).ids(1..=n as u32);
         let (unit, any) = (exact.run().unwrap().messages, exact.run_any_schedule().unwrap());
         let (least, most) = (any.min.unwrap() as f64, any.max.unwrap() as f64);

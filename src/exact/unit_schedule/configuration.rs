@@ -1,6 +1,6 @@
 //! The network, part of the way through a pip.
 
-use crate::network::Link;
+use crate::network::{AfterElection, Link};
 use crate::protocol::Token;
 use crate::system::packed::Call;
 use rustc_hash::FxHashMap;
@@ -38,8 +38,10 @@ pub(super) struct Configuration {
     pub held: Vec<(u64, Envelope)>,
     /// By node, and then by name.
     pub timers: Vec<Timer>,
-    /// Whether a timer has fired in this pip. The others that are due then do, whatever it did.
+    /// Whether a timer has fired in this pip, after which all that is sent comes from timers.
     pub timers_fired: bool,
+    /// It is there if every node had finished as the last pip ended.
+    pub after_election: Option<AfterElection>,
     /// Whether this is pip 0, and its messages count as sent in the order of their senders.
     pub is_opening: bool,
     /// Whether the clock has stopped.
@@ -61,7 +63,8 @@ impl Configuration {
         timers.clone_from(&other.timers);
         (self.handling, self.timers_fired, self.is_opening) =
             (other.handling, other.timers_fired, other.is_opening);
-        (self.finished, self.idle) = (other.finished, other.idle);
+        (self.finished, self.idle, self.after_election) =
+            (other.finished, other.idle, other.after_election);
     }
 
     /// Forgets the order of the messages on different links.
@@ -77,9 +80,9 @@ impl Configuration {
         next.chain(self.held.iter().map(|held| held.1))
     }
 
-    /// The pips until the next message arrives, once this pip's are handled.
-    pub fn next_arrival(&self) -> Option<u64> {
-        self.held.iter().map(|held| held.0).chain((!self.sent.is_empty()).then_some(1)).min()
+    /// The pips until messages arrive, once this pip's are handled.
+    pub fn arrivals(&self) -> impl Iterator<Item = u64> {
+        self.held.iter().map(|held| held.0).chain((!self.sent.is_empty()).then_some(1))
     }
 
     /// Makes the messages due that arrive after `pips`. Where nodes take turns `in_order`, a node's

@@ -16,7 +16,7 @@ use crate::exact::ends::{all_finished, ending};
 use crate::exact::process::{FixedRewards, Mark, Measure, Probability};
 use crate::exact::{Halt, Job};
 use crate::meter::{Limit, Meter};
-use crate::network::{Life, Link, Move, Scenario, Symmetry, Wiring, timing};
+use crate::network::{Life, Link, Move, Scenario, Symmetry, Wiring, ends_early, timing};
 use crate::protocol::conduct::{Doing, Misconduct, guard};
 use crate::protocol::{Actors, Channels, Role, Service};
 use crate::system::packed::{Brief, Call, Effect, Tables};
@@ -147,8 +147,7 @@ impl Run {
     /// Timers come after all of a pip's messages.
     #[inline]
     pub fn next(&self) -> Result<Next, Halt> {
-        let Configuration { tossing, handling, due, fresh, timers, timers_fired, .. } =
-            &self.current;
+        let Configuration { tossing, handling, due, fresh, timers, .. } = &self.current;
         let is_free = |node| tossing.is_empty() || !self.in_order && self.brief(node).options == 0;
         Ok(if handling.is_some() {
             Next::Crash
@@ -162,7 +161,8 @@ impl Run {
             Next::Strike
         } else {
             let due = timers.iter().position(|timer| timer.wait == 0);
-            due.filter(|_| *timers_fired || self.timers_run()).map_or(Next::EndOfPip, Next::Timer)
+            due.filter(|_| !self.ends_early(self.is_in_flight()))
+                .map_or(Next::EndOfPip, Next::Timer)
         })
     }
 
@@ -219,6 +219,7 @@ impl Run {
                 Ok(probability)
             }
             Next::Timer(at) => {
+                self.vet_order_of_timers()?;
                 let Timer { wait, slack, .. } = &mut self.current.timers[at];
                 let pips = *slack + 1;
                 if outcome == 0 {
@@ -285,6 +286,11 @@ impl Run {
     }
 
     fn fire(&mut self, at: usize) -> Result<(), Halt> {
+        if self.current.after_election.is_some_and(|after| after.is_over())
+            && self.ends_early(false)
+        {
+            return self.finish();
+        }
         let Timer { node, name, .. } = self.current.timers.remove(at);
         self.current.timers_fired = true;
         let set = &self.tables.local(self.current.locals[node as usize]).timers;
@@ -307,18 +313,35 @@ impl Run {
         ending(&self.tables, &self.current.locals) == Mark::Done
     }
 
-    fn timers_run(&self) -> bool {
+    fn is_in_flight(&self) -> bool {
+        self.current.arrivals().next().is_some()
+    }
+
+    fn ends_early(&self, awaits_messages: bool) -> bool {
         let is_bad_end = || self.judge.is_bad_end(&self.tables, &self.current);
-        let all_finished = all_finished(&self.tables, &self.current.locals);
-        timing::timers_run(all_finished, self.current.next_arrival().is_some(), is_bad_end)
+        ends_early(all_finished(&self.tables, &self.current.locals), awaits_messages, is_bad_end)
+    }
+
+    /// A run can end between two timers of one pip, which fire in the order of their seats. No
+    /// rotation keeps that order. It makes no difference where each of them belongs to another node
+    /// that has yet to finish, since all of them then fire.
+    fn vet_order_of_timers(&self) -> Result<(), Halt> {
+        if self.symmetry == Symmetry::None {
+            return Ok(());
+        }
+        let due = self.current.timers.iter().filter(|timer| timer.wait == 0);
+        let nodes = Vec::from_iter(due.map(|timer| timer.node));
+        let is_done = |node: u32| all_finished(&self.tables, &[self.current.locals[node as usize]]);
+        let matters = |pair: &[u32]| pair[0] == pair[1] || is_done(pair[0]) || is_done(pair[1]);
+        if nodes.windows(2).any(matters) { Err(Halt::Asymmetric) } else { Ok(()) }
     }
 
     /// Moves on to the next pip in which anything happens, or else ends the run.
     fn end_pip(&mut self) -> Result<(), Halt> {
         let (is_finished, wiring) = (self.is_finished(), self.wiring());
-        let timers_run = !self.current.timers.is_empty() && self.timers_run();
-        self.rewards.events.timers_left |= !timers_run && !self.current.timers.is_empty();
-        let (arrival, current) = (self.current.next_arrival(), &mut self.current);
+        let ends = !self.current.timers.is_empty() && self.ends_early(self.is_in_flight());
+        let is_after_election = is_finished || all_finished(&self.tables, &self.current.locals);
+        let current = &mut self.current;
         current.timers_fired = false;
         if std::mem::take(&mut current.is_opening) {
             current.sent.sort_by_key(|envelope| wiring.sender(envelope.0));
@@ -327,11 +350,15 @@ impl Run {
             std::mem::replace(&mut self.resumes, true).then_some(()).ok_or(Halt::Irreducible)?;
             self.rewards.add(Measure::TIME, std::mem::take(&mut current.idle));
         }
-        let timers = if timers_run { &mut current.timers[..] } else { &mut [] };
-        let Some(pips) = timers.iter().map(|timer| timer.wait).chain(arrival).min() else {
-            return self.finish(if is_finished { Mark::Done } else { Mark::Stalled });
-        };
-        timers.iter_mut().for_each(|timer| timer.wait -= pips);
+        let waits = current.timers.iter().map(|timer| timer.wait).chain(current.arrivals());
+        let Some(pips) = waits.min().filter(|_| !ends) else { return self.finish() };
+        current.timers.iter_mut().for_each(|timer| timer.wait -= pips);
+        current.after_election = is_after_election.then(|| {
+            let mut after = current.after_election.unwrap_or_default();
+            after.end_pip(|| current.arrivals().max().unwrap_or(0));
+            after.pass(pips);
+            after
+        });
         if !is_finished {
             self.rewards.add(Measure::TIME, pips);
         } else if self.resumes {
@@ -348,8 +375,9 @@ impl Run {
         Ok(())
     }
 
-    fn finish(&mut self, mark: Mark) -> Result<(), Halt> {
-        self.end = Some(mark);
+    fn finish(&mut self) -> Result<(), Halt> {
+        self.end = Some(ending(&self.tables, &self.current.locals));
+        self.rewards.events.timers_left |= !self.current.timers.is_empty();
         self.judge(true);
         let charge = |&local| self.charges.state(&self.tables, local, None, &mut self.rewards);
         self.current.locals.iter().try_for_each(charge).map_err(|halt| halt.at_step(self.calls))
@@ -415,7 +443,11 @@ impl Run {
         if effect.halts {
             self.end = Some(Mark::Cut);
         }
-        let Configuration { tossing, timers, .. } = &mut self.current;
+        let Configuration { tossing, timers, timers_fired, after_election, .. } = &mut self.current;
+        if let Some(after) = after_election {
+            after.timer_has_sent |= *timers_fired && !Tables::sends_of(effect).is_empty();
+            after.timer_was_set |= self.tables.timers_of(effect).iter().any(|set| set.1.is_some());
+        }
         if self.tables.brief(effect.local).options > 0 {
             tossing.push(node);
         }

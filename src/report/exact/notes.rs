@@ -90,8 +90,8 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
     );
     note(
         caveat(|it| it.timers_left),
-        "Runs end with timers still set or held back, since those stand still once every node has finished.\n\
-         What they would go on to break is not counted; use `check`, or `simulate --for`.",
+        "Runs end with timers still set, as every node has finished.\n\
+         What those would go on to break is not counted; use `check`, or `simulate --for`.",
     );
     let is_timed = matches!(&rules.family, Family::Actors(it) if matches!(it.synchrony, Synchrony::Synchronous | Synchrony::BoundedDelay(..)));
     note(

@@ -108,7 +108,7 @@ impl Sweepable for Simulations {
             all.iter().flat_map(|it| &it.measurements).map(|it| it.timers_set).max()?;
         all.iter().all(|it| it.outcome() == Outcome::Held).then_some(match timers_set {
             0 => "No run broke a property.",
-            _ => "No property broke before the timers were stopped.",
+            _ => "No run broke a property before every node had finished.",
         })
     }
 

@@ -69,42 +69,44 @@ impl<A: Election> Nodes<'_, A> {
             }
         }
         let state = Value::new(A::State::clone(&self.nodes[node as usize].state));
-        if let Err(doing) = self.net.compare(node, call, &state, sends) {
+        if let Err((doing, breach)) = self.net.compare(node, call, &state, sends) {
             self.doing = doing;
-            Err(Breach::Impure)?;
+            Err(breach)?;
         }
         Ok(())
     }
 }
 
 impl Network<'_> {
-    /// Makes a call on a fresh actor. Unless that has the same `state` and `sends`, tells what it was.
+    /// Makes a call on a fresh actor. Unless that has the same `state` and `sends`, tells what the
+    /// call was and which rule it broke.
     fn compare(
         &self,
         node: u32,
         call: Option<Call>,
         state: &Value,
         mut sends: Vec<(Id, Token)>,
-    ) -> Result<(), Option<Doing>> {
+    ) -> Result<(), (Option<Doing>, Breach)> {
         let call = call.as_ref().map(|Call(handler, state, token, from)| match handler {
             Handler::Timer => (state, protocol::Input::Timer(token)),
             Handler::Coin => (state, protocol::Input::Coin(token)),
             _ => (state, protocol::Input::Message { from: *from, message: token }),
         });
-        let is_pure = match self.actors.on(self.graph).handlers.react(self.seat(node), call) {
+        let breach = match self.actors.on(self.graph).handlers.react(self.seat(node), call) {
             Ok(mut fresh) => {
                 for sends in [&mut fresh.sends, &mut sends] {
                     sends.sort_by_cached_key(|send| send.0);
                 }
-                fresh.status.state == *state && fresh.sends == sends
+                if fresh.status.state == *state && fresh.sends == sends {
+                    return Ok(());
+                }
+                Breach::Impure
             }
+            Err(breach @ (Breach::Impure | Breach::Misordered(..))) => breach,
             // The run itself meets any other breach.
-            Err(breach) => breach != Breach::Impure,
+            Err(_) => return Ok(()),
         };
-        if is_pure {
-            Ok(())
-        } else {
-            Err(Misconduct::in_call(self.seat(node), call, Breach::Impure).0.1)
-        }
+        let (_, doing, breach) = *Misconduct::in_call(self.seat(node), call, breach).0;
+        Err((doing, breach))
     }
 }

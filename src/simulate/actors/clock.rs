@@ -2,8 +2,7 @@
 
 use super::queues::Envelope;
 use super::{Flow, Input, MAX_IN_FLIGHT, Nodes, POLL, Stop};
-use crate::network::Link;
-use crate::network::timing::timers_run;
+use crate::network::{AfterElection, Link, ends_early};
 use crate::protocol::Election;
 use crate::simulate::judge::Moment;
 
@@ -34,32 +33,29 @@ impl<A: Election> Nodes<'_, A> {
             }
             if self.net.busy == 0 {
                 self.finished_at.get_or_insert(self.net.now);
+                self.after_election.end_pip(|| self.in_flight.time_to_last(self.net.now));
             }
             self.net.observe_leadership();
-            let timeout = self.timeout();
-            if timeout.is_none() && !self.is_pending() {
-                self.check_properties(if self.timers.is_empty() {
-                    Moment::End
-                } else {
-                    Moment::Standstill
-                });
+            let is_in_flight = self.in_flight.len() > 0;
+            if self.timers.is_empty() && !is_in_flight && !self.net.outages.is_open() {
+                self.check_properties(Moment::End);
                 if self.net.leadership.is_none() {
                     return Ok(());
                 }
+            } else if self.ends_early(is_in_flight) {
+                return Ok(());
             }
             if self.net.now == horizon {
                 return Ok(());
             }
-            // A timer that has stood still may be due already.
-            let limit = timeout.map_or(horizon, |time| time.clamp(self.net.now + 1, horizon));
+            let limit = self.timers.earliest().map_or(horizon, |time| time.min(horizon));
             let limit = limit.min(self.net.outages.next());
             let next = self.in_flight.take(self.net.now, limit, &mut due).unwrap_or(limit);
             self.poll()?;
             if next > MAX_TIME {
                 return Err(Box::new(Stop::CutOff));
-            } else if timeout.is_none() && self.net.leadership.is_none() && self.net.busy == 0 {
-                self.timers.postpone(next - self.net.now);
             }
+            self.after_election.pass(next - self.net.now);
             self.net.now = next;
             if !self.storage.is_empty() {
                 self.pass_outages(&mut due)?;
@@ -68,13 +64,35 @@ impl<A: Election> Nodes<'_, A> {
             while let Some(Envelope { link, message }) = self.ready.pop_front() {
                 self.handle(link.node, Input::Message(link.port, message))?;
             }
-            // Asked once for the pip, so that the order of the nodes makes no difference.
-            let timeout = self.timeout();
-            while let Some((node, timer)) = timeout.and_then(|_| self.timers.take(self.net.now)) {
-                self.handle(node, Input::Timer(timer))?;
+            let messages_before = self.messages;
+            while self.timers.earliest().is_some_and(|time| time <= self.net.now) {
+                if self.ends_early(self.in_flight.len() > 0 && !self.after_election.is_over()) {
+                    return Ok(());
+                } else if let Some((node, timer)) = self.timers.take_first() {
+                    self.handle(node, Input::Timer(timer))?;
+                }
             }
+            self.after_election.timer_has_sent |= self.messages > messages_before;
             self.finished_at = self.finished_at.filter(|_| self.net.busy == 0);
+            if self.finished_at.is_none() {
+                self.after_election = AfterElection::default();
+            }
         }
+    }
+
+    /// Ends the run here if it may [end early](ends_early), and tells whether it has. A long run
+    /// never does, and neither does one in which a fault has yet to end.
+    fn ends_early(&mut self, awaits_messages: bool) -> bool {
+        let ends = self.net.leadership.is_none()
+            && !self.net.outages.is_open()
+            && ends_early(self.net.busy == 0, awaits_messages, || self.is_bad_end());
+        if ends {
+            self.finished_at.get_or_insert(self.net.now);
+            if self.in_flight.len() == 0 {
+                self.check_properties(Moment::EarlyEnd);
+            }
+        }
+        ends
     }
 
     /// Stops a run that has reached a limit.
@@ -87,19 +105,6 @@ impl<A: Election> Nodes<'_, A> {
         }
         self.poll_at = self.max_steps.min(self.net.steps + POLL);
         Ok(self.net.setting.meter.allows(0)?)
-    }
-
-    /// Whether a message has yet to arrive, or a fault to end.
-    fn is_pending(&self) -> bool {
-        self.in_flight.len() > 0 || self.net.outages.is_open()
-    }
-
-    /// When the next timer fires, unless timers stand still.
-    fn timeout(&self) -> Option<u64> {
-        let earliest = self.timers.earliest()?;
-        let runs = self.net.leadership.is_some()
-            || timers_run(self.net.busy == 0, self.is_pending(), || self.is_bad_end());
-        runs.then_some(earliest)
     }
 
     /// The fast path of [`Self::run_to_end`], for as long as each pip brings only messages.

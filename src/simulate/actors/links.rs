@@ -1,7 +1,7 @@
 //! The links that are severed for a time, and the leader that serves across the others.
 
 use super::network::Network;
-use crate::network::Life;
+use crate::network::{Life, Quorum};
 use crate::protocol::{Side, Topology};
 use std::collections::BTreeSet;
 
@@ -15,10 +15,6 @@ pub(super) struct Severed {
 }
 
 impl Severed {
-    pub fn is_empty(&self) -> bool {
-        self.groups.is_empty() && self.isolated.is_empty() && self.cuts.is_empty()
-    }
-
     /// Whether a message between two nodes is lost as it arrives.
     #[inline]
     pub fn parts(&self, a: u32, b: u32) -> bool {
@@ -45,35 +41,18 @@ impl Network<'_> {
         all
     }
 
-    /// Whether a node is in touch with a majority of the services, or without any of all nodes. On
-    /// a complete network that takes a link to each, and elsewhere a path.
-    fn has_majority(&self, node: u32) -> bool {
-        let (scenario, severed) = (&self.job.scenario, &self.outages.severed);
-        if scenario.cuts.is_empty() && severed.is_empty() {
-            return true;
-        }
-        let (mut reached, mut frontier) = (vec![false; self.wiring.n as usize], vec![node]);
-        reached[node as usize] = true;
-        while let Some(from) = frontier.pop() {
-            for to in self.neighbours(from) {
-                let is_whole = !scenario.is_cut(from, to) && !severed.parts(from, to);
-                if is_whole && !std::mem::replace(&mut reached[to as usize], true) {
-                    frontier.extend((self.wiring.topology != Topology::Complete).then_some(to));
-                }
-            }
-        }
-        let has_services = !self.services.is_empty();
-        let voters =
-            (0..self.wiring.n).filter(|&seat| self.service(seat).is_some() == has_services);
-        voters.map(|seat| if reached[seat as usize] { 1 } else { -1 }).sum::<i64>() > 0
-    }
-
     /// The serving leader that was elected last.
     pub(super) fn serving(&self) -> Option<u32> {
-        let is_up = |node| self.life(node) == Life::Up && self.takes_part(node);
-        let mut leaders: Vec<_> = self.leaders.iter().filter(|it| is_up(*it.0)).collect();
-        leaders.sort_by_cached_key(|it| *it.1);
-        leaders.into_iter().map(|it| *it.0).rfind(|&node| self.has_majority(node))
+        let (scenario, severed) = (&self.job.scenario, &self.outages.severed);
+        let services = Vec::from_iter(self.services.iter().map(|service| service.0));
+        let size = self.actors.handlers.quorum(self.wiring.n as usize);
+        let quorum = Quorum { wiring: self.wiring, graph: self.graph, services: &services, size };
+        let is_running = |node| self.life(node) == Life::Up;
+        let link_works = |from, to| !scenario.is_cut(from, to) && !severed.parts(from, to);
+        let mut leaders = Vec::from_iter(self.leaders.keys().copied());
+        leaders.sort_by_cached_key(|leader| self.leaders[leader]);
+        let serves = |node| self.takes_part(node) && quorum.serves(node, is_running, link_works);
+        leaders.into_iter().rfind(|&leader| serves(leader))
     }
 
     /// Takes in who serves as a pip ends.

@@ -27,7 +27,7 @@ use super::runner::{Abort, Setting, Simulator};
 use super::trial::{Ending, Trial};
 use super::{EventLog, Obstacle};
 use crate::meter::Limit;
-use crate::network::{End, Link, Wiring, actor_in, reach};
+use crate::network::{AfterElection, End, Link, Wiring, actor_in, reach};
 use crate::protocol::conduct::{Breach, Doing, Misconduct, guard};
 use crate::protocol::{Election, Family, Fault, Property, Role, Seat, Topology, mask_where};
 use arrivals::Arrivals;
@@ -100,6 +100,10 @@ pub(super) struct Nodes<'a, A: Election> {
     /// without outages.
     storage: Vec<Option<A::Storage>>,
     held: Vec<Vec<Envelope<A::Msg>>>,
+    /// Whether `held` has the messages of a node that will never resume, and whether this run has
+    /// left one out. They are kept once a condition has been seen to read messages.
+    keeps_unread: bool,
+    has_dropped_unread: bool,
     in_flight: InFlight<A::Msg>,
     arrivals: Arrivals<A>,
     /// Where conditions may look for them, the messages of this pip that are yet to be handled.
@@ -115,6 +119,7 @@ pub(super) struct Nodes<'a, A: Election> {
     messages: u64,
     charges: Charges,
     finished_at: Option<u64>,
+    after_election: AfterElection,
     judge: Judge<'a>,
     reads: Reads,
     /// The node whose code was called last.
@@ -141,6 +146,8 @@ impl<'a, A: Election> Nodes<'a, A> {
             nodes: Vec::new(),
             storage: Vec::new(),
             held: Vec::new(),
+            keeps_unread: false,
+            has_dropped_unread: false,
             in_flight: InFlight::new(job, A::TOPOLOGY, actors.channels),
             arrivals: Arrivals::new(),
             ready: VecDeque::new(),
@@ -151,6 +158,7 @@ impl<'a, A: Election> Nodes<'a, A> {
             messages: 0,
             charges: Charges::default(),
             finished_at: None,
+            after_election: AfterElection::default(),
             judge: Judge::new(setting),
             reads: Reads::default(),
             current: 0,
@@ -186,6 +194,7 @@ impl<'a, A: Election> Nodes<'a, A> {
         self.charges.reset::<A>(n);
         step::empty(&mut self.out);
         (self.poll_at, self.messages, self.finished_at, self.doing) = (0, 0, None, None);
+        self.after_election = AfterElection::default();
         (self.judge, self.reads) = (Judge::new(self.net.setting), Reads::default());
         self.settle_observation();
         Ok(())
@@ -285,7 +294,7 @@ impl<'a, A: Election> Nodes<'a, A> {
 
 impl<A: Election> Simulator for Nodes<'_, A> {
     fn run(&mut self, rng: Rng, earlier: u64, log: Option<&mut EventLog>) -> Result<Trial, Abort> {
-        (self.net.rng, self.audit) = (rng, Audit::new(earlier == 0));
+        (self.net.rng, self.audit) = (rng.clone(), Audit::new(earlier == 0));
         self.net.log = log.as_deref().map(EventLog::like);
         let run = || {
             self.reset()?;
@@ -294,20 +303,24 @@ impl<A: Election> Simulator for Nodes<'_, A> {
             Ok(())
         };
         let stopped = guard(|| Ok({ run }())).unwrap_or_else(|panic| Err(panic.into()));
+        if std::mem::take(&mut self.has_dropped_unread) && self.reads.has_read_messages() {
+            self.keeps_unread = true;
+            return self.run(rng, earlier, log);
+        }
         if let Some((log, logged)) = log.zip(self.net.log.as_mut()) {
             std::mem::swap(log, logged);
         }
         let (ending, leaders) = (self.ending(stopped)?, self.net.counted_leaders());
         let mut leadership = self.net.leadership.take();
         leadership.iter_mut().for_each(|it| it.stop(self.net.now, self.net.horizon()));
-        let is_standstill = matches!(ending, Ending::Reached(_)) && leadership.is_none();
+        let has_ended = matches!(ending, Ending::Reached(_)) && leadership.is_none();
         let n = u64::from(self.net.wiring.n);
         let sending = if self.in_flight.is_plain { 1 } else { 4 };
         let reading = if self.reads.has_read_all() { n / 4 } else { 0 };
         let checking = if self.has_conditions { 4 + reading } else { 0 };
         Ok(Trial {
             ending,
-            has_timers: is_standstill && (self.timers.have_stood_still || !self.timers.is_empty()),
+            has_timers: has_ended && !self.timers.is_empty(),
             time: leadership
                 .as_ref()
                 .map_or(self.finished_at, |it| it.first)

@@ -147,6 +147,8 @@ impl<'a> Network<'a> {
     /// Keeps the census and the list of leaders as a node's status or life changes. Tells whether
     /// the node led or leads.
     pub fn recount(&mut self, index: u32, before: (Status, Life), after: (Status, Life)) -> bool {
+        // A follower that fails or comes back can change whether the leader has a quorum.
+        self.outages.is_stale |= before.1 != after.1;
         if self.takes_part(index) {
             self.shift(self.ids[index as usize] == self.largest, before, after);
         }

@@ -7,7 +7,7 @@ use crate::network::Life;
 use crate::network::faults::Effect;
 use crate::protocol::{Fault, Service};
 use crate::simulate::rng::Rng;
-use crate::simulate::{Event, Incident, Target};
+use crate::simulate::{Event, Incident, Scripted, Target};
 use crate::system::Action;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -112,6 +112,17 @@ impl Network<'_> {
             Change::Scripted(at) => self.enact(at),
             Change::Strike(fault, node) => Vec::from_iter(self.strike(fault, node)),
         })
+    }
+
+    /// Whether a paused node may take another step before the run is over.
+    pub(super) fn may_resume(&self, node: u32) -> bool {
+        let until = self.outages.failed.get(&node).copied().flatten();
+        let may_wake_it = |&Scripted(pip, incident): &Scripted| {
+            let Incident::Recover(_, who) = incident else { return false };
+            let names_another = matches!(who, Target::Seat(seat) if seat != node);
+            pip * self.job.delay().ticks() > self.now && !names_another
+        };
+        until.is_some_and(|time| time <= self.horizon()) || self.job.script.iter().any(may_wake_it)
     }
 
     pub(super) fn can_fail(&self, node: u32, into: Life) -> bool {

@@ -79,6 +79,11 @@ impl<M: Clone> InFlight<M> {
         Some(now + 1)
     }
 
+    /// The time from `now` until all of them have arrived.
+    pub fn time_to_last(&self, now: u64) -> u64 {
+        self.later.last_time().map_or(u64::from(!self.next.is_empty()), |time| time - now)
+    }
+
     /// All of them, with those of each link in the order of their arrival.
     pub fn iter(&self) -> impl Iterator<Item = &Envelope<M>> {
         self.next.iter().chain(self.later.sorted())

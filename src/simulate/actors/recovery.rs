@@ -34,6 +34,10 @@ impl<A: Election> Nodes<'_, A> {
             let (link, life) = (envelope.link, self.net.life(envelope.link.node));
             let parted = self.net.outages.severed.parts(self.wiring().sender(link), link.node);
             match life {
+                // What waits for good would fill the memory, and matters only if a condition reads it.
+                Life::Paused if !self.keeps_unread && !self.net.may_resume(link.node) => {
+                    self.has_dropped_unread = true
+                }
                 Life::Paused => self.held[link.node as usize].push(envelope),
                 Life::Up if !parted => self.ready.push_back(envelope),
                 Life::Up | Life::Down => {

@@ -226,6 +226,7 @@ impl<A: Election> Effects<A> for Nodes<'_, A> {
             let (first, last) = drifted(pips, self.net.job.scenario.drift).into_inner();
             self.net.now + self.net.rng.between(first, last) * self.net.job.delay().ticks()
         });
+        self.after_election.timer_was_set |= time.is_some() && self.finished_at.is_some();
         self.timers.set(self.current, timer, time);
     }
 

@@ -1,6 +1,9 @@
 //! The timers that are set, and the order in which they fire.
 
+use crate::protocol::total_order;
 use std::collections::BTreeSet;
+use std::fmt::Debug;
+use std::hash::Hash;
 
 /// Setting a timer again restarts it. `Eq` alone tells timers apart, and `Ord` only breaks ties.
 pub(super) struct Timers<T> {
@@ -9,27 +12,17 @@ pub(super) struct Timers<T> {
     by_node: Vec<Vec<(u64, T)>>,
     /// The earliest time of each node that has a timer and is not paused.
     queue: BTreeSet<(u64, u32)>,
-    /// How long all have stood still, which their times leave out.
-    lag: u64,
-    /// Whether one was set as they did.
-    pub have_stood_still: bool,
 }
 
-impl<T: Ord> Timers<T> {
+impl<T: Debug + Hash + Ord> Timers<T> {
     pub fn new() -> Self {
-        Self { n: 0, by_node: Vec::new(), queue: BTreeSet::new(), lag: 0, have_stood_still: false }
+        Self { n: 0, by_node: Vec::new(), queue: BTreeSet::new() }
     }
 
     pub fn reset(&mut self, n: usize) {
         self.by_node.iter_mut().for_each(Vec::clear);
         self.queue.clear();
-        (self.n, self.lag, self.have_stood_still) = (n, 0, false);
-    }
-
-    /// Has every timer that is set fire later.
-    pub fn postpone(&mut self, ticks: u64) {
-        self.lag += ticks;
-        self.have_stood_still |= !self.is_empty();
+        self.n = n;
     }
 
     fn entry(&self, node: u32) -> Option<(u64, u32)> {
@@ -49,7 +42,6 @@ impl<T: Ord> Timers<T> {
 
     /// Sets a timer for a time, or for `None` cancels it.
     pub fn set(&mut self, node: u32, timer: T, time: Option<u64>) {
-        let time = time.map(|time| time - self.lag);
         self.change(node, |own| {
             own.retain(|other| other.1 != timer);
             own.extend(time.map(|time| (time, timer)));
@@ -68,7 +60,7 @@ impl<T: Ord> Timers<T> {
     /// What has fallen due meanwhile is due `now`, and so fires in the timers' own order.
     pub fn resume(&mut self, node: u32, now: u64) {
         for (time, _) in self.by_node.get_mut(node as usize).into_iter().flatten() {
-            *time = (now - self.lag).max(*time);
+            *time = now.max(*time);
         }
         self.queue.extend(self.entry(node));
     }
@@ -80,15 +72,17 @@ impl<T: Ord> Timers<T> {
 
     #[inline]
     pub fn earliest(&self) -> Option<u64> {
-        if self.is_empty() { None } else { self.queue.first().map(|entry| entry.0 + self.lag) }
+        if self.is_empty() { None } else { self.queue.first().map(|entry| entry.0) }
     }
 
-    /// Takes the first timer that is due by `now`: by time, by node, and in the timers' own order.
+    /// Takes the first timer: by time, by node, and in the timers' own order.
     #[inline]
-    pub fn take(&mut self, now: u64) -> Option<(u32, T)> {
-        let &(_, node) = self.queue.first().filter(|entry| entry.0 + self.lag <= now)?;
+    pub fn take_first(&mut self) -> Option<(u32, T)> {
+        let &(_, node) = self.queue.first()?;
         self.change(node, |own| {
-            let first = (0..own.len()).min_by_key(|&at| &own[at])?;
+            let order =
+                |a: &(u64, T), b: &(u64, T)| a.0.cmp(&b.0).then_with(|| total_order(&a.1, &b.1));
+            let first = (0..own.len()).min_by(|&a, &b| order(&own[a], &own[b]))?;
             Some((node, own.remove(first).1))
         })
     }

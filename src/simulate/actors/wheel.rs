@@ -30,6 +30,10 @@ impl<T> Wheel<T> {
         items.into_iter().map(|item| &item.1)
     }
 
+    pub fn last_time(&self) -> Option<u64> {
+        self.slots.iter().flatten().map(|item| item.0).max()
+    }
+
     /// Empties the wheel and turns it back to time 0.
     pub fn reset(&mut self) {
         if self.len > 0 {

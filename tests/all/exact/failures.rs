@@ -276,10 +276,11 @@ impl Election for Hasty {
 }
 
 #[test]
-fn a_timer_that_stood_still_is_told_of_although_it_was_cancelled() {
+fn a_timer_fires_before_a_later_message_cancels_it() {
     let hasty = Algorithm::of::<Hasty>();
-    assert!(hasty.exact(3).run().unwrap().timers_left);
-    assert_eq!(hasty.simulate(3).trials(2).run().unwrap().timers_set, 2);
+    let broken = &hasty.exact(3).run().unwrap().violated[0];
+    assert_eq!((broken.property.as_str(), broken.probability), ("at-most-one-leader", 1.0));
+    assert_eq!(hasty.simulate(3).trials(2).run().unwrap().two_leaders.count, 2);
 }
 
 #[test]

@@ -105,6 +105,9 @@ impl Election for Deputy {
                 Property::sometimes("one-in-flight", |view| view.in_flight::<()>().count() == 1),
                 Property::sometimes("a-node-is-down", |view| view.nodes().any(|node| !node.up)),
             ],
+            "late-reader" => vec![Property::invariant("few-in-flight", |view| {
+                view.node(2).up || view.in_flight::<()>().count() <= 4
+            })],
             _ => vec![Property::invariant("two-starts", |view: &View<State>| {
                 view.leaders().all(|leader| leader.state.starts <= 2)
             })],
@@ -343,4 +346,25 @@ fn every_link_of_a_large_ring_can_be_cut() {
         let job = "simulate chang-roberts -n 1e5 --for 9 --trials 1 --property at-most-one-leader";
         assert_eq!(results(&format!("{job} --at 5:cut={ends}"), 3)[0]["skipped_events"], 0);
     }
+}
+
+#[test]
+fn a_leader_serves_no_longer_than_a_quorum_runs() {
+    let leaderless = |job: &str| {
+        let command = format!("simulate {job} -n 3 --for 10000 --trials 50");
+        results(&command, 0)[0]["leaderless_share"].as_f64().unwrap()
+    };
+    // About 190 pips for the first election, and all from pip 2000 on.
+    for fault in ["isolate", "crash", "down", "pause"] {
+        let share = leaderless(&format!("raft --at 2000:{fault}=1 --at 2000:{fault}=2"));
+        assert!((0.815..0.825).contains(&share), "{fault}: {share}");
+    }
+    assert_eq!(leaderless("bully --at 2000:crash=0 --at 2000:crash=1"), 0.0);
+}
+
+#[test]
+fn a_condition_sees_all_that_waits_for_a_node_that_never_resumes() {
+    let violations = |script| deputies("late-reader", 3, script).run().unwrap().violations;
+    assert_eq!(violations(&[(995, "crash=2")]), 0);
+    assert_eq!(violations(&[(5, "pause=1"), (995, "crash=2")]), 2);
 }

@@ -213,21 +213,23 @@ fn a_timer_can_be_restarted_and_cancelled() {
 fn heartbeats_do_not_keep_a_finished_run_going() {
     let it = script("heartbeat", 4).delay(Delay::Uniform(5, 5)).assert();
     assert_mean(&it.time.unwrap(), it.trials, 19.5);
-    assert_eq!((it.timers_set, it.untested), (it.trials, vec!["terminates".to_owned()]));
+    assert_eq!(it.timers_set, it.trials);
+    // A heartbeat is always in flight, so no run comes to an end that could be judged.
+    assert_eq!(it.untested, ["one-leader-at-end", "terminates", "1-is-not-last"]);
 }
 
 #[test]
 fn a_run_does_not_end_in_a_violation_that_a_timer_would_mend() {
     assert_eq!(script("late", 3).trials(2).assert().no_leader.count, 0);
-    // The timers, of 6 pips, stand still in the first, when all seem to have finished.
-    assert_eq!(script("relapse", 3).trials(2).assert().time.unwrap().mean, 7.0);
+    // The timers, of 6 pips, run in the first too, when all seem to have finished.
+    assert_eq!(script("relapse", 3).trials(2).assert().time.unwrap().mean, 6.0);
 }
 
 #[test]
 fn exact_lets_timers_fire_and_the_clock_start_again_as_a_simulation_does() {
     let exact = |name| Algorithm::of::<Scripted>().param("script", name).exact(3).ids(0..3);
     for (name, time, messages) in
-        [("late", 0.0, 2.0), ("relapse", 7.0, 2.0), ("timer", 15.5, 2.0), ("encore", 1.0, 2.0)]
+        [("late", 0.0, 2.0), ("relapse", 6.0, 2.0), ("timer", 15.5, 2.0), ("encore", 1.0, 2.0)]
     {
         let (costs, sampled) = (exact(name).run().unwrap(), script(name, 3).assert());
         assert_eq!((costs.time.mean, costs.messages.mean), (time, messages), "{name}");
