@@ -17,7 +17,7 @@ pub(crate) fn of<A: 'static>() -> &'static [Proof] {
         (TypeId::of::<BeepFeedback>(), ALL),
         (TypeId::of::<ChangRoberts>(), ALL),
         (TypeId::of::<AlgorithmP>(), ALL),
-        (TypeId::of::<AlgorithmD>(), &[Safety, Termination]),
+        (TypeId::of::<AlgorithmD>(), ALL),
         (TypeId::of::<Raft>(), &[Safety]),
     ];
     table.into_iter().find(|&(model, _)| model == TypeId::of::<A>()).map_or(&[], |(_, it)| it)

@@ -91,6 +91,13 @@ fn search(rules: &Rules, scenario: Scenario, pool: &ThreadPool) -> Result<Vec<Pa
             break;
         }
     }
+    // Only now is it known which size is the largest, and so must have a leader.
+    let smaller = check::Job { has_larger_size: true, ..job };
+    for part in parts.iter_mut().rev().skip(1) {
+        if part.properties.iter().any(|judged| judged.note == Some(Note::NoLeader)) {
+            *part = check::run(rules, part.n, &smaller, Shard::WHOLE, Limits::default(), pool)?;
+        }
+    }
     Ok(parts)
 }
 

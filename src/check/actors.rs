@@ -118,7 +118,7 @@ impl Search<'_> {
         for mut worker in workers {
             match tally.limit {
                 None if !is_over(&tally) => worker.verify(rules, all.symmetry)?,
-                None if tally.doubts.is_empty() => worker.verify(rules, Symmetry::None)?,
+                None if !tally.is_interrupted() => worker.verify(rules, Symmetry::None)?,
                 _ => {}
             }
         }
@@ -142,7 +142,7 @@ impl Search<'_> {
     }
 
     fn is_over_or_in_doubt(&self, tally: &Tally<Located>) -> bool {
-        self.is_over(tally) || !tally.doubts.is_empty()
+        self.is_over(tally) || tally.is_interrupted()
     }
 
     /// Covers an arrangement and its images under its graph's automorphisms, if it is the first of those.
@@ -178,7 +178,7 @@ impl Search<'_> {
         Ok(tally)
     }
 
-    /// Under `restart` the first start of a node that saves is a step. The bound on depth grows by
+    /// Under `crash` and `restart`, a node's first start may be a step. The bound on depth grows by
     /// those, so that allowing a fault hides no run that is within the bound without it.
     fn deepened(&self, space: &mut PackedActors, scenario: &Scenario) -> Option<Self> {
         let (mut search, depth) = self.goal.bounds.depth.map(|depth| (self.clone(), depth))?;
@@ -213,7 +213,11 @@ impl Search<'_> {
                     let open = self.goal.only(self.goal.wanted & !findings.broken());
                     findings.adopt(self.near_start(actors, scenario, open));
                 }
-                Ok(Tally { reductions, ..Tally::of(findings, claims) })
+                let blind = if scenario.unreliable { findings.seen.read_messages } else { 0 };
+                let doubts = members(blind & !findings.broken())
+                    .map(|property| (property, Note::ReadsMessages))
+                    .collect();
+                Ok(Tally { reductions, doubts, ..Tally::of(findings, claims) })
             }
             Err(failure @ Failure::Conflates(_)) => Err(self.blame(scenario, failure)),
             Err(failure) => {
@@ -270,7 +274,8 @@ impl Search<'_> {
     ) -> Result<Searched, Failure> {
         worker.space.postpones_faults = self.may_postpone_faults(&worker.space.tables.actors);
         let (mut first, reductions) = self.by_timing(worker, scenario, meter)?;
-        if !(worker.space.has_read_messages.take() && worker.space.postpones_faults) {
+        let before_ends = !mask_where(&self.rules.claims, Kind::is_at_end);
+        if first.seen.read_messages & before_ends == 0 || !worker.space.postpones_faults {
             return Ok((first, reductions));
         }
         first.witnesses.iter_mut().for_each(|witness| witness.is_shortest = false);

@@ -60,10 +60,7 @@ impl Search<'_> {
         let ends_in_one_state =
             witness.stem.is_none() && matches!(shows, Shows::Violation | Shows::Witness);
         let wanted = Mask::from(ends_in_one_state) << witness.property;
-        let is_last = |state: &S::State| {
-            let (broken, marked) = system.judge(state);
-            (broken | marked) & wanted != 0
-        };
+        let is_last = |state: &S::State| system.judge(state).flagged & wanted != 0;
         let is_spelled = scenario.n <= MAX_TRACED_NODES && work <= MAX_SPELLED;
         let made = guard(|| {
             Ok(if is_spelled {
@@ -81,7 +78,7 @@ impl Search<'_> {
         }
         let Some(run) = run else { return Ok(Confirmed::Walked) };
         let trace = Trace {
-            format: if shows == Shows::Violation { scenario.format() } else { NEWEST },
+            format: NEWEST,
             algorithm: self.rules.name.to_owned(),
             params: self.rules.params.clone(),
             property: claim.name.to_owned(),

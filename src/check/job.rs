@@ -43,6 +43,8 @@ pub(crate) struct Job {
     pub engine: Engine,
     pub no_reduce: bool,
     pub max_states: Option<u64>,
+    /// Whether a larger network is checked too. Only the largest must show that some node leads.
+    pub has_larger_size: bool,
     /// Whether one violation is enough, which leaves the other properties inconclusive.
     pub stops_at_first: bool,
 }
@@ -54,7 +56,7 @@ pub(crate) struct Admitted {
     pub rules: Rules,
     pub wanted: Mask,
     /// The properties that the network cannot decide.
-    pub left_out: Mask,
+    pub undecidable: Mask,
 }
 
 impl Job {
@@ -65,22 +67,20 @@ impl Job {
         let named = |mask: Mask, name: &String| Ok::<_, Cause>(mask | 1 << rules.property(name)?);
         let named = self.properties.iter().try_fold(0, named)?;
         let asked = if named == 0 { (1 << rules.claims.len()) - 1 } else { named };
-        let decidable = mask_where(&rules.claims, Kind::is_reachability);
-        let is_decidable = named & !decidable == 0 && asked & decidable != 0;
-        let mut job = self.with_assumption(&rules, is_decidable);
+        let mut job = self.with_assumption(&rules);
         job.scenario.settle_shape(&rules);
         if members(asked).any(|it| rules.may_fail.contains(&rules.claims[it].name)) {
             job.max_states.get_or_insert(USUAL_STATES_IF_FALLIBLE);
         }
         job.base(n).admit_to_search(&rules)?;
         let is_beeping = matches!(rules.family, Family::Beepers(_));
-        let left_out = if job.scenario.unreliable { asked & !decidable } else { 0 };
+        let decidable = |kind: Kind| kind.is_reachability() || !job.scenario.unreliable;
+        let undecidable = asked & !mask_where(&rules.claims, decidable);
         if is_beeping && job.bounds.in_flight.is_some() {
             refuse(Refusal::LockStep)
-        } else if job.scenario.unreliable && !is_decidable {
-            refuse(Refusal::Undecidable(
-                members(left_out).map(|it| rules.claims[it].name).collect(),
-            ))
+        } else if named != 0 && undecidable == named {
+            let names = members(named).map(|property| rules.claims[property].name).collect();
+            refuse(Refusal::Undecidable { names, is_declared: job.stated == Stated::ByModel })
         } else if job.engine == Engine::Stateright
             && is_beeping
             && !BeepSystem::can_list(&job.base(n))
@@ -89,13 +89,12 @@ impl Job {
         } else if job.engine == Engine::Stateright && n > MAX_TRACED_NODES {
             refuse(Refusal::TooLargeForStateright(n))
         } else {
-            Ok(Admitted { job, rules, wanted: asked & !left_out, left_out })
+            Ok(Admitted { job, rules, wanted: asked & !undecidable, undecidable })
         }
     }
 
-    /// The same job on the network that the model assumes, unless the user has chosen one. An
-    /// unreliable one is not assumed for a question that it cannot decide, or that bounds the search.
-    fn with_assumption(&self, rules: &Rules, is_decidable: bool) -> Self {
+    /// The same job on the network that the model assumes, unless the user has chosen one.
+    fn with_assumption(&self, rules: &Rules) -> Self {
         let (mut job, Scenario { timing, unreliable, .. }) = (self.clone(), &self.scenario);
         let Family::Actors(actors) = &rules.family else {
             // Beeping nodes have the unit schedule, and no other.
@@ -110,17 +109,15 @@ impl Job {
             Synchrony::BoundedDelay(least, most) => {
                 job.scenario.timing = Timing::Within(least, most)
             }
-            Synchrony::Unreliable if is_decidable && self.bounds == Bounds::NONE => {
-                job.scenario.unreliable = true
-            }
-            Synchrony::Unreliable | Synchrony::Asynchronous => return job,
+            Synchrony::Unreliable => job.scenario.unreliable = true,
+            Synchrony::Asynchronous => return job,
         }
         Self { stated: Stated::ByModel, ..job }
     }
 
     /// Whether its searches of an algorithm keep clocks, which makes a state dear.
     pub fn has_clocks(&self, rules: &Rules) -> bool {
-        self.with_assumption(rules, false).scenario.timing != Timing::Any
+        self.with_assumption(rules).scenario.timing != Timing::Any
     }
 
     /// What all the networks of size `n` have in common.

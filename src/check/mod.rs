@@ -30,7 +30,7 @@ use crate::network::{Cause, Scenario, Whereabouts};
 use crate::protocol::{Family, Kind, Mask, Rules, mask_of, mask_where, members};
 use crate::system::Space;
 use crate::work::{Shard, ThreadPool};
-use result::{Raw, Scope};
+use result::Raw;
 use tally::Tally;
 
 /// One check that is under way.
@@ -58,7 +58,7 @@ pub(crate) fn run(
     limits: Limits,
     pool: &ThreadPool,
 ) -> Result<Part, Cause> {
-    let Admitted { job, rules, wanted, left_out } = &job.admit(rules, n)?;
+    let Admitted { job, rules, wanted, undecidable } = &job.admit(rules, n)?;
     let sought = mask_of(&rules.claims, Kind::Sometimes) & wanted;
     let lasting = mask_where(&rules.claims, Kind::is_persistence) & wanted;
     // A beeping search may meet a violation that cannot happen, so it must not stop at the first.
@@ -87,12 +87,13 @@ pub(crate) fn run(
         Family::Beepers(beepers) => search.beeps(beepers, shard)?,
     };
     tally.untested = tally.untested.map(|untested| untested & wanted);
+    tally.need_leader &= if job.has_larger_size { 0 } else { *wanted };
+    tally.doubts.extend(members(*undecidable).map(|property| (property, Note::Undecidable)));
     if job.scenario.is_unlimited() {
         tally.premises.extend(members(search.endless).map(|it| (it, Note::FaultsStop)));
     }
     let name = |property: usize| rules.claims[property].name.to_owned();
-    let names = members(*wanted).map(|property| (property, name(property))).collect();
-    let scope = Scope { left_out: members(*left_out).map(name).collect(), ..scope };
+    let names = members(wanted | undecidable).map(|property| (property, name(property))).collect();
     Ok(Part::new(rules, n, job, shard, scope, Raw { names, sought, lasting, tally }))
 }
 

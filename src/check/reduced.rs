@@ -107,7 +107,9 @@ impl Search<'_> {
         }
         for Witness { property, moves, .. } in &findings.undecided {
             undecided.extend(
-                space.realise(moves, *property, false).map(|it| Witness::new(*property, it, false)),
+                space
+                    .realise(moves, *property, self.rules.claims[*property].kind)
+                    .map(|it| Witness::new(*property, it, false)),
             );
         }
         let findings = findings.map(|witness| witness.map(|_| Vec::new()));
@@ -127,7 +129,7 @@ impl Search<'_> {
     ) -> Option<Witness<Move>> {
         let (property, path) =
             (witness.property, &witness.moves[..witness.stem.unwrap_or(witness.moves.len())]);
-        let moves = space.realise(path, property, self.rules.claims[property].kind.is_at_end())?;
+        let moves = space.realise(path, property, self.rules.claims[property].kind)?;
         if (self.endless | self.goal.lasting) >> property & 1 == 0 {
             let is_shortest = moves.len() == path.len() && self.within_one.0.of == 1;
             return Some(Witness::new(property, moves, is_shortest));

@@ -104,9 +104,9 @@ impl Search<'_> {
             let graph = self.plain(&system, meter, Goal { until, ..self.goal.only(open) })?;
             findings.limit = findings.limit.or(graph.limit);
             findings.boundary = findings.boundary.or(graph.boundary);
-            let Findings { is_bounded, ends, settles, undecided, .. } = graph;
+            let Findings { is_bounded, ends, settles, undecided, seen, .. } = graph;
             let states = if findings.states == 0 { graph.states } else { findings.states };
-            findings = Findings { states, is_bounded, ends, settles, undecided, ..findings };
+            findings = Findings { states, is_bounded, ends, settles, undecided, seen, ..findings };
             findings.adopt(graph.witnesses);
         }
         Ok(findings)

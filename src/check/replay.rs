@@ -141,8 +141,8 @@ impl Replaying<'_> {
         let (mut run, mut state) = Run::begin(system);
         let mut parts_at = (run.start != saved.run.start).then_some(0);
         let is_reached = |state: &S::State| {
-            let (broken, marked) = system.judge(state);
-            (if kind == Kind::Sometimes { marked } else { broken }) >> property & 1 == 1
+            system.judge(state).flagged >> property & 1 == 1
+                && !kind.is_persistence()
                 && !saved.shows.is_cost()
         };
         let mut entry = None;

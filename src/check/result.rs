@@ -8,8 +8,7 @@ use crate::graph::Bounds;
 use crate::meter::Limit;
 use crate::network::{Cause, Symmetry};
 use crate::protocol::{Mask, Rules};
-use crate::stored::NEWEST;
-use crate::trace::{Shows, Trace};
+use crate::trace::Trace;
 use crate::work::Shard;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -35,8 +34,6 @@ pub(crate) struct Scope {
     /// How many arrangements there are, up to the symmetry.
     pub arrangements: u64,
     pub symmetry: Symmetry,
-    /// The properties that this network cannot decide.
-    pub left_out: Vec<String>,
 }
 
 /// What a verdict leaves out, or rests on.
@@ -51,6 +48,12 @@ pub(crate) enum Note {
     Bounded(Option<String>, Bounds),
     /// An at-end property, where no run ends.
     NoRunEnds,
+    /// A property about leaders, where no node ever leads.
+    NoLeader,
+    /// A property about ends or cycles, on an unreliable network.
+    Undecidable,
+    /// A condition on the messages in flight, on an unreliable network.
+    ReadsMessages,
     /// A persistence property, where every bottom component touches a bound.
     NeverSettles,
     /// A `sometimes` that a complete search did not satisfy.
@@ -155,6 +158,8 @@ impl Raw {
         let doubt = self.interruption(job).or_else(|| tally.doubts.get(&property).cloned());
         let untested = if has(self.lasting) { Note::NeverSettles } else { Note::NoRunEnds };
         let untested = tally.untested.is_some_and(has).then_some(untested);
+        let untested =
+            untested.or((has(tally.need_leader) && !tally.has_leader).then_some(Note::NoLeader));
         let (verdict, note) = match (found, has(self.sought)) {
             (Some(_), true) => (Verdict::Holds, None),
             (Some(_), false) => {
@@ -216,17 +221,6 @@ impl Part {
         .judged(raw)
     }
 
-    /// The oldest format that can hold it.
-    pub fn format(&self) -> u64 {
-        let is_new = |Raw { sought, lasting, tally, .. }: &Raw| {
-            sought | lasting | tally.untested.unwrap_or(0) & !tally.broken() != 0
-        };
-        let is_new = self.job.bounds != Bounds::NONE || self.raw.as_ref().is_some_and(is_new);
-        let traces = self.properties.iter().filter_map(|it| it.counterexample.as_ref());
-        let violations = traces.filter(|it| it.shows == Shows::Violation).map(|it| it.format);
-        violations.fold(if is_new { NEWEST } else { self.job.scenario.format() }, u64::max)
-    }
-
     /// Saves each counterexample and example in a prepared `folder`.
     pub fn save_traces(&mut self, folder: &Path) -> Result<(), Error> {
         for judgement in &mut self.properties {
@@ -245,7 +239,8 @@ impl Part {
             verdict,
             bounded: verdict == Verdict::Inconclusive
                 && is_complete
-                && raw.bounds(&self.job).is_some(),
+                && raw.bounds(&self.job).is_some()
+                && properties.iter().all(|judged| judged.note != Some(Note::NoLeader)),
             states: raw.states().min(self.job.max_states.unwrap_or(u64::MAX)),
             reductions: raw.tally.reductions.clone(),
             properties,

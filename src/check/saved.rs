@@ -33,7 +33,7 @@ impl From<Part> for Saved {
                 permuted: scope.permuted,
                 arrangements: scope.arrangements,
                 symmetry: scope.symmetry.into(),
-                left_out: scope.left_out,
+                left_out: Vec::new(),
             },
             job: job.into(),
             reductions: part
@@ -62,6 +62,23 @@ impl From<Saved> for Part {
             counterexample: None,
             example: None,
         };
+        let mut properties = Vec::from_iter(part.properties.into_iter().map(judgement));
+        let mut raw = part.raw.map(|stored::Raw { names, sought, lasting, tally }| Raw {
+            names,
+            sought,
+            lasting,
+            tally: tally.into(),
+        });
+        for name in scope.left_out {
+            if let Some(raw) = &mut raw {
+                let unused = raw.names.keys().max().map_or(0, |last| last + 1);
+                raw.names.insert(unused, name.clone());
+                raw.tally.doubts.insert(unused, Note::Undecidable);
+            }
+            let (verdict, note) = (Verdict::Inconclusive, Some(Note::Undecidable.to_string()));
+            properties.push(judgement(stored::Judgement { name, verdict, trace: None, note }));
+        }
+        let verdict = properties.iter().map(|judged| judged.verdict).fold(verdict, Verdict::max);
         Self {
             algorithm,
             n,
@@ -70,12 +87,11 @@ impl From<Saved> for Part {
             states,
             params,
             shard,
-            properties: part.properties.into_iter().map(judgement).collect(),
+            properties,
             scope: Scope {
                 permuted: scope.permuted,
                 arrangements: scope.arrangements,
                 symmetry: scope.symmetry.into(),
-                left_out: scope.left_out,
             },
             job: job.into(),
             reductions: part
@@ -83,12 +99,7 @@ impl From<Saved> for Part {
                 .into_iter()
                 .map(|it| Applied::Recorded(it.used, it.what))
                 .collect(),
-            raw: part.raw.map(|stored::Raw { names, sought, lasting, tally }| Raw {
-                names,
-                sought,
-                lasting,
-                tally: tally.into(),
-            }),
+            raw,
         }
     }
 }
@@ -149,6 +160,7 @@ impl From<Tally<Option<Trace>>> for stored::Tally<Trace> {
     fn from(tally: Tally<Option<Trace>>) -> Self {
         let Tally { states, found, limit, boundary, doubts, premises, undecided, .. } = tally;
         let (bounded, untested) = (tally.is_bounded, tally.untested.unwrap_or(0));
+        let Tally { has_leader, need_leader, .. } = tally;
         let words = |notes: BTreeMap<usize, Note>| {
             notes.iter().map(|(&at, it)| (at, it.to_string())).collect()
         };
@@ -160,7 +172,19 @@ impl From<Tally<Option<Trace>>> for stored::Tally<Trace> {
         };
         let found = found.into_iter().map(one).collect();
         let (doubts, premises) = (words(doubts), words(premises));
-        Self { states, found, limit, boundary, doubts, premises, bounded, untested, undecided }
+        Self {
+            states,
+            found,
+            limit,
+            boundary,
+            doubts,
+            premises,
+            bounded,
+            untested,
+            has_leader,
+            need_leader,
+            undecided,
+        }
     }
 }
 
@@ -189,6 +213,8 @@ impl From<stored::Tally<Trace>> for Tally<Option<Trace>> {
             premises,
             is_bounded,
             untested,
+            has_leader: tally.has_leader,
+            need_leader: tally.need_leader,
             undecided,
             reductions: Vec::new(),
         }

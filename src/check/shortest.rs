@@ -5,9 +5,8 @@ use super::actors::at_once;
 use super::confirm::Confirmed;
 use crate::graph::{Findings, Goal, Witness};
 use crate::meter::{Limits, Meter};
-use crate::network::{Cause, Move, Order, Scenario, TimedMove, Timing};
+use crate::network::{Cause, Scenario, TimedMove, Timing};
 use crate::protocol::{Actors, Kind, Topology, mask_where};
-use crate::stored::NEWEST;
 use crate::system::packed::{PackedActors, Reduction};
 use crate::system::{ActorSystem, MAX_TRACED_NODES, TimedSystem};
 use std::time::Duration;
@@ -65,7 +64,7 @@ impl Search<'_> {
     ) -> Result<Confirmed, Cause> {
         let is_dense = actors.topology == Topology::Complete || scenario.timing != Timing::Any;
         let states = MAX_STATES_FOR_SHORTEST / if is_dense { 10 } else { 1 };
-        let limits = Limits { states: Some(states), ..self.limits };
+        let limits = self.limits.at_most(states);
         if !witness.is_shortest
             && !is_undecided
             && let Some(mut wide) =
@@ -74,21 +73,12 @@ impl Search<'_> {
         {
             witness = Witness { is_shortest: wide.limit.is_none(), ..shorter };
         }
-        // The first release knows no fault behind the head of a FIFO channel.
-        let is_behind =
-            |it: &TimedMove| matches!(it.step, Move::Tamper { position: 1.., to: 1.., .. });
-        let is_new =
-            scenario.order(actors.channels) == Order::Fifo && witness.moves.iter().any(is_behind);
         let system = || ActorSystem::new(actors, &self.rules.claims, &scenario);
-        let mut confirmed = if scenario.timing == Timing::Any {
+        if scenario.timing == Timing::Any {
             let witness = witness.map(|moves| moves.into_iter().map(|it| it.step).collect());
             self.confirm(system, scenario.clone(), &witness, is_undecided)
         } else {
             self.confirm(|| TimedSystem::new(system()), scenario.clone(), &witness, is_undecided)
-        };
-        if is_new && let Ok(Confirmed::Spelled(trace)) = &mut confirmed {
-            trace.format = NEWEST;
         }
-        confirmed
     }
 }

@@ -24,6 +24,10 @@ pub(super) struct Tally<W> {
     pub is_bounded: bool,
     /// The properties that no state put to the test, once an arrangement has been searched.
     pub untested: Option<Mask>,
+    /// Whether some node leads in some state.
+    pub has_leader: bool,
+    /// The properties that only a state with a leader puts to the test.
+    pub need_leader: Mask,
     /// For a persistence property, the first run into a bottom component that touches a bound.
     pub undecided: BTreeMap<usize, W>,
     /// Those of the first arrangement.
@@ -41,20 +45,19 @@ pub(super) struct Found<W> {
 
 impl<W> Default for Tally<W> {
     fn default() -> Self {
-        let (found, doubts, premises, undecided, untested, is_bounded, reductions) =
-            Default::default();
-        let (states, limit, boundary) = (0, None, None);
         Self {
-            states,
-            found,
-            limit,
-            boundary,
-            doubts,
-            premises,
-            is_bounded,
-            untested,
-            undecided,
-            reductions,
+            states: 0,
+            found: Vec::new(),
+            limit: None,
+            boundary: None,
+            doubts: BTreeMap::new(),
+            premises: BTreeMap::new(),
+            is_bounded: false,
+            untested: None,
+            has_leader: false,
+            need_leader: 0,
+            undecided: BTreeMap::new(),
+            reductions: Vec::new(),
         }
     }
 }
@@ -62,8 +65,9 @@ impl<W> Default for Tally<W> {
 impl<M> Tally<Witness<M>> {
     /// That of one arrangement of an algorithm with these `claims`.
     pub fn of(findings: Findings<M>, claims: &[Claim]) -> Self {
-        let Findings { states, witnesses, limit, boundary, is_bounded, ends, settles, .. } =
-            findings;
+        let Findings {
+            states, witnesses, limit, boundary, is_bounded, seen, ends, settles, ..
+        } = findings;
         let found = |witness: Witness<M>| Found {
             property: witness.property,
             before: 0,
@@ -81,6 +85,8 @@ impl<M> Tally<Witness<M>> {
             boundary,
             is_bounded,
             untested: Some(mask_where(claims, is_untested)),
+            has_leader: seen.has_leader,
+            need_leader: mask_where(claims, Kind::is_about_leaders) | seen.read_leaders,
             undecided: findings.undecided.into_iter().map(|it| (it.property, it)).collect(),
             ..Self::default()
         }
@@ -90,6 +96,11 @@ impl<M> Tally<Witness<M>> {
 impl<W> Tally<W> {
     pub fn broken(&self) -> Mask {
         self.found.iter().fold(0, |mask, found| mask | 1 << found.property)
+    }
+
+    /// Whether the model misbehaved, which ends the search.
+    pub fn is_interrupted(&self) -> bool {
+        self.doubts.values().any(|doubt| matches!(doubt, Note::Interrupted(_)))
     }
 
     /// Takes in the arrangements that come next, as far as `most` states allow.
@@ -112,6 +123,8 @@ impl<W> Tally<W> {
             self.reductions = next.reductions;
         }
         self.is_bounded |= next.is_bounded;
+        self.has_leader |= next.has_leader;
+        self.need_leader |= next.need_leader;
         self.untested = self.untested.into_iter().chain(next.untested).reduce(|a, b| a & b);
         next.undecided
             .into_iter()
@@ -128,6 +141,8 @@ impl<W> Tally<W> {
             premises,
             is_bounded,
             untested,
+            has_leader,
+            need_leader,
             reductions,
             ..
         } = self;
@@ -148,6 +163,8 @@ impl<W> Tally<W> {
             premises,
             is_bounded,
             untested,
+            has_leader,
+            need_leader,
             undecided,
             reductions,
         }

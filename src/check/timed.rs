@@ -51,6 +51,7 @@ impl Search<'_> {
             Err(stop) => Findings::unstarted(stop)?,
         };
         findings.adopt(by_zones.witnesses);
+        findings.seen |= by_zones.seen;
         let (states, ends) = (findings.states.max(by_zones.states), findings.ends || by_zones.ends);
         Ok((Findings { states, ends, ..findings }, applied(Some(Hindrance::Components))))
     }

@@ -127,8 +127,10 @@ impl Check {
         let (pool, shard) = (self.threads.pool(), self.shard.unwrap_or(Shard::WHOLE));
         let mut unsaved = None;
         let (parts, stop) = until_stopped(work.searches().map(|(rules, n)| {
-            let (name, rules, job, pool) =
-                (rules.name, rules.clone(), work.job.clone(), pool.clone());
+            let has_larger_size =
+                work.searches().any(|(other, m)| other.name == rules.name && m > n);
+            let job = Job { has_larger_size, ..work.job.clone() };
+            let (name, rules, pool) = (rules.name, rules.clone(), pool.clone());
             let search = move || check::run(&rules, n, &job, shard, limits, &pool);
             let mut part = supervise(limits, search).map_err(|it| it.outlasted(name, n))??;
             let saved = traces.as_deref().map(|folder| part.save_traces(folder));

@@ -124,7 +124,8 @@ impl AnySchedule {
             let timers_left = self.list(state, reduction, &mut moves)?;
             let is_judged = moves.is_empty() || reduction <= Reduction::Coins;
             let at_end = moves.is_empty() && !self.system.is_beyond(state);
-            let broken = if is_judged { self.system.judge(state, at_end, wanted) } else { 0 };
+            let broken =
+                if is_judged { self.system.judge(state, at_end, wanted).flagged } else { 0 };
             for &taken in &moves {
                 rewards.clear();
                 (rewards.events.broken, rewards.events.timers_left) = (broken, timers_left);
@@ -174,7 +175,7 @@ impl AnySchedule {
         let (system, is_timeout) =
             (&self.system, |step: &Move| matches!(step, Move::Timeout { .. }));
         let is_bad_end =
-            || system.judge(state, true, mask_where(&self.claims, Kind::is_at_end)) != 0;
+            || system.judge(state, true, mask_where(&self.claims, Kind::is_at_end)).flagged != 0;
         let is_finished = || all_finished(&system.tables, system.locals(state));
         let ends = has_timers
             && !is_cut

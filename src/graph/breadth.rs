@@ -78,7 +78,9 @@ impl BreadthFirst {
                     tree.graph.push(state, edge);
                 }
             }
-            for property in members(space.judge(state, at_end, unbroken & !goal.lasting)) {
+            let seen = space.judge(state, at_end, unbroken & !goal.lasting);
+            findings.seen |= seen;
+            for property in members(seen.flagged) {
                 let moves = space.route(&tree.path_to(state));
                 findings.witnesses.push(Witness::new(property, moves, true));
                 unbroken ^= 1 << property;

@@ -54,7 +54,9 @@ impl DepthFirst {
             };
             findings.ends |= at_end;
             if looks_everywhere || at_end || edges.len() == first {
-                for property in members(space.judge(state, at_end, unbroken)) {
+                let seen = space.judge(state, at_end, unbroken);
+                findings.seen |= seen;
+                for property in members(seen.flagged) {
                     let taken: Vec<_> =
                         path.iter().map(|at| (at.state, at.next - 1 - at.first)).collect();
                     findings.witnesses.push(Witness::new(property, space.route(&taken), false));

@@ -13,8 +13,8 @@ pub(crate) use depth::DepthFirst;
 pub(crate) use weighted::Graph;
 
 use crate::meter::Limit;
-use crate::protocol::Mask;
 use crate::protocol::conduct::Misconduct;
+use crate::protocol::{Mask, Observation};
 use crate::system::Stop;
 
 /// The properties that a search looks at, and when it may stop.
@@ -102,6 +102,8 @@ pub(crate) struct Findings<M> {
     pub boundary: Option<String>,
     /// Whether some run passed the [`Bounds`].
     pub is_bounded: bool,
+    /// All that the states which were judged have shown.
+    pub seen: Observation,
     /// Whether some run ends.
     pub ends: bool,
     /// Whether some bottom component touches no bound.
@@ -113,7 +115,8 @@ pub(crate) struct Findings<M> {
 impl<M> Default for Findings<M> {
     fn default() -> Self {
         let (witnesses, undecided, limit, boundary, is_bounded, ends, settles) = Default::default();
-        Self { states: 0, witnesses, undecided, limit, boundary, is_bounded, ends, settles }
+        let seen = Observation::default();
+        Self { states: 0, witnesses, undecided, limit, boundary, is_bounded, seen, ends, settles }
     }
 }
 
@@ -124,10 +127,10 @@ impl<M> Findings<M> {
     }
 
     pub fn map<N>(self, mut change: impl FnMut(Witness<M>) -> Witness<N>) -> Findings<N> {
-        let Self { states, limit, boundary, is_bounded, ends, settles, .. } = self;
+        let Self { states, limit, boundary, is_bounded, seen, ends, settles, .. } = self;
         let witnesses = self.witnesses.into_iter().map(&mut change).collect();
         let undecided = self.undecided.into_iter().map(change).collect();
-        Findings { states, witnesses, undecided, limit, boundary, is_bounded, ends, settles }
+        Findings { states, witnesses, undecided, limit, boundary, is_bounded, seen, ends, settles }
     }
 
     /// Takes in another search's witnesses, for the properties that have none.

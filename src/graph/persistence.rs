@@ -38,7 +38,9 @@ impl BreadthFirst {
             findings.settles = true;
             let hands_over = |edge: &Edge| space.leader(edge.to) != space.leader(state);
             let handover = self.ordinary(state).find(|it| hands_over(&it.1)).map(|it| it.0);
-            let failing = space.judge(state, false, open);
+            let seen = space.judge(state, false, open);
+            findings.seen |= seen;
+            let failing = seen.flagged;
             for property in
                 members(failing | if handover.is_some() { open & one_leader } else { 0 })
             {
@@ -61,8 +63,9 @@ impl BreadthFirst {
         }
         // A run on which the property still fails at the bound says the most.
         let bounded = || states.clone().filter(|&state| is_cut[of(state)]);
-        for property in members(open) {
-            let fails = |&state: &u32| space.judge(state, false, 1 << property) != 0;
+        // A state that a limit left unexpanded has met no bound.
+        for property in members(if findings.limit.is_none() { open } else { 0 }) {
+            let fails = |&state: &u32| space.judge(state, false, 1 << property).flagged != 0;
             if let Some(state) = bounded().find(fails).or_else(|| bounded().next()) {
                 findings.undecided.push(Witness::new(
                     property,

@@ -60,7 +60,7 @@ impl Algorithm {
         };
         if replay.trace.run.steps.len() < saved.run.steps.len() {
             let (n, initiators) = (saved.network.n, saved.network.initiators.count().into());
-            let scenario = Scenario { initiators, ..saved.network };
+            let scenario = Scenario { initiators, started: Default::default(), ..saved.network };
             let properties = vec![saved.property];
             let job = Job { scenario, properties, stated: Stated::Asynchronous, ..Job::default() };
             Check { job, ..self.clone().with_params(&saved.params).check([n]) }.assert_bounded();
@@ -200,7 +200,7 @@ impl Check {
             let mut part = check::run(
                 &rules,
                 n,
-                &self.job,
+                &Job { has_larger_size: self.sizes.iter().any(|&m| m > n), ..self.job.clone() },
                 Shard::WHOLE,
                 Limits::default(),
                 &ThreadPool::default(),

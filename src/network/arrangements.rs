@@ -1,6 +1,6 @@
 //! Every arrangement of graph, identities, sides and initiators, by number, so that none is ever listed.
 
-use super::{Initiators, Orientation, Scenario, Shape, Symmetry, Timing};
+use super::{AbortPoints, Initiators, Orientation, Scenario, Shape, Symmetry, Timing};
 use crate::protocol::{Graph, Identity};
 
 /// The arrangements of one size. Counts stop at `u64::MAX`, which no search reaches.
@@ -24,7 +24,9 @@ impl Arrangements {
         let is_uniform = base.cuts.is_empty() && base.dead.is_empty();
         let symmetry = if permuted && n >= 3 && is_uniform { symmetry } else { Symmetry::None };
         // The unit schedule breaks a tie between equal messages by their sides.
-        let most = if base.timing == Timing::Unit { Symmetry::Rotation } else { symmetry };
+        // And a node that goes down between two sends has sent to one side first.
+        let tells_sides = base.timing == Timing::Unit || base.abort_points() == AbortPoints::All;
+        let most = if tells_sides { Symmetry::Rotation } else { symmetry };
         let symmetry = symmetry.min(most);
         let orders = match symmetry {
             _ if !permuted => 1,

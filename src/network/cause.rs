@@ -86,7 +86,10 @@ pub(crate) enum Refusal {
     DriftWithoutClocks,
     UnreliableWithClocks,
     /// An unreliable network cannot decide these properties, and no other is wanted.
-    Undecidable(Vec<&'static str>),
+    Undecidable {
+        names: Vec<&'static str>,
+        is_declared: bool,
+    },
     /// A fault can strike in too many ways, with more than `max` nodes.
     TooManyWays {
         fault: Fault,

@@ -1,7 +1,7 @@
 //! When a run has ended, and what the built-in properties read.
 
 use super::Life;
-use crate::protocol::{Claim, Kind, Mask, Role, members};
+use crate::protocol::{Claim, Kind, Mask, Observation, Reads, Role, members};
 
 /// How a run ends, once nothing but a fault can happen.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -106,9 +106,9 @@ impl Census {
         claims: &[Claim],
         at_end: bool,
         wanted: Mask,
-        holds: impl Fn(usize) -> bool,
+        mut holds: impl FnMut(usize) -> bool,
     ) -> Mask {
-        let bears = |i: usize| match claims[i].kind {
+        let mut bears = |i: usize| match claims[i].kind {
             Kind::Sometimes => holds(i),
             Kind::StableLeader => self.live_leaders != 1,
             Kind::EventuallyAlways => !holds(i),
@@ -117,8 +117,22 @@ impl Census {
         members(wanted).filter(|&i| bears(i)).map(|i| 1 << i).sum()
     }
 
+    /// The same, with all else that a search must know of the state.
     #[inline]
-    fn breaks(&self, kind: Kind, at_end: bool, holds: impl Fn() -> bool) -> bool {
+    pub fn observe(
+        &self,
+        claims: &[Claim],
+        at_end: bool,
+        wanted: Mask,
+        holds: impl Fn(usize) -> (bool, Reads),
+    ) -> Observation {
+        let mut seen = Observation { has_leader: self.leaders > 0, ..Observation::default() };
+        let flagged = self.judge(claims, at_end, wanted, |i| seen.note(i, holds(i)));
+        Observation { flagged, ..seen }
+    }
+
+    #[inline]
+    fn breaks(&self, kind: Kind, at_end: bool, holds: impl FnOnce() -> bool) -> bool {
         match kind {
             Kind::AtMostOneLeader => self.leaders > 1,
             Kind::AtMostOneLiveLeader => self.live_leaders > 1,

@@ -1,7 +1,7 @@
 //! The table of faults: what each is called, where it applies and what it does.
 
 use super::{Link, Move, Wiring};
-use crate::protocol::{BeepNode, Channels, Family, Fault, Rules, Service};
+use crate::protocol::{BeepNode, Family, Fault, Rules, Service};
 use std::fmt;
 use std::ops::Range;
 
@@ -44,7 +44,6 @@ impl Rules {
         let applies = |fault: &Fault| match (&self.family, fault.effect()) {
             (_, Effect::Outage(Life::Crashed)) => true,
             (Family::Beepers(_), effect) => matches!(effect, Effect::Hears(_)),
-            (Family::Actors(actors), Effect::Reorder) => actors.channels == Channels::Fifo,
             (Family::Actors(_), effect) => !matches!(effect, Effect::Hears(_)),
         };
         all().filter(applies).collect()
@@ -92,7 +91,7 @@ pub(crate) enum Life {
     /// It has been down from the first, and built-in properties ignore it.
     Dead,
     /// It has the state that `on_start` returns, whose commands are not carried out yet. This is
-    /// where a restart can strike before a save in the first `on_start`.
+    /// where a fault can strike inside the first `on_start`.
     Starting,
 }
 
@@ -246,9 +245,11 @@ impl Budget {
         }
     }
 
-    /// Whether a node can go down inside a handler.
-    pub fn aborts(self, service: Option<Service>) -> bool {
-        self.left(Fault::Restart) > 0 && service != Some(Service::Reliable)
+    /// The faults that are left, and that can strike a node inside a handler.
+    pub fn aborts(self, service: Option<Service>) -> impl Iterator<Item = Fault> {
+        let strikes =
+            move |&fault: &Fault| self.left(fault) > 0 && service != Some(Service::Reliable);
+        [Fault::Crash, Fault::Restart].into_iter().filter(strikes)
     }
 }
 

@@ -24,7 +24,7 @@ pub(crate) use scenario::{Initiators, MAX_DELAY, Order, Orientation, Scenario};
 pub(crate) use serving::Quorum;
 pub use shape::Shape;
 pub(crate) use shape::{Defect, MAX_EDGES, Misfit};
-pub(crate) use step::{Move, TimedMove, Trigger};
+pub(crate) use step::{AbortPoints, Move, TimedMove, Trigger};
 pub use timing::Delay;
 pub(crate) use timing::{DelayFlaw, Timing};
 pub(crate) use wiring::{Link, Symmetry, Wiring, actor_in, hears, hears_on, reach};

@@ -2,7 +2,7 @@
 
 use super::faults::{ANY, Effect, MAX_PARTITIONED};
 use super::timing::{FOR_EVER, FULL_DRIFT};
-use super::{Budget, Cause, Count, Life, Misfit, Refusal, Shape, Timing, Wiring};
+use super::{AbortPoints, Budget, Cause, Count, Life, Misfit, Refusal, Shape, Timing, Wiring};
 use crate::protocol::{
     Channels, Family, Fault, Graph, Identity, MAX_NODES, Medium, Rules, Seat, Topology,
 };
@@ -32,6 +32,8 @@ pub(crate) struct Scenario<A = Count> {
     pub timing: Timing,
     /// By how many millionths a timer may run fast or slow.
     pub drift: u32,
+    /// Seats whose first `on_start` no fault interrupts, as in a trace of format 1 or 2.
+    pub started: BTreeSet<u32>,
 }
 
 /// What a channel is.
@@ -249,6 +251,15 @@ impl Scenario {
             .map(|(&fault, &count)| (fault, count))
             .filter(|it| matters(it.0))
             .collect()
+    }
+
+    /// Where its crashes and restarts can strike inside a handler.
+    pub fn abort_points(&self) -> AbortPoints {
+        match self.budget().aborts(None).next() {
+            None => AbortPoints::None,
+            Some(_) if self.unreliable => AbortPoints::BeforeSaves,
+            Some(_) => AbortPoints::All,
+        }
     }
 
     /// Whether some fault may strike any number of times.

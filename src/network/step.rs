@@ -31,6 +31,11 @@ pub(crate) enum Move {
         position: u32,
         to: u32,
     },
+    /// Where there are clocks, a `reorder` holds back the message at `position` for any time.
+    Delay {
+        link: Link,
+        position: u32,
+    },
     /// A fault strikes a node.
     Fail {
         fault: Fault,
@@ -40,17 +45,30 @@ pub(crate) enum Move {
     Recover {
         node: u32,
     },
-    /// A node goes down inside the handler for `input`, just before its save of this number.
+    /// A crash or a restart strikes a node inside the handler for `input`. The [`AbortPoints`] of
+    /// a call are numbered from 0.
     Abort {
+        fault: Fault,
         node: u32,
         input: Trigger,
-        save: u32,
+        point: u32,
     },
     /// The nodes whose bits are set are parted from the others, among which is node 0.
     Split {
         group: u32,
     },
     Heal,
+}
+
+/// Where in a handler's sends and saves a node can go down.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub(crate) enum AbortPoints {
+    #[default]
+    None,
+    /// Just before each save. That covers an unreliable network, which can lose any send anyway.
+    BeforeSaves,
+    /// Also between any send or save and the next send.
+    All,
 }
 
 /// A move, and the pips that pass before it.
@@ -93,8 +111,10 @@ impl Move {
     #[inline]
     pub fn fault(self) -> Option<Fault> {
         match self {
-            Self::Tamper { fault, .. } | Self::Fail { fault, .. } => Some(fault),
-            Self::Abort { .. } => Some(Fault::Restart),
+            Self::Tamper { fault, .. } | Self::Fail { fault, .. } | Self::Abort { fault, .. } => {
+                Some(fault)
+            }
+            Self::Delay { .. } => Some(Fault::Reorder),
             Self::Split { .. } => Some(Fault::Partition),
             _ => None,
         }

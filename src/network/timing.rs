@@ -3,6 +3,7 @@
 //! Where moves have times, all nodes start in pip 0, and handlers and coins take no time. In each
 //! pip messages come first, and then timers, by node and in the timers' own order.
 
+use crate::protocol::conduct::ANY_TIME;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 use std::fmt;
@@ -52,9 +53,19 @@ pub(crate) fn millionths(share: f64) -> u32 {
 /// A timer's `pips`, widened by a drift in millionths and rounded outwards.
 #[inline]
 pub(crate) fn drifted(pips: RangeInclusive<u64>, drift: u32) -> RangeInclusive<u64> {
+    if pips == ANY_TIME {
+        return pips;
+    }
     let slack = |pips: u64| (pips * u64::from(drift)).div_ceil(FULL_DRIFT.into());
     let (first, last) = pips.into_inner();
     (first - slack(first)).max(1)..=last + slack(last)
+}
+
+/// The pips from which `simulate` and `exact` draw a timer. One that may fire at any time has no
+/// distribution, and takes one pip.
+#[inline]
+pub(crate) fn drawn(pips: RangeInclusive<u64>) -> RangeInclusive<u64> {
+    if pips == ANY_TIME { 1..=1 } else { pips }
 }
 
 /// Of the `heads` of the channels on which messages reach one node together, given in the order of

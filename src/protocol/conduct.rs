@@ -132,14 +132,28 @@ pub(crate) fn total_weight(weights: impl Iterator<Item = Weight>) -> Result<u64,
     if total == 0 { Err(Breach::NoWeight) } else { Ok(total) }
 }
 
-/// The whole pips after which a timer may fire: from the start of its range up to but not
-/// including the end, and never less than one.
+/// The pips of a timer that may fire at any time, as stateright's `model_timeout()` does.
+pub(crate) const ANY_TIME: RangeInclusive<u64> = 0..=u64::MAX;
+
+/// The whole pips after which a timer may fire: those from the start of its range up to but not
+/// including the end, and never less than one. A range that holds no whole pip gets those on either
+/// side of it.
 pub(crate) fn timer_pips<A: Election>(
     range: &Range<Duration>,
 ) -> Result<RangeInclusive<u64>, Breach> {
-    let least = A::pips(range.start).max(1);
-    let most = A::pips(range.end).saturating_sub(1).max(least);
-    if most > 1 << 32 { Err(Breach::LongTimer(most)) } else { Ok(least..=most) }
+    if range.start.is_zero() && range.end.is_zero() {
+        return Ok(ANY_TIME);
+    }
+    let (first, end) = (pips_rounded_up::<A>(range.start), pips_rounded_up::<A>(range.end));
+    let (least, most) = if first < end { (first, end - 1) } else { (A::pips(range.start), first) };
+    if most > 1 << 32 { Err(Breach::LongTimer(most)) } else { Ok(least.max(1)..=most.max(1)) }
+}
+
+/// [`Election::pips`] drops a fraction of a pip, which shows in a duration 1,000 times as long.
+fn pips_rounded_up<A: Election>(duration: Duration) -> u64 {
+    let pips = A::pips(duration);
+    let has_fraction = A::pips(duration.saturating_mul(1000)) > pips.saturating_mul(1000);
+    pips.saturating_add(has_fraction.into())
 }
 
 /// A chance that is a probability.

@@ -10,6 +10,7 @@ mod fault;
 mod graph;
 mod handlers;
 mod order;
+mod observation;
 mod params;
 mod property;
 mod rules;
@@ -27,6 +28,7 @@ pub use fault::Fault;
 pub use graph::Graph;
 pub(crate) use handlers::{Actors, Handlers, Input, Reaction, Status};
 pub(crate) use order::OrderTest;
+pub(crate) use observation::Observation;
 pub use params::{Given, Parameter, Params};
 pub use property::Property;
 pub(crate) use property::{
@@ -36,7 +38,7 @@ pub(crate) use rules::{Family, Flaw, MAX_COUNTED_NODES, MAX_NODES, MAX_SIZES, Pr
 pub use seat::{Identity, Seat, Side, Topology};
 pub(crate) use storage::Saved;
 pub(crate) use value::{Token, Value, total_order};
-pub(crate) use view::{InFlight, Snapshot, World};
+pub(crate) use view::{InFlight, Reads, Snapshot, World, watch};
 pub use view::{Node, View};
 
 use serde::{Deserialize, Serialize};

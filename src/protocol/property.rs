@@ -178,6 +178,11 @@ impl Kind {
         self.has_condition() || self.is_persistence()
     }
 
+    /// Whether it is a built-in invariant that a network without any leader keeps trivially.
+    pub fn is_about_leaders(self) -> bool {
+        matches!(self, Self::AtMostOneLeader | Self::AtMostOneLiveLeader | Self::LargestWins)
+    }
+
     /// Whether only the states in which runs end put it to the test.
     pub fn is_at_end(self) -> bool {
         matches!(self, Self::OneLeaderAtEnd | Self::AtEnd)

@@ -82,11 +82,19 @@ pub(crate) fn total_order<T: Debug + Hash + Ord>(a: &T, b: &T) -> Ordering {
 pub(crate) struct Token {
     value: Value,
     order: fn(&Value, &Value) -> Ordering,
+    /// Whether it is a message that a `reorder` has held back. It may then arrive at any time, and
+    /// keeps no other message waiting. Handlers cannot tell.
+    pub is_late: bool,
 }
 
 impl Token {
     pub fn new<T: Any + Debug + Hash + Ord + Send + Sync>(value: T) -> Self {
-        Self { value: Value::new(value), order: |a, b| total_order::<T>(a.get(), b.get()) }
+        Self { value: Value::new(value), order: |a, b| total_order::<T>(a.get(), b.get()), is_late: false }
+    }
+
+    /// The same message, held back.
+    pub fn late(&self) -> Self {
+        Self { is_late: true, ..self.clone() }
     }
 
     pub fn get<T: Any>(&self) -> &T {
@@ -106,7 +114,7 @@ impl Debug for Token {
 
 impl PartialEq for Token {
     fn eq(&self, other: &Self) -> bool {
-        self.value == other.value
+        self.value == other.value && self.is_late == other.is_late
     }
 }
 
@@ -120,7 +128,7 @@ impl Hash for Token {
 
 impl Ord for Token {
     fn cmp(&self, other: &Self) -> Ordering {
-        (self.order)(&self.value, &other.value)
+        (self.order)(&self.value, &other.value).then(self.is_late.cmp(&other.is_late))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{Role, Seat, Token, Value};
 use stateright::actor::{Envelope, Id};
 use std::any::{Any, type_name};
+use std::cell::Cell;
 use std::marker::PhantomData;
 
 /// One node, as a condition sees it.
@@ -108,5 +109,46 @@ impl World for Snapshot<'_> {
     fn in_flight(&self) -> Vec<Envelope<&dyn Any>> {
         let messages = (self.messages)().into_iter();
         messages.map(|(src, dst, message)| Envelope { src, dst, msg: message.any() }).collect()
+    }
+}
+
+/// The parts of a state that a condition asked for.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Reads {
+    pub leaders: bool,
+    pub messages: bool,
+}
+
+/// Shows a `world` to a `condition`. Returns its answer, and what it asked for.
+pub(crate) fn watch(
+    world: &dyn World,
+    condition: impl FnOnce(&dyn World) -> bool,
+) -> (bool, Reads) {
+    let watched = Watched { world, reads: Cell::default() };
+    (condition(&watched), watched.reads.get())
+}
+
+struct Watched<'a> {
+    world: &'a dyn World,
+    reads: Cell<Reads>,
+}
+
+impl World for Watched<'_> {
+    fn n(&self) -> usize {
+        self.world.n()
+    }
+
+    fn node(&self, index: usize) -> Node<'_, dyn Any> {
+        self.world.node(index)
+    }
+
+    fn leaders(&self) -> Vec<usize> {
+        self.reads.set(Reads { leaders: true, ..self.reads.get() });
+        self.world.leaders()
+    }
+
+    fn in_flight(&self) -> Vec<Envelope<&dyn Any>> {
+        self.reads.set(Reads { messages: true, ..self.reads.get() });
+        self.world.in_flight()
     }
 }

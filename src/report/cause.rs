@@ -116,10 +116,13 @@ fn refusal(name: &str, refusal: Refusal) -> String {
         Refusal::UnreliableWithClocks => {
             "--unreliable has no bound on delays; leave it out, and use --fault loss=any with --delay".to_owned()
         }
-        Refusal::Undecidable(names) => format!(
-            "--unreliable decides invariants and sometimes alone, so not {}; leave it out, or ask for one such as --property at-most-one-live-leader",
-            names.join(" or ")
-        ),
+        Refusal::Undecidable { names, is_declared } => {
+            let (network, cure) = match is_declared {
+                true => (format!("{name} declares an unreliable network, which"), "add --delay A..B or --schedule any"),
+                false => ("--unreliable".to_owned(), "leave it out, or give --delay A..B in its place"),
+            };
+            format!("{network} decides only invariants and sometimes, and so not {}; {cure}", names.join(" or "))
+        }
         Refusal::TooManyWays { fault, max } => {
             format!("--fault {fault} can strike {name} in too many ways; use -n {max} or less")
         }

@@ -1,12 +1,11 @@
 //! Verdicts.
 
 use super::cause::{amount, list};
-use super::text::{bold, count, counted, table, tinted};
+use super::text::{bold, count, table, tinted};
 use super::{Case, Outcome, Report, title, trace};
 use crate::check::{Judgement, Part, Stated, Verdict};
-use crate::network::{Initiators, Symmetry, Timing, faults};
-use crate::protocol::Fault;
-use crate::stored::FORMAT;
+use crate::network::{Initiators, Symmetry, faults};
+use crate::stored::NEWEST;
 use crate::stored::json::json;
 use crate::trace::{Shows, Trace};
 use crate::work::Shard;
@@ -97,11 +96,8 @@ pub(super) fn coverage(parts: &[Part]) -> String {
         Initiators::At(seats) => Some(format!("initiators at {}", list(seats))),
     });
     covered.extend(job.scenario.faults.iter().map(|(&fault, &count)| {
-        let caveat = match fault {
-            _ if count > 0 && job.scenario.budget().left(fault) == 0 => ", which adds no run here",
-            Fault::Reorder if job.scenario.timing != Timing::Any => ", which makes no message late",
-            _ => "",
-        };
+        let is_idle = count > 0 && job.scenario.budget().left(fault) == 0;
+        let caveat = if is_idle { ", which adds no run here" } else { "" };
         match count {
             faults::ANY => format!("{fault} any number of times{caveat}"),
             _ => format!("up to {} {fault}{caveat}", amount(count)),
@@ -164,7 +160,7 @@ impl Checks {
             part.n, judgement.name
         );
         let Some(program) = &self.program else { return text };
-        text += &format!("One such run has {}:\n", counted(run.run.steps.len() as u64, "step"));
+        text += &format!("That happens {}", trace::story(run, false));
         text += &trace::commands(program, run, &part.job, judgement.trace.as_deref());
         let long_run = trace::long_run(program, run);
         text.extend(long_run.map(|it| format!("A long run would show a livelock:\n{it}\n")));
@@ -186,10 +182,6 @@ impl Checks {
             && let Some(line) = super::reductions::line(&largest.reductions)
         {
             text += &format!("reductions at n = {}: {line}", largest.n);
-        }
-        let left_out = parts[0].scope.left_out.join(", ");
-        if !left_out.is_empty() {
-            text += &format!("left out, as an unreliable network cannot decide it: {left_out}\n");
         }
         let examples =
             || judgements(parts).filter_map(|(part, it)| Some((part, it, it.example.as_ref()?)));
@@ -282,7 +274,7 @@ impl Report for Checks {
     }
 
     fn format(&self) -> u64 {
-        self.parts.iter().map(Part::format).max().unwrap_or(FORMAT)
+        NEWEST
     }
 
     fn is_shard(&self) -> bool {

@@ -19,6 +19,9 @@ impl fmt::Display for Note {
                 write!(f, "no violation {}", Vec::from_iter(own.chain(depth).chain(in_flight)).join(", and "))
             }
             Self::NoRunEnds => f.write_str("no run that was searched ends, so nothing put it to the test; for an algorithm that runs for ever, ask for stable-leader or an invariant"),
+            Self::NoLeader => f.write_str("no node leads in any run that was searched, so nothing put it to the test; raise the bounds or n, or see why no leader comes"),
+            Self::Undecidable => f.write_str("an unreliable network may deliver nothing, or one message for ever, so it decides only invariants and sometimes; check this property with --schedule any or --delay A..B, or name the others with --property"),
+            Self::ReadsMessages => f.write_str("its condition reads the messages in flight, and the search of an unreliable network never removes or counts them; check it with --schedule any --fault loss=any --fault duplicate"),
             Self::NeverSettles => f.write_str("every bottom component touches a bound, so nothing put it to the test"),
             Self::NeverSatisfied => f.write_str("no reachable state satisfies it"),
             Self::NotYetSatisfied => f.write_str("no state within this search's bounds or shard satisfies it"),

@@ -147,7 +147,7 @@ pub(super) fn long_run(
     flags.extend(params.iter().map(|(key, value)| ("--param", format!("{key}={value}"))));
     for (number, step) in (0..).zip(&run.steps) {
         let (event, node) = match step.action {
-            Action::Crash { node } => ("crash", node),
+            Action::Crash { node } | Action::Abort { node, crashes: true, .. } => ("crash", node),
             Action::Down { node } | Action::Abort { node, .. } => ("down", node),
             Action::Back { node, .. } => ("up", node),
             Action::Pause { node } => ("pause", node),

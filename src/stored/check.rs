@@ -47,7 +47,7 @@ pub(crate) struct Scope {
     pub permuted: bool,
     pub arrangements: u64,
     pub symmetry: Symmetry,
-    /// The properties that this network cannot decide.
+    /// The listed properties that format 2 gave no verdict, as the network could not decide them.
     #[serde(default, skip_serializing_if = "is_default")]
     pub left_out: Vec<String>,
 }
@@ -104,6 +104,10 @@ pub(crate) struct Tally<T> {
     pub bounded: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub untested: Mask,
+    #[serde(default)]
+    pub has_leader: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub need_leader: Mask,
     #[serde(default = "BTreeMap::new", skip_serializing_if = "BTreeMap::is_empty")]
     pub undecided: BTreeMap<usize, Option<T>>,
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 pub(crate) const FORMAT: u64 = 1;
 
 /// The version of one that does, and the newest that this release reads.
-pub(crate) const NEWEST: u64 = 2;
+pub(crate) const NEWEST: u64 = 3;
 
 const MAX_BYTES: u64 = 256 << 20;
 

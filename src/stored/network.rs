@@ -1,7 +1,6 @@
 //! The network of a trace, and the symmetry of a result.
 
 use super::shape::Layout;
-use super::{FORMAT, NEWEST};
 use crate::network::faults::ANY;
 use crate::network::timing::FOR_EVER;
 use crate::network::{self, Initiators, Scenario, Timing};
@@ -37,6 +36,8 @@ pub(crate) struct Conditions {
     /// In millionths.
     #[serde(default, skip_serializing_if = "is_default")]
     drift: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    started: BTreeSet<u32>,
     #[serde(flatten)]
     layout: Layout,
 }
@@ -55,7 +56,8 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 impl From<&Scenario> for Conditions {
     fn from(scenario: &Scenario) -> Self {
-        let Scenario { cuts, dead, unreliable, drift, faults, timing, .. } = scenario.clone();
+        let Scenario { cuts, dead, unreliable, drift, faults, timing, started, .. } =
+            scenario.clone();
         Self {
             faults: faults
                 .iter()
@@ -71,6 +73,7 @@ impl From<&Scenario> for Conditions {
             dead,
             unreliable,
             drift,
+            started,
             layout: Layout::of(scenario),
         }
     }
@@ -78,24 +81,33 @@ impl From<&Scenario> for Conditions {
 
 impl From<Conditions> for Scenario {
     fn from(conditions: Conditions) -> Self {
-        let Conditions { faults, unlimited, cuts, dead, unreliable, timing, drift, layout } =
-            conditions;
+        let Conditions {
+            faults,
+            unlimited,
+            cuts,
+            dead,
+            unreliable,
+            timing,
+            drift,
+            started,
+            layout,
+        } = conditions;
         let counted = faults.into_iter().map(|(fault, count)| (fault, count.into()));
         let faults = counted.chain(unlimited.into_iter().map(|fault| (fault, ANY))).collect();
         let timing = timing.map_or(Timing::Any, |clocks| match clocks {
             Clocks::Unit => Timing::Unit,
             Clocks::Delay(least, most) => Timing::Within(least, most.unwrap_or(FOR_EVER)),
         });
-        layout.apply(Self { faults, cuts, dead, unreliable, timing, drift, ..Self::default() })
-    }
-}
-
-impl Scenario {
-    /// The oldest format that can hold it.
-    pub fn format(&self) -> u64 {
-        let mut conditions = Conditions::from(self);
-        conditions.faults.retain(|&fault, _| fault > Fault::PhantomBeep);
-        if is_default(&conditions) { FORMAT } else { NEWEST }
+        layout.apply(Self {
+            faults,
+            cuts,
+            dead,
+            unreliable,
+            timing,
+            drift,
+            started,
+            ..Self::default()
+        })
     }
 }
 

@@ -89,6 +89,12 @@ pub(crate) enum Action {
         position: u32,
         to: u32,
     },
+    /// A message is held back, and may now arrive at any time.
+    Delay {
+        node: u32,
+        from: Origin,
+        message: String,
+    },
     Crash {
         node: u32,
     },
@@ -102,13 +108,19 @@ pub(crate) enum Action {
     Down {
         node: u32,
     },
-    /// A node goes down `during` a step of its own, just before it would save a value.
+    /// A node goes down `during` a step of its own, just before it would save a value or send a message.
     Abort {
         node: u32,
         during: Box<Action>,
-        unsaved: String,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        unsaved: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        unsent: Option<Sent>,
+        /// Whether it stays down for good.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        crashes: bool,
     },
-    /// A node that saves as it starts does so in a step of its own, which a restart can strike.
+    /// Where a fault could strike inside a node's first `on_start`, that is a step of its own.
     Start {
         node: u32,
     },
@@ -135,6 +147,28 @@ pub(crate) enum Action {
 }
 
 impl Action {
+    /// The step that a node began, whether or not it went down during it.
+    pub fn begun(&self) -> &Self {
+        if let Self::Abort { during, .. } = self { during } else { self }
+    }
+
+    /// The node that it makes take a step, or stop.
+    pub fn actor(&self) -> Option<u32> {
+        match *self {
+            Self::Receive { node, .. }
+            | Self::Toss { node, .. }
+            | Self::Timeout { node, .. }
+            | Self::Abort { node, .. }
+            | Self::Crash { node }
+            | Self::Down { node }
+            | Self::Start { node }
+            | Self::Back { node, .. }
+            | Self::Pause { node }
+            | Self::Resume { node } => Some(node),
+            _ => None,
+        }
+    }
+
     /// The lists of nodes that it names.
     pub fn nodes(&self) -> Vec<Vec<u32>> {
         match self {
@@ -145,6 +179,7 @@ impl Action {
             | Self::Lose { node, .. }
             | Self::Duplicate { node, .. }
             | Self::Reorder { node, .. }
+            | Self::Delay { node, .. }
             | Self::Miss { node, .. }
             | Self::Down { node }
             | Self::Start { node }
@@ -165,13 +200,15 @@ impl Action {
             | Self::Lose { message: label, .. }
             | Self::Duplicate { message: label, .. }
             | Self::Reorder { message: label, .. }
+            | Self::Delay { message: label, .. }
             | Self::Miss { message: label, .. }
             | Self::Toss { option: label, .. }
             | Self::Timeout { timer: label, .. } => label.clear(),
             Self::Back { storage, .. } => *storage = None,
-            Self::Abort { during, unsaved, .. } => {
+            Self::Abort { during, unsaved, unsent, .. } => {
                 **during = during.clone().unlabelled().unwrap_or(*during.clone());
-                unsaved.clear();
+                unsaved.iter_mut().for_each(String::clear);
+                unsent.iter_mut().for_each(|sent| sent.message.clear());
             }
             _ => return None,
         }

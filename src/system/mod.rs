@@ -14,7 +14,9 @@ pub(crate) use space::{Edge, Label, Plain, Space, Stop};
 
 use crate::network::{Cause, Scenario};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Family, MAX_CLAIMS, Mask, Role, Rules};
+use crate::protocol::{
+    Claim, Family, Kind, MAX_CLAIMS, Mask, Observation, Role, Rules, mask_where,
+};
 use stateright::Model;
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -86,12 +88,14 @@ pub(crate) trait System:
     /// Whether two moves are outcomes of one coin, so that no scheduler chooses between them.
     fn is_one_choice(a: &Self::Action, b: &Self::Action) -> bool;
 
-    /// The safety properties that a state breaks; and then each `sometimes` that it satisfies, with
-    /// each persistence property that it would break if a run kept coming back to it.
-    fn judge(&self, state: &Self::State) -> (Mask, Mask);
+    /// What a state shows of every property.
+    fn judge(&self, state: &Self::State) -> Observation;
 
+    fn claims(&self) -> &[Claim];
+
+    /// The safety properties that a state breaks.
     fn broken(&self, state: &Self::State) -> Mask {
-        self.judge(state).0
+        self.judge(state).flagged & mask_where(self.claims(), Kind::is_safety)
     }
 
     /// See [`Space::leader`].

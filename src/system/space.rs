@@ -3,8 +3,8 @@
 use super::System;
 use crate::meter::{Limit, Meter};
 use crate::network::Move;
-use crate::protocol::Mask;
 use crate::protocol::conduct::Misconduct;
+use crate::protocol::{Mask, Observation};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
@@ -78,9 +78,8 @@ pub(crate) trait Space {
     /// one in which nothing but a fault can happen.
     fn expand(&mut self, state: u32, edges: &mut Vec<Edge>) -> Result<bool, Stop>;
 
-    /// Those of the `wanted` properties on which a state bears: each safety property that it breaks,
-    /// each `sometimes` that it satisfies, and each persistence property that fails in it.
-    fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Mask;
+    /// What a state shows of the `wanted` properties.
+    fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Observation;
 
     /// The seat of a live leader, in a space where one move can hand that role over. Where a move
     /// changes one node, the role cannot pass on without a state that has two live leaders or none.
@@ -163,9 +162,8 @@ impl<S: System> Space for Plain<S> {
         Ok(at_end)
     }
 
-    fn judge(&self, state: u32, _: bool, wanted: Mask) -> Mask {
-        let (broken, marked) = self.system.judge(&self.states[state as usize]);
-        (broken | marked) & wanted
+    fn judge(&self, state: u32, _: bool, wanted: Mask) -> Observation {
+        self.system.judge(&self.states[state as usize]).only(wanted)
     }
 
     fn leader(&self, state: u32) -> Option<u32> {

@@ -123,15 +123,21 @@ impl Step {
                     if others == 1 { "" } else { "s" }
                 )
             }
+            Action::Delay { node, from, message } => {
+                format!("{} is held back", on_way(node, from, message))
+            }
             Action::Crash { node } => format!("node {node} crashes"),
             Action::Miss { node, from, message, parted } => {
                 let why = if *parted { "to the partition" } else { "as that node is down" };
                 format!("{} is lost {why}", on_way(node, from, message))
             }
             Action::Down { node } => format!("node {node} goes down"),
-            Action::Abort { during, unsaved, .. } => {
+            Action::Abort { during, unsaved, unsent, crashes, .. } => {
                 let begun = Self { action: (**during).clone(), ..self.clone() }.words();
-                format!("{begun}, but goes down before it saves {unsaved}")
+                let saves = unsaved.as_ref().map(|value| format!("saves {value}"));
+                let undone = saves.or_else(|| sends(unsent.as_slice())).unwrap_or_default();
+                let stops = if *crashes { "crashes" } else { "goes down" };
+                format!("{begun}, but {stops} before it {undone}")
             }
             Action::Start { node } => handles(node, "starts".to_owned()),
             Action::Back { node, storage } => handles(

@@ -203,7 +203,6 @@ fn the_long_run_that_is_offered_has_the_faults_of_the_livelock() {
 fn a_verdict_says_where_a_fault_does_less_than_its_name() {
     for (flags, words) in [
         ("--fault pause", "up to 1 pause, which adds no run here"),
-        ("--fault reorder --schedule unit", "up to 1 reorder, which makes no message late"),
         ("--fault reorder", "up to 1 reorder\n"),
     ] {
         let out = hustings(&format!("check chang-roberts -n 2 {flags}")).out;

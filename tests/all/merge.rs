@@ -266,11 +266,10 @@ fn stored_shards_still_merge_to_the_stored_results() {
 }
 
 #[test]
-fn shards_of_a_sweep_of_long_runs_are_in_format_2_and_stay_readable() {
+fn shards_of_a_sweep_of_long_runs_stay_readable() {
     let samples = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/samples");
     let job =
         "simulate raft -n 3 --for 900 --at 500:crash=leader --trials 4 --sweep prevote=off,on";
-    assert!(Shards::of(job, 1).read(1).contains("\"format\": 2"));
     let merged = hustings_in(&samples, "merge simulate-sweep-shard.json --format json");
     let merged: Value = serde_json::from_str(&merged.out).unwrap();
     assert_eq!(merged["results"], json!(crate::command::results(job, 0)));

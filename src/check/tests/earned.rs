@@ -151,7 +151,7 @@ fn what_eq_hides_never_gives_holds() {
 
 #[test]
 fn equal_values_that_print_differently_and_behave_alike_are_let_be() {
-    hiding(NOWHERE).check(1..=3).assert_holds();
+    hiding(NOWHERE).check(1..=3).property("few").assert_holds();
 }
 
 #[test]

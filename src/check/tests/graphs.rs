@@ -67,7 +67,6 @@ fn a_model_that_always_sends_right_breaks_on_an_unoriented_ring() {
     assert_eq!(part.violated(), ["terminates"]);
     let trace = part.traces().next().unwrap();
     assert!(matches!(&trace.network.orientation, Orientation::Swapped(it) if it.len() == 1));
-    assert_eq!(trace.format, 2);
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn a_copy_of_a_message_that_waits_can_overtake() {
     for timing in [Timing::Any, Timing::Within(1, 2)] {
         let job = asking("never-212", &[Fault::Duplicate, Fault::Reorder], timing);
         let part = agreed(&counting(), 2, &job);
-        assert_eq!((part.verdict, part.story().len(), part.format()), (Verdict::Violated, 5, 2));
+        assert_eq!((part.verdict, part.story().len()), (Verdict::Violated, 5));
         for alone in [Fault::Duplicate, Fault::Reorder] {
             let part = agreed(&counting(), 2, &asking("never-212", &[alone], timing));
             assert_eq!(part.verdict, Verdict::Holds);

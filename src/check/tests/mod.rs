@@ -9,6 +9,7 @@ mod in_flight;
 mod networks;
 mod odds;
 mod published;
+mod questions;
 pub(crate) mod random_servers;
 mod reductions;
 mod script;
@@ -88,11 +89,11 @@ impl Part {
         self.properties.iter().filter_map(|it| it.counterexample.as_ref())
     }
 
-    /// The properties that do not hold, which must all be violated unless no run ends to test them.
+    /// The properties that do not hold, which must all be violated unless no end or leader tests them.
     #[track_caller]
     fn violated(&self) -> Vec<&str> {
         let is_decided = |it: &Judgement| {
-            it.verdict != Verdict::Inconclusive || it.note == Some(Note::NoRunEnds)
+            it.verdict != Verdict::Inconclusive || matches!(it.note, Some(Note::NoRunEnds | Note::NoLeader))
         };
         assert!(self.properties.iter().all(is_decided), "{self:?}");
         self.traces().map(|trace| trace.property.as_str()).collect()

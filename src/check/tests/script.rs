@@ -1,6 +1,8 @@
 //! Small actors, each written as one function.
 
-use crate::{About, Algorithm, Election, Property, Role, Seat, Topology, Weight};
+use crate::{
+    About, Algorithm, Channels, Election, Property, Role, Seat, Synchrony, Topology, Weight,
+};
 use stateright::actor::{Actor, Id, Out};
 use std::borrow::Cow;
 use std::marker::PhantomData;
@@ -27,6 +29,8 @@ pub trait Script: Send + Sync + Sized + 'static {
     const ANONYMOUS: bool = false;
     const ROTATABLE: bool = false;
     const REVERSIBLE: bool = false;
+    const SYNCHRONY: Synchrony = Synchrony::Asynchronous;
+    const CHANNELS: Channels = Channels::Fifo;
 
     fn step(seat: Seat, memory: &mut Memory, event: Event, o: &mut Out<Scripted<Self>>);
 
@@ -108,6 +112,14 @@ impl<S: Script> Election for Scripted<S> {
 
     fn properties() -> Vec<Property<Memory>> {
         S::properties()
+    }
+
+    fn synchrony(_: &()) -> Synchrony {
+        S::SYNCHRONY
+    }
+
+    fn channels(_: &()) -> Channels {
+        S::CHANNELS
     }
 
     fn weight(&self, _: &Memory, option: &(u8, Weight)) -> Weight {

@@ -161,7 +161,7 @@ impl<'a, N: Number> Network<'a, N> {
         if at_end || census.leaders > 1 || self.reads_seats {
             let nodes = || groups.iter().map(|group| group.0).collect();
             let (claims, holds) =
-                (&self.rules.claims, |it| self.table.holds(it, self.medium, nodes()));
+                (&self.rules.claims, |it| self.table.holds(it, self.medium, nodes()).0);
             rewards.events.broken |= census.judge(claims, at_end, safety(claims), holds);
         }
     }

@@ -301,7 +301,7 @@ fn a_property_can_break_just_where_the_checker_finds_that_it_does() {
         for property in ["at-most-one-leader", "one-leader-at-end"] {
             let holds =
                 algorithm.check([n]).ids(1..=n as u32).property(property).run().unwrap().overall()
-                    == Verdict::Holds;
+                    != Verdict::Violated;
             assert_eq!(
                 range.violated.iter().all(|it| it.property != property),
                 holds,

@@ -55,8 +55,8 @@ impl Judge {
             all
         };
         let holds = |property| {
-            let (holds, has_read) = tables.holds_with(property, &current.locals, &in_flight);
-            let messages = if has_read { in_flight() } else { Vec::new() };
+            let (holds, reads) = tables.holds_with(property, &current.locals, &in_flight);
+            let messages = if reads.messages { in_flight() } else { Vec::new() };
             self.shown.borrow_mut().insert((property, current.locals.clone(), messages));
             holds
         };

@@ -454,7 +454,7 @@ impl Run {
         for (name, pips) in self.tables.timers_of(effect) {
             let found = timers.binary_search_by(|it| (it.node, &it.name).cmp(&(node, name)));
             let place = found.map_or_else(|at| at..at, |at| at..at + 1);
-            let set = pips.as_ref().map(|pips| {
+            let set = pips.clone().map(timing::drawn).map(|pips| {
                 let (wait, slack) = (*pips.start(), pips.end() - pips.start());
                 Timer { node, name: name.clone(), wait, slack }
             });

@@ -87,7 +87,7 @@ impl Mark {
             Self::Missed => "misses a beep",
             Self::Phantom => "phantom beep",
             Self::Lost => "message lost",
-            Self::Tampered => "copied or moved",
+            Self::Tampered => "copied or reordered",
             Self::Crash => "node fails",
             Self::Loop => "repeats for ever",
         }

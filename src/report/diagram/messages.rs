@@ -143,6 +143,10 @@ impl<'a> Messages<'a> {
         self.flights.insert(at, self.flights[at].clone());
     }
 
+    pub fn delay(&mut self, canvas: &mut Canvas, channel: Channel, message: &str) {
+        self.find(channel, message).into_iter().for_each(|at| self.tamper(canvas, at, "held back"));
+    }
+
     pub fn reorder(&mut self, canvas: &mut Canvas, channel: Channel, positions: [u32; 2]) {
         let places = self.places(channel);
         let [Some(&from), Some(&to)] = positions.map(|at| places.get(at as usize)) else { return };

@@ -155,14 +155,18 @@ impl<'a> Diagram<'a> {
             Action::Reorder { node, from, position, to, .. } => {
                 messages.reorder(canvas, (node, from), [position, to])
             }
+            Action::Delay { node, from, ref message } => {
+                messages.delay(canvas, (node, from), message)
+            }
             Action::Toss { node, ref option } => self.event(node, Mark::Toss, option),
             Action::Timeout { node, ref timer } => self.event(node, Mark::Timer, timer),
             Action::Crash { node } => self.change(node, Mark::Crash, "crashes", down),
             Action::Down { node } => self.change(node, Mark::Crash, "goes down", down),
-            Action::Abort { node, ref during, .. } => {
+            Action::Abort { node, ref during, ref unsaved, .. } => {
                 self.action(during);
                 self.canvas.y += LINE;
-                self.change(node, Mark::Crash, "before it saves", down);
+                let label = if unsaved.is_some() { "before it saves" } else { "before a send" };
+                self.change(node, Mark::Crash, label, down);
             }
             Action::Start { node } => self.change(node, Mark::Start, "starts", None),
             Action::Back { node, .. } => self.change(node, Mark::Start, "comes back", None),

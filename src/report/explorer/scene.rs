@@ -166,16 +166,16 @@ impl<S: System> Scene<S> {
     }
 
     fn standings(&self, walk: &Walk<S>, has_ended: bool) -> Vec<Standing> {
-        let ((broken, marked), bad_run) = (self.system.judge(walk.state()), self.bad_run(walk));
+        let (flagged, bad_run) = (self.system.judge(walk.state()).flagged, self.bad_run(walk));
         let misbehaves = self.system.breach(walk.state()).is_some();
         let standing = |(at, &Claim { name, kind }): (usize, &Claim)| {
             let (icon, summary) = match kind {
                 _ if misbehaves => (OPEN, "Not judged, as the model misbehaves:"),
-                _ if broken >> at & 1 == 1 => (BAD, "Violated here:"),
+                _ if kind.is_safety() && flagged >> at & 1 == 1 => (BAD, "Violated here:"),
                 _ if bad_run.is_some_and(|it| it.property == name) => {
                     (BAD, "Violated by this run:")
                 }
-                Kind::Sometimes if marked >> at & 1 == 1 => (GOOD, "Satisfied here:"),
+                Kind::Sometimes if flagged >> at & 1 == 1 => (GOOD, "Satisfied here:"),
                 Kind::Sometimes => (OPEN, "Not satisfied here:"),
                 _ if !kind.is_safety() => (OPEN, "Judged on whole runs:"),
                 _ if kind.is_at_end() && !has_ended => (OPEN, "Judged where a run ends:"),

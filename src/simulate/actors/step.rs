@@ -4,7 +4,7 @@ use super::network::Status;
 use super::queues::Envelope;
 use super::{Flow, Input, Node, Nodes, POLL, Stop};
 use crate::network::step::{Effects, carry_out};
-use crate::network::timing::drifted;
+use crate::network::timing::{drawn, drifted};
 use crate::network::{Life, Link};
 use crate::protocol::conduct::{Coin, total_weight};
 use crate::protocol::cost::Event;
@@ -223,7 +223,7 @@ impl<A: Election> Effects<A> for Nodes<'_, A> {
 
     fn set_timer(&mut self, timer: A::Timer, pips: Option<RangeInclusive<u64>>) {
         let time = pips.map(|pips| {
-            let (first, last) = drifted(pips, self.net.job.scenario.drift).into_inner();
+            let (first, last) = drifted(drawn(pips), self.net.job.scenario.drift).into_inner();
             self.net.now + self.net.rng.between(first, last) * self.net.job.delay().ticks()
         });
         self.after_election.timer_was_set |= time.is_some() && self.finished_at.is_some();

@@ -34,6 +34,8 @@ fn network(algorithm: &Configured, actors: &Actors, job: &Job, log: &EventLog) -
         Scenario { n: job.scenario.n, shape: job.scenario.shape.clone(), ..Scenario::default() },
         Vec::new(),
     );
+    // A simulation starts every node before any fault.
+    scenario.started = (0..job.scenario.n as u32).collect();
     for event in events(log) {
         match event {
             Event::Starts { identity, state, .. } => {
@@ -118,7 +120,7 @@ fn follow_actors(system: &ActorSystem, trial: &Trial, log: &EventLog) -> Result<
     let is_end = |state: &_| system.moves(state).iter().all(|step| step.fault().is_some());
     let end = strike(states).into_iter().find(is_end).ok_or("the run stops before an end")?;
     // An end is a bottom component, so a persistence property that fails in it is broken.
-    broken |= system.broken(&end) | system.judge(&end).1;
+    broken |= system.judge(&end).flagged;
     if broken == trial.broken { Ok(()) } else { Err(format!("the reference breaks {broken:b}")) }
 }
 

@@ -72,8 +72,7 @@ fn follow(
         states = States::from([started]);
     }
     let news = |states: &States| {
-        let (broken, seen) = system.judge(&states[0]);
-        broken & mask_where(claims, Kind::is_reachability) | seen & mask_of(claims, Kind::Sometimes)
+        system.judge(&states[0]).flagged & mask_where(claims, Kind::is_reachability)
     };
     let (mut taken, mut found) = (0, news(&states));
     for entry in &log.entries {

@@ -7,11 +7,10 @@ use super::step::{Layout, Stepper};
 use super::store::{Draft, Store};
 use super::tables::{Call, Effect, Tables};
 use crate::meter::Meter;
-use crate::network::{Budget, Environment, Link, Move, Scenario};
+use crate::network::{AbortPoints, Budget, Environment, Link, Move, Scenario, Timing};
 use crate::protocol::conduct::{Breach, Misconduct};
-use crate::protocol::{Actors, Claim, Identity, Mask, members};
+use crate::protocol::{Actors, Claim, Fault, Identity, Mask, Observation, members};
 use crate::system::{Edge, Space, Stop};
-use std::cell::Cell;
 
 /// An opening may be a cycle, which only the search can see.
 const LONGEST_OPENING: usize = 1 << 14;
@@ -23,8 +22,6 @@ pub(crate) struct PackedActors {
     pub patience: usize,
     /// Whether faults wait for the head of a FIFO channel, which a condition on the messages could tell.
     pub postpones_faults: bool,
-    /// Whether one has read them before a run's end.
-    pub has_read_messages: Cell<bool>,
     claims: Vec<Claim>,
     layout: Layout,
     store: Store,
@@ -46,7 +43,6 @@ impl PackedActors {
             tables,
             patience: usize::MAX,
             postpones_faults: false,
-            has_read_messages: Cell::new(false),
             claims: claims.to_vec(),
             layout,
             store: Store::default(),
@@ -70,7 +66,8 @@ impl PackedActors {
     /// looked at. On a one-way ring without coins that is the whole search.
     pub fn start_at_fork(&mut self, scenario: &Scenario, reduction: Reduction) -> Result<(), Stop> {
         self.draft_start(scenario, reduction)?;
-        while self.violations_are_stable() && self.open_with_heads()? {
+        let can_abort = self.tables.abort_points != AbortPoints::None;
+        while !can_abort && self.violations_are_stable() && self.open_with_heads()? {
             let is_still = self.enabled.list(&self.tables, self.store.words());
             let (false, &[step]) = (is_still, &self.enabled.moves[..]) else { break };
             self.layout.meter.allows(self.opening.len())?;
@@ -125,6 +122,8 @@ impl PackedActors {
         self.store.reset(self.layout.width());
         (self.enabled.reduction, self.boundary, self.tosses) = (reduction, None, false);
         self.enabled.postpones_faults = self.postpones_faults;
+        self.enabled.has_clocks_and_reorder =
+            scenario.timing != Timing::Any && scenario.faults.contains_key(&Fault::Reorder);
         let mut starts = std::mem::take(&mut self.starts);
         self.largest = self.stepper().start(scenario, &mut starts)?;
         for effect in starts.iter().filter(|effect| effect.halts) {
@@ -228,7 +227,9 @@ impl PackedActors {
     #[inline]
     fn list_all(&mut self, state: u32) -> Result<bool, Stop> {
         let (at_end, words) = (self.is_end(state), self.store.get(state));
-        if words[words.len() - 1] != 0 && self.tables.environment(words).budget.aborts(None) {
+        if words[words.len() - 1] != 0
+            && self.tables.environment(words).budget.aborts(None).next().is_some()
+        {
             let mut moves = std::mem::take(&mut self.enabled.moves);
             (0..moves.len()).try_for_each(|at| self.aborts(state, moves[at], &mut moves))?;
             self.enabled.moves = moves;
@@ -294,16 +295,10 @@ impl Space for PackedActors {
         if self.gave_up() { Err(Stop::Irreducible) } else { Ok(at_end) }
     }
 
-    fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Mask {
+    fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Observation {
         let (tables, locals) = (&self.tables, self.locals(state));
-        let holds = |property: usize| {
-            let (holds, has_read) = tables.holds(property, locals, self.channels(state));
-            if has_read && !self.claims[property].kind.is_at_end() {
-                self.has_read_messages.set(true);
-            }
-            holds
-        };
-        tables.census(locals, self.largest).judge(&self.claims, at_end, wanted, holds)
+        let holds = |property| tables.holds(property, locals, self.channels(state));
+        tables.census(locals, self.largest).observe(&self.claims, at_end, wanted, holds)
     }
 
     #[inline]

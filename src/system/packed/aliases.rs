@@ -202,7 +202,7 @@ impl Tables {
             let mut timers = self.timers_of(effect).clone();
             sends.sort_by_key(|send| send.0);
             timers.sort_by(|a, b| a.0.cmp(&b.0));
-            (effect.local, effect.saves, sends, timers)
+            (effect.local, effect.aborts, sends, timers)
         };
         let mut aborts = self.aborts(a).iter().zip(self.aborts(b));
         outward(a) == outward(b) && aborts.all(|(&a, &b)| outward(a) == outward(b))

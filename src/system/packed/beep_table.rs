@@ -4,7 +4,7 @@
 
 use super::aliases::Classes;
 use crate::protocol::conduct::{Breach, Doing, Misconduct, guard};
-use crate::protocol::{BeepNode, Beeper, Medium};
+use crate::protocol::{BeepNode, Beeper, Medium, Reads, watch};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::cell::RefCell;
@@ -43,10 +43,10 @@ impl BeepTable {
     }
 
     /// Whether the user's own property holds of these nodes, by seat.
-    pub fn holds(&self, property: usize, medium: Medium, nodes: Vec<u32>) -> bool {
+    pub fn holds(&self, property: usize, medium: Medium, nodes: Vec<u32>) -> (bool, Reads) {
         let world = medium.snapshot(&Vec::from_iter(nodes.iter().map(|&it| self.get(it))));
         self.shown.borrow_mut().insert((property, nodes));
-        self.beeper.holds(property, &world)
+        watch(&world, |world| self.beeper.holds(property, world))
     }
 
     /// Evaluates each condition again, with aliases in place of the nodes that it has been shown.

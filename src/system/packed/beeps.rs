@@ -8,7 +8,7 @@ use super::BeepTable;
 use crate::meter::Meter;
 use crate::network::{Budget, Census, faults, hears, hears_on};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{BeepNode, Beeper, Claim, Fault, Graph, Mask, Medium, Role};
+use crate::protocol::{BeepNode, Beeper, Claim, Fault, Graph, Mask, Medium, Observation, Role};
 use crate::system::{BeepMove, Edge, Label, Space, Stop};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -310,13 +310,13 @@ impl Space for PackedBeeps {
         Ok(!self.states[state as usize].0.iter().any(|group| self.table.get(group.0).is_live()))
     }
 
-    fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Mask {
+    fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Observation {
         let (groups, mut census) = (&self.states[state as usize].0, Census::default());
         for &(node, count) in groups {
             let node = self.table.get(node);
             census.add(node.role, count, true, node.life());
         }
-        census.judge(&self.claims, at_end, wanted, |property| {
+        census.observe(&self.claims, at_end, wanted, |property| {
             self.table.holds(property, self.medium, groups.iter().map(|group| group.0).collect())
         })
     }

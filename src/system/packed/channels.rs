@@ -23,6 +23,8 @@ pub(crate) enum Edit {
     /// The message at this position arrives.
     Arrive(u32),
     Remove(u32),
+    /// The message at this position is held back.
+    Delay(u32),
     /// See `Move::Tamper`.
     Tamper(Fault, u32, u32),
 }
@@ -34,6 +36,7 @@ impl Edit {
         match self {
             Self::Push(message) => message.into(),
             Self::Arrive(position) | Self::Remove(position) => 1 << 60 | u64::from(position),
+            Self::Delay(position) => 3 << 60 | u64::from(position),
             Self::Tamper(fault, position, to) => {
                 2 << 60 | (fault as u64) << 56 | u64::from(position) << 28 | u64::from(to)
             }
@@ -46,6 +49,8 @@ pub(crate) struct Queues {
     /// It must not change once a message has been sent.
     pub order: Order,
     pub messages: IndexSet<Token, FxBuildHasher>,
+    /// Whether any of them is held back.
+    pub has_late: bool,
     /// For each message, the channel that holds it alone.
     alone: Vec<u32>,
     queues: Vec<Queue>,
@@ -58,7 +63,15 @@ pub(crate) struct Queues {
 impl Queues {
     pub fn new(order: Order) -> Self {
         let (messages, alone, joined, edited) = Default::default();
-        Self { order, messages, alone, queues: vec![Queue::default()], joined, edited }
+        Self {
+            order,
+            messages,
+            has_late: false,
+            alone,
+            queues: vec![Queue::default()],
+            joined,
+            edited,
+        }
     }
 
     #[inline]
@@ -86,14 +99,21 @@ impl Queues {
         queues.take_while(|queue| queue.length > 0).map(|queue| queue.head)
     }
 
+    #[inline]
+    pub fn is_late(&self, message: u32) -> bool {
+        self.has_late && self.messages[message as usize].is_late
+    }
+
     /// The positions from which a message may be delivered: one for each distinct message of an
-    /// unordered channel, or else the head.
+    /// unordered channel, or else the first that is on time and all that are held back.
     pub fn ready(&self, channel: u32) -> impl Iterator<Item = u32> {
-        let depth = if self.is_fifo() { 1 } else { usize::MAX };
-        let mut last = None;
-        let distinct =
-            (0..).zip(self.contents(channel)).filter(move |&(_, m)| last.replace(m) != Some(m));
-        distinct.map(|(position, _)| position).take(depth)
+        let depth = if self.is_fifo() && !self.has_late { 1 } else { usize::MAX };
+        let (mut last, mut is_blocked) = (None, false);
+        let is_ready = move |&(_, message): &(u32, u32)| match self.is_fifo() {
+            true => self.is_late(message) || !std::mem::replace(&mut is_blocked, true),
+            false => last.replace(message) != Some(message),
+        };
+        (0..).zip(self.contents(channel)).take(depth).filter(is_ready).map(|(position, _)| position)
     }
 
     fn pack(&mut self, messages: &[u32]) -> u32 {
@@ -141,6 +161,11 @@ impl Queues {
             Edit::Push(message) => messages.push(message),
             Edit::Arrive(position) | Edit::Remove(position) => {
                 _ = messages.remove(position as usize)
+            }
+            Edit::Delay(position) => {
+                let message = &mut messages[position as usize];
+                *message = self.intern(self.messages[*message as usize].late());
+                self.has_late = true;
             }
             Edit::Tamper(fault, position, to) => faults::tamper(fault, position, to, &mut messages),
         }

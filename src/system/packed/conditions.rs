@@ -5,11 +5,10 @@ use super::store::Store;
 use super::tables::{Local, Tables};
 use crate::network::{Census, Link, Wiring};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Identity, Mask, Node, Role, Token, World, members};
+use crate::protocol::{Identity, Mask, Node, Reads, Role, Token, World, members, watch};
 use rustc_hash::FxHashSet;
 use stateright::actor::{Envelope, Id};
 use std::any::Any;
-use std::cell::Cell;
 
 /// Lists the messages in flight by link, for a condition that asks for them.
 type ListMessages<'a> = &'a dyn Fn() -> Vec<(Link, u32)>;
@@ -19,8 +18,6 @@ struct Shown<'a, 'b> {
     n: usize,
     local: &'b dyn Fn(usize) -> &'a Local,
     messages: &'b dyn Fn() -> Vec<(Link, &'a Token)>,
-    /// Whether it has asked for the messages.
-    was_read: Cell<bool>,
 }
 
 impl World for Shown<'_, '_> {
@@ -38,7 +35,6 @@ impl World for Shown<'_, '_> {
     }
 
     fn in_flight(&self) -> Vec<Envelope<&dyn Any>> {
-        self.was_read.set(true);
         let wiring = Wiring::of((self.local)(0).seat);
         let addressed = (self.messages)().into_iter().map(|(link, message)| Envelope {
             src: wiring.source(link),
@@ -66,8 +62,8 @@ impl Tables {
     }
 
     /// Whether the user's own property holds of these local states and of the `channels`, which may
-    /// be left out; and whether it read those.
-    pub fn holds(&self, property: usize, locals: &[u32], channels: &[u32]) -> (bool, bool) {
+    /// be left out; and what it read.
+    pub fn holds(&self, property: usize, locals: &[u32], channels: &[u32]) -> (bool, Reads) {
         self.holds_with(property, locals, &|| self.in_flight(locals, channels))
     }
 
@@ -77,7 +73,7 @@ impl Tables {
         property: usize,
         locals: &[u32],
         in_flight: ListMessages,
-    ) -> (bool, bool) {
+    ) -> (bool, Reads) {
         let token = |(link, it): (Link, u32)| (link, &self.queues.messages[it as usize]);
         let messages = || in_flight().into_iter().map(token).collect();
         self.show(property, locals.len(), &|index| self.local(locals[index]), &messages)
@@ -89,9 +85,8 @@ impl Tables {
         n: usize,
         local: &dyn Fn(usize) -> &'a Local,
         messages: &dyn Fn() -> Vec<(Link, &'a Token)>,
-    ) -> (bool, bool) {
-        let world = Shown { n, local, messages, was_read: Cell::new(false) };
-        (self.actors.handlers.holds(property, &world), world.was_read.get())
+    ) -> (bool, Reads) {
+        watch(&Shown { n, local, messages }, |world| self.actors.handlers.holds(property, world))
     }
 
     fn in_flight(&self, locals: &[u32], channels: &[u32]) -> Vec<(Link, u32)> {
@@ -154,7 +149,8 @@ impl Tables {
         locals: &[u32],
         in_flight: ListMessages,
     ) -> Result<bool, Misconduct> {
-        let (usual, reads_messages) = self.holds_with(property, locals, in_flight);
+        let (usual, Reads { messages: reads_messages, .. }) =
+            self.holds_with(property, locals, in_flight);
         let in_flight = if reads_messages { in_flight() } else { Vec::new() };
         let (links, numbers): (Vec<_>, Vec<_>) = in_flight.into_iter().unzip();
         let nodes = Vec::from_iter(locals.iter().map(|&it| self.local(it)));

@@ -17,6 +17,8 @@ pub(super) struct EnabledMoves {
     pub reduction: Reduction,
     /// See [`Budget::on_channel`](crate::network::Budget::on_channel).
     pub postpones_faults: bool,
+    /// Whether a message can be held back, which leaves a FIFO channel with more than one head.
+    pub has_clocks_and_reorder: bool,
     wiring: Wiring,
     n: usize,
     ports: usize,
@@ -43,6 +45,7 @@ impl EnabledMoves {
             moves: Vec::new(),
             reduction: Reduction::None,
             postpones_faults: false,
+            has_clocks_and_reorder: false,
             wiring,
             n,
             ports,
@@ -144,7 +147,7 @@ impl EnabledMoves {
                 life => life == Life::Paused && environment.parts(wiring, link),
             };
             for (link, channel) in inbound(node, ports, channels).filter(arrives) {
-                if tables.queues.is_fifo() {
+                if tables.queues.is_fifo() && !tables.queues.has_late {
                     moves.push(Move::head_of(link));
                 } else {
                     let ready = tables.queues.ready(channel);
@@ -189,9 +192,17 @@ impl EnabledMoves {
             for (link, channel) in inbound(node, self.ports, channels) {
                 let queues = &tables.queues;
                 let waiting = 1..if queues.is_fifo() { queues.get(channel).length } else { 1 };
-                let (own, positions) =
-                    (self.wiring.is_loopback(link), (queues.ready(channel), waiting));
-                budget.on_channel((link, own), positions, self.postpones_faults, moves);
+                let ready =
+                    queues.ready(channel).take(if queues.is_fifo() { 1 } else { usize::MAX });
+                let own = self.wiring.is_loopback(link);
+                let postpones = self.postpones_faults && !self.has_clocks_and_reorder;
+                budget.on_channel((link, own), (ready, waiting), postpones, moves);
+                if self.has_clocks_and_reorder && budget.left(Fault::Reorder) > 0 {
+                    let is_on_time =
+                        |&position: &u32| !queues.is_late(queues.at(channel, position));
+                    let on_time = queues.ready(channel).filter(is_on_time);
+                    moves.extend(on_time.map(|position| Move::Delay { link, position }));
+                }
             }
             budget.on_node(node, brief.life, brief.service, moves);
         }

@@ -16,7 +16,8 @@
 //! no order is lost to a fault that took it. A channel that can still be reordered counts as unordered.
 
 use super::channels::EMPTY;
-use super::tables::Tables;
+use super::tables::{Brief, Tables};
+use crate::network::Life;
 
 /// How much is left out, from nothing to the most.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -68,7 +69,8 @@ impl Reduction {
         if self == Self::None {
             return Movers::All;
         }
-        if let Some(node) = locals.iter().position(|&local| tables.brief(local).options > 0) {
+        let is_forced = |brief: Brief| brief.options > 0 || brief.life == Life::Starting;
+        if let Some(node) = locals.iter().position(|&local| is_forced(tables.brief(local))) {
             return Movers::One(node as u32);
         }
         if self == Self::Coins {

@@ -9,7 +9,7 @@ use super::store::Draft;
 use super::tables::{Call, Effect, Tables};
 use crate::meter::{Limit, Meter};
 use crate::network::{Environment, Life, Link, Move, Scenario, Trigger, Wiring, faults};
-use crate::protocol::Identity;
+use crate::protocol::{Fault, Identity};
 use crate::system::Stop;
 
 /// One arrangement, and where its parts stand in a state.
@@ -122,6 +122,7 @@ impl<D: Draft> Stepper<'_, D> {
         self.set_environment(Environment { budget, split: 0 })?;
         let tables = self.tables.exclusive()?;
         tables.queues.order = scenario.order(tables.actors.channels);
+        tables.abort_points = scenario.abort_points();
         starts.clear();
         // Every node needs its state before a message can be sent to it.
         for seat in scenario.seats(self.layout.wiring.topology) {
@@ -129,7 +130,11 @@ impl<D: Draft> Stepper<'_, D> {
             let mut effect = tables.start(seat).map_err(Stop::Breach)?;
             let (service, is_dead) =
                 (tables.brief(effect.local).service, scenario.dead.contains(&seat.index));
-            if is_dead || effect.saves > 0 && !effect.halts && budget.aborts(service) {
+            let can_abort = effect.aborts > 0
+                && !effect.halts
+                && budget.aborts(service).next().is_some()
+                && !scenario.started.contains(&seat.index);
+            if is_dead || can_abort {
                 let life = if is_dead { Life::Dead } else { Life::Starting };
                 effect = tables.call(effect.local, Call::Life(life)).map_err(Stop::Breach)?;
             }
@@ -186,11 +191,12 @@ impl<D: Draft> Stepper<'_, D> {
     pub fn aborts(&mut self, step: Move, moves: &mut Vec<Move>) -> Result<(), Stop> {
         let budget = self.tables.environment(self.draft.words()).budget;
         if let Some((node, input)) = step.trigger().filter(|_| step.fault().is_none())
-            && budget.aborts(self.tables.brief(self.read(node as usize)).service)
             && let Some(call) = self.call_of(node, input)
         {
-            let saves = self.call(node, call)?.saves.into();
-            moves.extend((0..saves).map(|save| Move::Abort { node, input, save }));
+            for fault in budget.aborts(self.tables.brief(self.read(node as usize)).service) {
+                let points = 0..self.call(node, call)?.aborts.into();
+                moves.extend(points.map(|point| Move::Abort { fault, node, input, point }));
+            }
         }
         Ok(())
     }
@@ -205,9 +211,13 @@ impl<D: Draft> Stepper<'_, D> {
         }
         let Some(call) = call else { return Ok(None) };
         let mut effect = self.call(node, call)?;
-        if let Move::Abort { save, .. } = step {
-            effect = self.tables.aborts(effect)[save as usize];
+        if let Move::Abort { fault, point, .. } = step {
+            effect = self.tables.aborts(effect)[point as usize];
             self.strike(step)?;
+            if fault == Fault::Crash {
+                self.draft.write(node as usize, effect.local);
+                effect = effect.then(self.call(node, Call::Life(Life::Crashed))?);
+            }
         }
         self.enact(node, effect).map(|()| Some(effect))
     }
@@ -264,6 +274,7 @@ impl<D: Draft> Stepper<'_, D> {
             (Move::Tamper { fault, link, position, to }, _) => {
                 self.edit(link, Edit::Tamper(fault, position, to))?
             }
+            (Move::Delay { link, position }, _) => self.edit(link, Edit::Delay(position))?,
             (Move::Fail { node, .. }, Some(faults::Effect::Outage(life))) => {
                 let effect = self.call(node, Call::Life(life))?;
                 return self.enact(node, effect).map(|()| Some(effect));

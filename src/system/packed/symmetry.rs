@@ -165,7 +165,7 @@ impl Tables {
         let outward = |effect: Effect| {
             let local = self.local(effect.local);
             let status = &local.status;
-            let counts = (local.coin.len(), effect.saves);
+            let counts = (local.coin.len(), effect.aborts);
             (
                 status.role,
                 status.finished,

@@ -5,7 +5,7 @@
 
 use super::aliases::Aliases;
 use super::channels::Queues;
-use crate::network::{Environment, Life, Link, Scenario, Wiring, reach};
+use crate::network::{AbortPoints, Environment, Life, Link, Scenario, Wiring, reach};
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::cost::Event;
 use crate::protocol::{
@@ -96,13 +96,20 @@ pub(crate) struct Effect {
     first_send: u32,
     last_send: u32,
     timers: u32,
-    /// Where the effects of going down before each save begin in [`Tables::aborts`].
+    /// Where the effects of going down inside the call begin in [`Tables::aborts`], and their number.
     first_abort: u32,
-    pub saves: u16,
+    pub aborts: u16,
     /// The node changes a role that it had decided.
     pub changes_decision: bool,
     /// The node takes no further step.
     pub halts: bool,
+}
+
+impl Effect {
+    /// This effect, followed by one that sends nothing.
+    pub fn then(self, next: Self) -> Self {
+        Self { local: next.local, halts: next.halts, ..self }
+    }
 }
 
 /// Timers set, with the pips after which they may fire, or cancelled; in order.
@@ -111,6 +118,8 @@ pub(crate) type TimerCommands = Vec<(Token, Option<RangeInclusive<u64>>)>;
 pub(crate) struct Tables {
     pub actors: Actors,
     pub queues: Queues,
+    /// It must not change once a call has been made.
+    pub abort_points: AbortPoints,
     locals: IndexSet<Local, FxBuildHasher>,
     briefs: Vec<Brief>,
     only_waits: Vec<bool>,
@@ -139,6 +148,7 @@ impl Tables {
         Self {
             actors: actors.clone(),
             queues,
+            abort_points: AbortPoints::None,
             locals,
             briefs,
             only_waits,
@@ -210,10 +220,10 @@ impl Tables {
         deliveries.any(|&(local, call)| self.known(local, call).is_some_and(|it| it.local == local))
     }
 
-    /// What is done of an effect if the node goes down just before each of its saves.
+    /// What is done of an effect if the node goes down at each of its [`AbortPoints`].
     #[inline]
     pub fn aborts(&self, effect: Effect) -> &[Effect] {
-        &self.aborts[effect.first_abort as usize..][..effect.saves.into()]
+        &self.aborts[effect.first_abort as usize..][..effect.aborts.into()]
     }
 
     /// What `on_start` does in a seat, or how it misbehaves.
@@ -343,24 +353,43 @@ impl Tables {
             self.aliases.of_message(number, &self.queues.messages[number as usize], message);
             self.sends.push((link, number));
         }
+        let changes_decision =
+            before.status.role != Role::Undecided && before.status.role != status.role;
         let (first_abort, mut storage) = (self.aborts.len() as u32, before.storage.clone());
-        for (sent, saved) in saves {
-            let storage = storage.replace(saved);
-            let down = Local { storage, life: Life::Down, ..before.clone() };
-            let abort = self.effect(down, first..first + sent, Vec::new());
-            self.aborts.push(abort);
+        let between_sends = self.abort_points == AbortPoints::All && status.beyond.is_none();
+        let (mut saves, mut has_begun) = (saves.into_iter().peekable(), false);
+        for end in first..=self.sends.len() {
+            loop {
+                let save = saves.next_if(|save| first + save.0 == end);
+                let is_point = match save {
+                    Some(_) => self.abort_points != AbortPoints::None,
+                    None => between_sends && has_begun && end < self.sends.len(),
+                };
+                if is_point {
+                    // Until its last save, the node shows the state that it had before the call.
+                    let is_saved = save.is_none() && saves.peek().is_none();
+                    let status = if is_saved { &status } else { &before.status }.clone();
+                    let storage = storage.clone();
+                    let down = Local { status, storage, life: Life::Down, ..before.clone() };
+                    let abort = self.effect(down, first..end, Vec::new());
+                    self.aborts
+                        .push(Effect { changes_decision: changes_decision && is_saved, ..abort });
+                }
+                has_begun = true;
+                let Some((_, saved)) = save else { break };
+                storage = Some(saved);
+            }
         }
-        let (role, mut timers) = (before.status.role, before.timers);
+        let mut timers = before.timers;
         for (timer, pips) in &commands {
             timers.retain(|set| set != timer);
             timers.extend(pips.is_some().then(|| timer.clone()));
         }
         timers.sort();
-        let changes_decision = role != Role::Undecided && role != status.role;
-        let saves = u16::try_from(self.aborts.len() - first_abort as usize).unwrap_or(u16::MAX);
+        let aborts = u16::try_from(self.aborts.len() - first_abort as usize).unwrap_or(u16::MAX);
         let next = Local { seat: before.seat, status, timers, coin, storage, life: Life::Up };
         let sends = first..self.sends.len();
-        Effect { first_abort, saves, changes_decision, ..self.effect(next, sends, commands) }
+        Effect { first_abort, aborts, changes_decision, ..self.effect(next, sends, commands) }
     }
 
     fn effect(&mut self, next: Local, sends: Range<usize>, timers: TimerCommands) -> Effect {
@@ -371,7 +400,7 @@ impl Tables {
             last_send: sends.end as u32,
             timers: self.timer_commands.insert_full(timers).0 as u32,
             first_abort: 0,
-            saves: 0,
+            aborts: 0,
             changes_decision: false,
             halts: self.brief(local).halted,
         }

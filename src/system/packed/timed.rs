@@ -7,9 +7,9 @@ use super::clocks::{Clocks, Extents, Guard, Invariant, MAX_WAITS, Source, Window
 use super::tables::{Effect, Tables};
 use super::zone::{Stage, waits};
 use crate::meter::{Limit, Meter};
-use crate::network::timing::{drifted, first_arrival};
+use crate::network::timing::{FOR_EVER, drifted, first_arrival};
 use crate::network::{Life, Link, Move, Scenario, TimedMove, Timing, Trigger, Wiring, faults};
-use crate::protocol::Mask;
+use crate::protocol::{Mask, Observation};
 use crate::system::packed::Reduction;
 use crate::system::{Edge, Label, Space, Stop};
 use indexmap::IndexSet;
@@ -125,6 +125,7 @@ impl<'a, C: Clocks> PackedTimed<'a, C> {
             (Move::Tamper { link, position, to, .. }, _) if position != to => {
                 (clock(link, position.max(to)), Vec::new())
             }
+            (Move::Delay { link, position }, _) => (clock(link, position), Vec::new()),
             (_, Some((node, Trigger::Message { port, position }))) => {
                 let (own, channels) = (Link { node, port }, self.untimed.channels(state));
                 let head = |link: Link| tables.queues.get(channels[self.place(link)]);
@@ -136,7 +137,14 @@ impl<'a, C: Clocks> PackedTimed<'a, C> {
                     let pair = [link.min(own), link.max(own)].into_iter();
                     head(link).length > 0 && first_arrival(pair, order) != Some(own)
                 };
-                let is_handled = is_unit && self.untimed.call(state, step).is_some();
+                // A message that is held back may take any place in the order.
+                let inbound =
+                    &channels[self.place(Link { node, port: 0 })..][..self.wiring.ports()];
+                let mut inbound =
+                    inbound.iter().flat_map(|&channel| tables.queues.contents(channel));
+                let is_handled = is_unit
+                    && self.untimed.call(state, step).is_some()
+                    && !inbound.any(|message| tables.queues.is_late(message));
                 let ports = 0..if is_handled { self.wiring.ports() as u32 } else { 0 };
                 let rivals = ports.map(|port| Link { node, port }).filter(goes_first);
                 (clock(own, position), rivals.map(|link| clock(link, 0)).collect())
@@ -199,6 +207,14 @@ impl<'a, C: Clocks> PackedTimed<'a, C> {
                 match (step, step.trigger()) {
                     (Move::Tamper { fault, link: struck, position, to }, _) if struck == link => {
                         faults::tamper(fault, position, to, &mut channel)
+                    }
+                    (Move::Delay { link: struck, position }, _) if struck == link => {
+                        let (message, source) = &mut channel[position as usize];
+                        let late = tables.queues.messages[*message as usize].late();
+                        *message =
+                            tables.queues.messages.get_index_of(&late).expect("it is in flight")
+                                as u32;
+                        *source = Source::Started(Window { first: 0, last: FOR_EVER });
                     }
                     (_, Some((node, Trigger::Message { port, position })))
                         if link == (Link { node, port }) =>
@@ -302,7 +318,7 @@ impl<C: Clocks> Space for PackedTimed<'_, C> {
         Ok(self.untimed.is_end(self.states[state as usize].0))
     }
 
-    fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Mask {
+    fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Observation {
         self.untimed.judge(self.states[state as usize].0, at_end, wanted)
     }
 

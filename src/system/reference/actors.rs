@@ -54,6 +54,10 @@ pub(super) fn life(state: &State, node: u32) -> Life {
     state.history.lives[node as usize]
 }
 
+fn can_abort(state: &State) -> bool {
+    state.history.budget.left(Fault::Crash) + state.history.budget.left(Fault::Restart) > 0
+}
+
 /// Whether a node will never take another step.
 fn is_halted(state: &State, node: u32) -> bool {
     matches!(life(state, node), Life::Crashed | Life::Dead)
@@ -142,7 +146,10 @@ impl ActorSystem {
     }
 
     fn ready(&self, channel: &[&Token]) -> Vec<u32> {
-        let is_ready = |&i: &usize| i == 0 || !self.is_fifo() && channel[i] != channel[i - 1];
+        let is_ready = |&i: &usize| match self.is_fifo() {
+            true => channel[i].is_late || channel[..i].iter().all(|earlier| earlier.is_late),
+            false => i == 0 || channel[i] != channel[i - 1],
+        };
         (0..channel.len()).filter(is_ready).map(|i| i as u32).collect()
     }
 
@@ -175,18 +182,31 @@ impl ActorSystem {
 
     /// The node whose handler a move calls, what the handler gets done, and its messages' channels.
     pub(super) fn reaction(&self, state: &State, step: Move) -> Option<(u32, Reaction, Vec<Link>)> {
-        if let Move::Abort { node, input, save } = step {
+        if let Move::Abort { node, input, point, .. } = step {
             let (_, mut reaction, mut links) = self.reaction(state, input.of(node))?;
-            let sent = reaction.saves.get(save as usize)?.0;
-            reaction.saves.truncate(save as usize);
-            reaction.sends.truncate(sent);
-            links.truncate(sent);
+            let &(sends, saves) = self.abort_points(&reaction).get(point as usize)?;
+            reaction.saves.truncate(saves);
+            reaction.sends.truncate(sends);
+            links.truncate(sends);
             return Some((node, Reaction { timers: Vec::new(), ..reaction }, links));
         }
         let (node, input) = self.input(state, step)?;
         let call = Some((&status(state, node)?.state, input));
         let (reaction, links) = self.node(node).call(call).ok()?;
         Some((node, reaction, links))
+    }
+
+    /// How many of its sends and saves a handler has done, at each point where its node can go down.
+    pub(super) fn abort_points(&self, reaction: &Reaction) -> Vec<(usize, usize)> {
+        let (mut points, mut sends, mut saves) = (Vec::new(), 0, 0);
+        while (sends, saves) != (reaction.sends.len(), reaction.saves.len()) {
+            let is_save_next = reaction.saves.get(saves).is_some_and(|save| save.0 == sends);
+            let loses_sends =
+                sends + saves > 0 && !self.scenario.unreliable && reaction.status.beyond.is_none();
+            points.extend((is_save_next || loses_sends).then_some((sends, saves)));
+            (sends, saves) = if is_save_next { (sends, saves + 1) } else { (sends + 1, saves) };
+        }
+        points
     }
 
     fn edit(&self, state: &mut State, link: Link, edit: impl FnOnce(&mut Vec<Token>)) {
@@ -258,7 +278,12 @@ impl ActorSystem {
                 faults.extend((!is_own).then(|| tamper(Fault::Loss, at, at)));
                 faults.push(tamper(Fault::Duplicate, at, at));
             }
-            for at in 0..length {
+            if self.scenario.timing != Timing::Any {
+                let on_time =
+                    self.ready(&channel).into_iter().filter(|&at| !channel[at as usize].is_late);
+                faults.extend(on_time.map(|position| Move::Delay { link, position }));
+            }
+            for at in (0..length).filter(|_| self.is_fifo()) {
                 faults.extend((at + 1..length).map(|from| tamper(Fault::Reorder, from, at)));
                 faults.extend((at + 2..length).map(|to| tamper(Fault::Reorder, at, to)));
             }
@@ -273,10 +298,18 @@ impl ActorSystem {
             _ => &[],
         };
         faults.extend(outages.iter().map(|&fault| Move::Fail { fault, node }));
-        for &step in steps.iter().filter(|_| state.history.budget.left(Fault::Restart) > 0) {
-            let saves = self.reaction(state, step).map_or(0, |it| it.1.saves.len() as u32);
+        for &step in steps.iter().filter(|_| can_abort(state)) {
+            let points =
+                self.reaction(state, step).map_or(0, |made| self.abort_points(&made.1).len());
             let (_, input) = step.trigger().expect("a node's own move has a trigger");
-            faults.extend((0..saves).map(|save| Move::Abort { node, input, save }));
+            for fault in [Fault::Crash, Fault::Restart] {
+                faults.extend((0..points as u32).map(|point| Move::Abort {
+                    fault,
+                    node,
+                    input,
+                    point,
+                }));
+            }
         }
         faults
     }
@@ -294,9 +327,15 @@ impl ActorSystem {
         let (node, input) = self.input(state, step)?;
         let (id, act) = (self.seat(node).id(), |action| self.model.next_state(state, action));
         match (step, input) {
-            (Move::Deliver { link, .. }, Input::Message { message, .. }) => {
+            (Move::Deliver { link, position }, Input::Message { message, .. }) => {
                 let ((src, dst), msg) = (self.ends(link), (link.port, message.clone()));
-                let mut next = act(ActorModelAction::Deliver { src, dst, msg })?;
+                // stateright takes the first of equal messages, so this one goes to the front.
+                let mut state = state.clone();
+                self.edit(&mut state, link, |channel| {
+                    channel[..=position as usize].rotate_right(1)
+                });
+                let mut next =
+                    self.model.next_state(&state, ActorModelAction::Deliver { src, dst, msg })?;
                 if self.scenario.unreliable {
                     self.edit(&mut next, link, |channel| channel.push(message.clone()));
                 }
@@ -329,7 +368,13 @@ impl ActorSystem {
         if let Some((_, saved)) = reaction.saves.last() {
             next.actor_storages[node as usize] = Some(saved.clone());
         }
-        stop(&mut next, node, Life::Down);
+        // A node that has saved all that it meant to shows its new state, and any other its old one.
+        let (_, whole, _) = self.reaction(state, step.trigger()?.1.of(node))?;
+        if whole.saves.len() == reaction.saves.len() {
+            next.actor_states[node as usize] = Arc::new(Ok(reaction.status));
+        }
+        let is_crash = step.fault() == Some(Fault::Crash);
+        stop(&mut next, node, if is_crash { Life::Crashed } else { Life::Down });
         Some(next)
     }
 }
@@ -341,8 +386,10 @@ impl Model for ActorSystem {
     fn init_states(&self) -> Vec<State> {
         let mut state = self.model.init_states().remove(0);
         for node in 0..self.n() {
-            let can_abort = state.history.budget.left(Fault::Restart) > 0
-                && state.actor_storages[node as usize].is_some()
+            let start = self.node(node).call(None);
+            let can_abort = can_abort(&state)
+                && start.is_ok_and(|(reaction, _)| !self.abort_points(&reaction).is_empty())
+                && !self.scenario.started.contains(&node)
                 && status(&state, node).is_some_and(|it| it.service != Some(Service::Reliable))
                 && !is_halted(&state, node);
             let is_dead = self.scenario.dead.contains(&node);
@@ -385,12 +432,19 @@ impl Model for ActorSystem {
         let mut next = match step {
             _ if self.input(state, step).is_some() => self.handled(state, step)?,
             Move::Toss { .. } | Move::Timeout { .. } => return None,
-            Move::Deliver { link, position } | Move::Tamper { link, position, .. }
+            Move::Deliver { link, position }
+            | Move::Tamper { link, position, .. }
+            | Move::Delay { link, position }
                 if position as usize >= self.channel(state, link).len() =>
             {
                 return None;
             }
             Move::Deliver { link, position } => self.arrived(state, link, position),
+            Move::Delay { link, position } => changed(&|next| {
+                self.edit(next, link, |channel| {
+                    channel[position as usize] = channel[position as usize].late()
+                })
+            }),
             Move::Recover { node } => set_life(node, Life::Up),
             Move::Abort { .. } => self.aborted(state, step)?,
             Move::Fail { fault: Fault::Pause, node } => set_life(node, Life::Paused),

@@ -7,7 +7,7 @@
 use super::Member;
 use crate::network::{Budget, Scenario};
 use crate::protocol::conduct::{Breach, Misconduct};
-use crate::protocol::{BeepNode, Beeper, Claim, Fault, Graph, Mask, Medium, Role};
+use crate::protocol::{BeepNode, Beeper, Claim, Fault, Graph, Medium, Observation, Role, watch};
 use crate::system::{Action, BeepMove, Label, System, View};
 use stateright::Model;
 use stateright::actor::ActorModelAction::{Deliver, SelectRandom, Timeout};
@@ -321,7 +321,11 @@ impl System for BeepSystem {
         matches!(b, BeepMove::Step { missed, phantom, .. } if missed.is_empty() && phantom.is_empty())
     }
 
-    fn judge(&self, state: &State) -> (Mask, Mask) {
+    fn claims(&self) -> &[Claim] {
+        &self.claims
+    }
+
+    fn judge(&self, state: &State) -> Observation {
         let member = |(_, node): (u32, &BeepNode)| Member {
             role: node.role,
             is_largest: true,
@@ -331,7 +335,8 @@ impl System for BeepSystem {
         let Part { beeper, medium, .. } = &self.model.actors[0];
         let nodes: Vec<_> = Self::nodes(state).map(|(_, node)| node).collect();
         let holds = |property| {
-            self.breach(state).is_some() || beeper.holds(property, &medium.snapshot(&nodes))
+            let is_excused = self.breach(state).is_some();
+            watch(&medium.snapshot(&nodes), |world| is_excused || beeper.holds(property, world))
         };
         super::judge(&self.claims, &Vec::from_iter(Self::nodes(state).map(member)), at_end, holds)
     }

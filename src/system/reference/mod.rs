@@ -11,7 +11,7 @@ pub(crate) use actors::ActorSystem;
 pub(crate) use beeps::BeepSystem;
 pub(crate) use timed::TimedSystem;
 
-use crate::protocol::{Claim, Kind, Mask, Role};
+use crate::protocol::{Claim, Kind, Observation, Reads, Role};
 
 /// A node, as the built-in properties see it.
 struct Member {
@@ -25,27 +25,26 @@ fn judge(
     claims: &[Claim],
     nodes: &[Member],
     at_end: bool,
-    holds: impl Fn(usize) -> bool,
-) -> (Mask, Mask) {
+    holds: impl Fn(usize) -> (bool, Reads),
+) -> Observation {
     let leaders = || nodes.iter().filter(|node| node.role == Role::Leader);
     let live_leaders = leaders().filter(|node| node.is_live).count();
     let all_know = nodes.iter().all(|node| node.role != Role::Undecided || !node.is_live);
-    let is_kept = |i: usize| match claims[i].kind {
-        Kind::AtMostOneLeader => leaders().count() <= 1,
-        Kind::AtMostOneLiveLeader => live_leaders <= 1,
-        Kind::OneLeaderAtEnd => !at_end || leaders().count() == 1 && all_know,
-        Kind::LargestWins => leaders().all(|node| node.is_largest),
-        Kind::Always => holds(i),
-        Kind::AtEnd => !at_end || holds(i),
-        Kind::Terminates | Kind::Sometimes | Kind::StableLeader | Kind::EventuallyAlways => true,
-    };
-    let is_marked = |i: usize| match claims[i].kind {
-        Kind::Sometimes => holds(i),
-        Kind::StableLeader => live_leaders != 1,
-        Kind::EventuallyAlways => !holds(i),
-        _ => false,
-    };
-    let set =
-        |has: &dyn Fn(usize) -> bool| (0..claims.len()).filter(|&i| has(i)).map(|i| 1 << i).sum();
-    (set(&|i| !is_kept(i)), set(&is_marked))
+    let mut seen = Observation { has_leader: leaders().count() > 0, ..Observation::default() };
+    for (i, claim) in claims.iter().enumerate() {
+        let mut holds = || seen.note(i, holds(i));
+        let is_flagged = match claim.kind {
+            Kind::AtMostOneLeader => leaders().count() > 1,
+            Kind::AtMostOneLiveLeader => live_leaders > 1,
+            Kind::OneLeaderAtEnd => at_end && !(leaders().count() == 1 && all_know),
+            Kind::LargestWins => leaders().any(|node| !node.is_largest),
+            Kind::Always | Kind::EventuallyAlways => !holds(),
+            Kind::AtEnd => at_end && !holds(),
+            Kind::Sometimes => holds(),
+            Kind::StableLeader => live_leaders != 1,
+            Kind::Terminates => false,
+        };
+        seen.flagged |= u32::from(is_flagged) << i;
+    }
+    seen
 }

@@ -4,7 +4,9 @@ use super::Member;
 use super::actors::{ActorSystem, State, coin, life, misconduct, statuses, timers};
 use crate::network::{Budget, Life, Link, Move, Wiring};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Fault, InFlight, Mask, Reaction, Role, Snapshot, Status, Token};
+use crate::protocol::{
+    Claim, Fault, InFlight, Observation, Reaction, Role, Snapshot, Status, Token, watch,
+};
 use crate::system::{Action, Label, Origin, Sent, System, View};
 
 impl ActorSystem {
@@ -56,9 +58,13 @@ impl System for ActorSystem {
         matches!(b, Move::Toss { option: 1.., .. })
     }
 
-    fn judge(&self, state: &State) -> (Mask, Mask) {
+    fn claims(&self) -> &[Claim] {
+        &self.claims
+    }
+
+    fn judge(&self, state: &State) -> Observation {
         if self.breach(state).is_some() {
-            return (0, 0);
+            return Observation::default();
         }
         let is_up = |node| !matches!(life(state, node), Life::Crashed | Life::Down | Life::Dead);
         let takes_part = |(node, status): &(u32, &Status)| {
@@ -76,7 +82,8 @@ impl System for ActorSystem {
             let seen = (0..).zip(statuses(state));
             let seen = seen.map(|(node, it)| (&it.state, it.role, self.seat(node), is_up(node)));
             let in_flight = || self.in_flight(state);
-            self.actors.handlers.holds(property, &Snapshot::new(seen).with_messages(&in_flight))
+            let world = Snapshot::new(seen).with_messages(&in_flight);
+            watch(&world, |world| self.actors.handlers.holds(property, world))
         })
     }
 
@@ -138,11 +145,19 @@ impl System for ActorSystem {
                     Action::Back { node, storage: storage.map(|it| format!("{it:?}")) }
                 }
             },
-            Move::Abort { node, input, save } => {
-                let (_, whole, _) =
-                    self.reaction(state, input.of(node)).expect("the handler saves");
-                let unsaved = format!("{:?}", whole.saves[save as usize].1);
-                Action::Abort { node, during: self.name(state, &input.of(node)).into(), unsaved }
+            Move::Delay { link, position } => {
+                let (node, from, message) = at(link, position);
+                Action::Delay { node, from, message }
+            }
+            Move::Abort { fault, node, input, point } => {
+                let (_, whole, links) =
+                    self.reaction(state, input.of(node)).expect("the handler is called");
+                let (sends, saves) = self.abort_points(&whole)[point as usize];
+                let next_save = whole.saves.get(saves).filter(|save| save.0 == sends);
+                let unsaved = next_save.map(|save| format!("{:?}", save.1));
+                let unsent = unsaved.is_none().then(|| self.sent(node, whole, links).remove(sends));
+                let during = self.name(state, &input.of(node)).into();
+                Action::Abort { node, during, unsaved, unsent, crashes: fault == Fault::Crash }
             }
             Move::Split { group } => Action::Partition {
                 group: (0..self.n()).filter(|it| group >> it & 1 == 1).collect(),

@@ -8,7 +8,7 @@ use super::actors::{State as Untimed, coin, life, timers};
 use crate::network::timing::FOR_EVER;
 use crate::network::{Life, Link, Move, TimedMove, Timing, Trigger};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Fault, Mask, Reaction, Role, Token};
+use crate::protocol::{Claim, Fault, Observation, Reaction, Role, Token};
 use crate::system::{Action, Label, Sent, System, View};
 use stateright::Model;
 use std::collections::{BTreeMap, BTreeSet};
@@ -89,6 +89,9 @@ impl TimedSystem {
         for (timer, pips) in reaction.timers {
             set.retain(|it| it.0 != timer);
             set.extend(pips.map(|pips| {
+                if *pips.end() == FOR_EVER {
+                    return (timer, Window { first: 0, last: FOR_EVER });
+                }
                 let first = (pips.start() * (1_000_000 - drift) / 1_000_000).max(1);
                 (
                     timer,
@@ -136,12 +139,17 @@ impl TimedSystem {
             (Move::Tamper { fault: Fault::Reorder, link, position, to }, _) => {
                 has_come(link, position.max(to))
             }
+            (Move::Delay { link, position }, _) => has_come(link, position),
             (_, Some((node, Trigger::Message { port, position }))) => {
                 let link = Link { node, port };
+                let inbound = clocks.channels.iter().filter(|(link, _)| link.node == node);
+                let awaits_late =
+                    inbound.flat_map(|(_, messages)| messages).any(|(message, _)| message.is_late);
                 let is_lost =
                     || self.0.input(&state.untimed, Move::Deliver { link, position }).is_none();
                 has_come(link, position)
                     && (!is_unit
+                        || awaits_late
                         || is_lost()
                         || self.first_arrival(state, node, wait) == Some(link))
             }
@@ -211,6 +219,10 @@ impl Model for TimedSystem {
                     channel.insert(to as usize, message);
                 }
             }
+            (Move::Delay { link, position }, _) => {
+                let (message, window) = &mut clocks.channels.get_mut(&link)?[position as usize];
+                (*message, *window) = (message.late(), Window { first: 0, last: FOR_EVER });
+            }
             (_, Some((node, Trigger::Message { port, position }))) => {
                 clocks.channels.get_mut(&Link { node, port })?.remove(position as usize);
             }
@@ -247,7 +259,11 @@ impl System for TimedSystem {
         ActorSystem::is_one_choice(&a.step, &b.step)
     }
 
-    fn judge(&self, state: &State) -> (Mask, Mask) {
+    fn claims(&self) -> &[Claim] {
+        self.0.claims()
+    }
+
+    fn judge(&self, state: &State) -> Observation {
         self.0.judge(&state.untimed)
     }
 

@@ -9,6 +9,7 @@ mod listing;
 mod odds;
 mod raft;
 mod rings;
+mod unit_schedule;
 
 use crate::mistakes::{DeafWhileBeeping, DropsEarly};
 use crate::models::beeping::beep_feedback::BeepFeedback;

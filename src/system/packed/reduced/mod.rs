@@ -21,7 +21,7 @@ use super::tables::{Effect, Tables};
 use crate::meter::Meter;
 use crate::network::{Move, Scenario};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Actors, Claim, Fault, Mask};
+use crate::protocol::{Actors, Claim, Fault, Mask, Observation};
 use crate::system::{Edge, Space, Stop};
 use crate::work::Shard;
 use dead::DeadMessages;
@@ -144,7 +144,8 @@ impl<'a> ReducedActors<'a> {
         enabled.postpones_faults = plan.postpones_faults;
         let scratches =
             vec![Scratch { enabled, draft: start.clone(), colouring, acts: None }; threads];
-        let dead = plan.drops_dead.then(|| DeadMessages::new(scenario.budget().aborts(None)));
+        let dead =
+            plan.drops_dead.then(|| DeadMessages::new(scenario.budget().left(Fault::Restart) > 0));
         let symmetry =
             plan.sorts.then(|| Symmetry::new(&tables, &layout, scenario, &starts, &[])).flatten();
         let knowledge = Knowledge { tables, dead, symmetry, saturates: plan.saturates };
@@ -375,8 +376,8 @@ impl Space for ReducedActors<'_> {
         Ok(at_end)
     }
 
-    fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Mask {
-        self.judge.judge(&self.knowledge, &self.layout, self.store.get(state), at_end) & wanted
+    fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Observation {
+        self.judge.judge(&self.knowledge, &self.layout, self.store.get(state), at_end).only(wanted)
     }
 
     fn is_beyond(&self, state: u32) -> bool {

@@ -6,7 +6,7 @@ use super::super::step::Layout;
 use super::images::Images;
 use super::successors::Knowledge;
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Claim, Identity, Kind, Mask, mask_where, members};
+use crate::protocol::{Claim, Identity, Kind, Mask, Observation, mask_where, members};
 use rustc_hash::FxHashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -19,7 +19,7 @@ pub(super) struct Judge {
     wanted: Mask,
     pub largest: Identity,
     /// The verdicts on each tuple of local states: where a run goes on, and where it ends.
-    known: [Mutex<FxHashMap<Box<[u32]>, Mask>>; 2],
+    known: [Mutex<FxHashMap<Box<[u32]>, Observation>>; 2],
     /// Whether a condition has read the messages in flight, which the reductions do not keep.
     pub reads_messages: AtomicBool,
 }
@@ -41,7 +41,7 @@ impl Judge {
         layout: &Layout,
         words: &[u32],
         at_end: bool,
-    ) -> Mask {
+    ) -> Observation {
         let locals = &words[..layout.n];
         let Some(symmetry) = &knowledge.symmetry else {
             return self.one(knowledge, locals, layout.channels(words), at_end, self.wanted);
@@ -60,15 +60,21 @@ impl Judge {
                 let mut verdicts = built_in();
                 // The meter that gives up here ends the search too.
                 images.find(&mut |image| {
-                    verdicts |= self.one(knowledge, image, &[], at_end, conditions & !verdicts);
-                    conditions & !verdicts == 0 || layout.meter.allows(0).is_err()
+                    verdicts |=
+                        self.one(knowledge, image, &[], at_end, conditions & !verdicts.flagged);
+                    conditions & !verdicts.flagged == 0 || layout.meter.allows(0).is_err()
                 });
                 verdicts
             })
         })
     }
 
-    fn remembered(&self, locals: &[u32], at_end: bool, judge: impl FnOnce() -> Mask) -> Mask {
+    fn remembered(
+        &self,
+        locals: &[u32],
+        at_end: bool,
+        judge: impl FnOnce() -> Observation,
+    ) -> Observation {
         let known =
             || self.known[usize::from(at_end)].lock().expect("it is never held across a panic");
         let remembered = known().get(locals).copied();
@@ -114,29 +120,30 @@ impl Judge {
         property: usize,
     ) -> Vec<usize> {
         let Some(symmetry) = &knowledge.symmetry else { return Vec::new() };
-        let bears = |image: &[u32]| self.one(knowledge, image, &[], at_end, 1 << property) != 0;
+        let bears =
+            |image: &[u32]| self.one(knowledge, image, &[], at_end, 1 << property).flagged != 0;
         let mut images = Images::of(symmetry, &knowledge.tables, layout, &words[..layout.n]);
         let is_found = !bears(&words[..layout.n])
             && images.find(&mut |image| bears(image) || layout.meter.allows(0).is_err());
         if is_found { images.path } else { Vec::new() }
     }
 
-    fn one(
+    pub fn one(
         &self,
         knowledge: &Knowledge,
         locals: &[u32],
         channels: &[u32],
         at_end: bool,
         wanted: Mask,
-    ) -> Mask {
+    ) -> Observation {
         let holds = |property| {
-            let (holds, has_read) = knowledge.tables.holds(property, locals, channels);
+            let (holds, reads) = knowledge.tables.holds(property, locals, channels);
             // At a true end none is in flight. Other conditions also see the states before that one.
-            if has_read && !self.claims[property].kind.is_at_end() {
+            if reads.messages && !self.claims[property].kind.is_at_end() {
                 self.reads_messages.store(true, Relaxed);
             }
-            holds
+            (holds, reads)
         };
-        knowledge.tables.census(locals, self.largest).judge(&self.claims, at_end, wanted, holds)
+        knowledge.tables.census(locals, self.largest).observe(&self.claims, at_end, wanted, holds)
     }
 }

@@ -55,7 +55,8 @@ impl Expander<'_> {
     ) -> Result<bool, Stop> {
         let is_still = self.scratch.enabled.list(&self.knowledge.tables, words);
         let (mut moves, mut done) = (std::mem::take(&mut self.scratch.enabled.moves), 0);
-        let can_abort = self.knowledge.tables.environment(words).budget.aborts(None);
+        let can_abort =
+            self.knowledge.tables.environment(words).budget.aborts(None).next().is_some();
         self.scratch.draft.copy_from_slice(words);
         while let Some(&step) = moves.get(done) {
             done += 1;

@@ -206,7 +206,7 @@ impl Transposition {
         let outward = |effect: Effect| {
             let (local, sends) = (tables.local(effect.local), Tables::sends_of(effect).len());
             let (status, counts) =
-                (&local.status, (local.timers.len(), local.coin.len(), effect.saves, sends));
+                (&local.status, (local.timers.len(), local.coin.len(), effect.aborts, sends));
             (status.role, status.finished, &status.beyond, status.service, local.life, counts)
         };
         let mut pairs = Pairs { locals: Vec::new(), messages: Vec::new() };

@@ -8,6 +8,7 @@ use super::successors::{Expander, Scratch};
 use super::transposition::Transposition;
 use crate::meter::{Limits, Meter};
 use crate::network::{Link, Move, Trigger};
+use crate::protocol::Kind;
 
 /// A move by what it handles, and not by where that stands in a channel.
 #[derive(Clone, Copy)]
@@ -34,8 +35,8 @@ fn positions(step: Move) -> Option<(Link, [u32; 2])> {
 
 /// The same kind of move as `step`, on another input.
 fn retriggered(step: Move, node: u32, input: Trigger) -> Move {
-    if let Move::Abort { save, .. } = step {
-        Move::Abort { node, input, save }
+    if let Move::Abort { fault, point, .. } = step {
+        Move::Abort { fault, node, input, point }
     } else {
         input.of(node)
     }
@@ -159,14 +160,16 @@ impl Expander<'_> {
 }
 
 impl ReducedActors<'_> {
-    /// A real run to an image of the path's last state on which `property` bears. With `ends`, it goes
-    /// on to its end. There is none if a dead message is in the way and cannot be delivered.
+    /// A real run to an image of the path's last state on which `property` bears. For a property
+    /// about ends, it goes on to its end. There is none if a dead message is in the way and cannot be delivered.
     pub fn realise(
         &mut self,
         path: &[(u32, usize)],
         property: usize,
-        ends: bool,
+        kind: Kind,
     ) -> Option<Vec<Move>> {
+        let (ends, ends_in_one_state) =
+            (kind.is_at_end(), kind.is_safety() || kind == Kind::Sometimes);
         // A limit that ended the search must not lose what it found.
         let (mut layout, start) = (self.layout.clone(), self.start.clone());
         layout.meter = Meter::start(Limits::default());
@@ -221,6 +224,10 @@ impl ReducedActors<'_> {
         } else if at_end {
             expander.drain(&mut moves)?;
         }
-        Some(moves)
+        // A search that a limit cut short may rest on an assumption that it had yet to refute.
+        let (locals, rest) = expander.scratch.draft.split_at(layout.n);
+        let channels = &rest[..rest.len() - 1];
+        let seen = self.judge.one(&expander.knowledge, locals, channels, at_end, 1 << property);
+        (seen.flagged != 0 || !ends_in_one_state).then_some(moves)
     }
 }
