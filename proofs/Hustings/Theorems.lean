@@ -1,6 +1,7 @@
 import Hustings.Lemmas.Beeping.Feedback
 import Hustings.Lemmas.Beeping.Fixed
 import Hustings.Lemmas.Beeping.Sweep
+import Hustings.Lemmas.MeanP.Mean
 import Hustings.Lemmas.Raft.Election
 import Hustings.Lemmas.Raft.Safety
 import Hustings.Lemmas.Ring.AlgorithmP
@@ -131,6 +132,45 @@ theorem every_order_counts_once :
       (Distribution.uniform (orders (oneTo n))).Valid :=
   ⟨fun _ => mem_orders, nodup_orders List.nodup_range',
     valid_uniform (sum_records List.pairwise_lt_range').1⟩
+
+/-!
+## Algorithm P under the unit schedule
+
+All nodes initiate, every message takes one pip, and of two that reach a node together the larger is
+handled first. `coins` gives the direction that each node chooses.
+`UnitSends largerFirst order coins m` says that the run with those identities and coins ends after
+`m` messages.
+-/
+
+open AlgorithmP (largerFirst meanFormula)
+
+/-- The mean over all orders and all coins is `meanFormula n`, which is
+n + n · Σ(t = 1..n) 1/t · Π(m = t+1..min(2t-1, n)) (1 - 1/(2m)). -/
+theorem algorithm_p_cost_on_average (messages : List Nat → (Fin n → Side) → Nat) :
+    (∀ order ∈ orders (oneTo n), ∀ coins,
+      algorithmP.UnitSends largerFirst order coins (messages order coins)) →
+    ((Distribution.uniform (orders (oneTo n))).mean fun order =>
+      (Ring.fairCoins n).mean fun coins => messages order coins) = meanFormula n :=
+  AlgorithmP.mean_messages messages
+
+/-- That mean grows as √2/2 · n Hn: `c` is any fraction whose square is under 1/2, and `d` any
+positive one whose square is over it. -/
+theorem algorithm_p_cost_grows_as (c d : Rat) : c * c < 1 / 2 → 0 < d → 1 / 2 < d * d →
+    ∃ start, ∀ n, start ≤ n →
+      c * n * harmonic n < meanFormula n ∧ meanFormula n < d * n * harmonic n :=
+  AlgorithmP.meanFormula_between
+
+/-- There are such runs to take. -/
+theorem algorithm_p_every_order_has_a_unit_run : 0 < n → ∀ order ∈ orders (oneTo n),
+    ∀ coins : Fin n → Side, ∃ messages, algorithmP.UnitSends largerFirst order coins messages :=
+  fun pos _ => AlgorithmP.unitSends_some pos
+
+/-- Each is one of the runs that the theorems above speak of, and has ended after 2n pips. -/
+theorem algorithm_p_unit_run_ends (coins : Fin n → Side) : (∀ i, ring.initiator i) →
+    ∃ c, algorithmP.unitRun largerFirst ring coins (2 * n) = some c ∧
+      algorithmP.Reaches ring c ∧ algorithmP.AtEnd ring c :=
+  fun all => (AlgorithmP.unit_run coins all).imp fun _ h =>
+    ⟨h.1, Ring.Algorithm.reaches_unitRun h.1, h.2.1⟩
 
 /-!
 ## Beeping

@@ -54,16 +54,21 @@ theorem nodup_orders (distinct : items.Nodup) : (orders items).Nodup := by
       (ih rest).imp_of_mem fun one two differ _ h _ h' same => ?_⟩
     exact differ (by rw [← undo one h, ← undo two h', same])
 
+/-- A map with an inverse only changes the order of a list that it maps into itself. -/
+theorem perm_map_of_inverse {α : Type} {l : List α} {to back : α → α} (distinct : l.Nodup)
+    (inverse : ∀ a ∈ l, to a ∈ l ∧ back a ∈ l ∧ back (to a) = a ∧ to (back a) = a) :
+    (l.map to).Perm l :=
+  (perm_ext_iff_of_nodup (pairwise_map.mpr (distinct.imp_of_mem (by grind))) distinct).mpr fun a =>
+    ⟨by grind, fun mem => mem_map.mpr ⟨back a, by grind⟩⟩
+
 /-- A rearrangement that undoes itself leaves a sum over all orders as it is. -/
 theorem sum_orders_involution (distinct : items.Nodup) (f : List Nat → Nat)
     (turn : List Nat → List Nat) (same : ∀ l, (turn l).Perm l)
     (undoes : ∀ l ∈ orders items, turn (turn l) = l) :
     ((orders items).map fun l => f (turn l)).sum = ((orders items).map f).sum := by
   have closed {l} (mem : l ∈ orders items) := mem_orders.mpr ((same l).trans (mem_orders.mp mem))
-  have once := nodup_orders distinct
-  have : ((orders items).map turn).Perm (orders items) :=
-    (perm_ext_iff_of_nodup (pairwise_map.mpr (once.imp_of_mem (by grind))) once).mpr fun l =>
-      ⟨by grind, fun mem => mem_map.mpr ⟨_, closed mem, undoes l mem⟩⟩
+  have := perm_map_of_inverse (nodup_orders distinct) fun l mem =>
+    ⟨closed mem, closed mem, undoes l mem, undoes l mem⟩
   simpa [Function.comp_def] using (this.map f).sum_nat
 
 /-- The items that are larger than all before them. -/
