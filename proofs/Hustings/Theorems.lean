@@ -7,6 +7,7 @@ import Hustings.Lemmas.Raft.Safety
 import Hustings.Lemmas.Ring.AlgorithmP
 import Hustings.Lemmas.Ring.Average
 import Hustings.Lemmas.Ring.Greetings
+import Hustings.Lemmas.WorstD.Zigzag
 
 /-!
 # What is proved for every n
@@ -114,6 +115,16 @@ theorem chang_roberts_worst_case :
 /-- So is the second, here on a ring of three. -/
 theorem algorithm_p_worst_case : algorithmP.CanSend [3, 2, 1] 9 :=
   Ring.Algorithm.canSend_rightwards 12 (by decide +kernel) (by decide) (by decide +kernel)
+
+/-- The division rounds down. -/
+theorem algorithm_d_cost_at_most :
+    ∀ c, algorithmD.Reaches ring c → c.sent ≤ n * n / 4 + 3 * n + 1 :=
+  fun _ => AlgorithmD.sent_le
+
+/-- That bound is met at every n. -/
+theorem algorithm_d_worst_case :
+    0 < n → ∃ order, order.length = n ∧ algorithmD.CanSend order (n * n / 4 + 3 * n + 1) :=
+  AlgorithmD.worst_case
 
 /-- Take any one run for each order of the identities: the mean of their messages is n Hn + n. -/
 theorem chang_roberts_cost_on_average (messages : List Nat → Nat) :

@@ -130,6 +130,14 @@ theorem count_eq_one {P : Fin n → Bool} : count P = 1 ↔ ∃ w, ∀ i, P i �
   · rintro ⟨w, lone⟩
     exact (total_congr fun i => by grind).trans (count_single w)
 
+theorem total_if (P : Fin n → Bool) (x : Nat) :
+    total (fun i => if P i then x else 0) = count P * x := by
+  induction n with
+  | zero => simp [count, total]
+  | succ n ih =>
+    rw [count, total, total, ih, ← count, Nat.add_mul]
+    split <;> simp
+
 theorem count_le {P Q : Fin n → Bool} (h : ∀ i, P i → Q i) : count P ≤ count Q :=
   total_le fun i => by grind
 

@@ -71,14 +71,22 @@ theorem Algorithm.Descends.not_endless {measure} (h : A.Descends ring measure) (
   have := (bound (measure (run 0) + 1)).2
   omega
 
-theorem Algorithm.Descends.ends {measure} (h : A.Descends ring measure) {c : Config n State Msg}
-    (reached : A.Reaches ring c) : ∃ last, A.Reaches ring last ∧ A.AtEnd ring last := by
+/-- A run can go on to an end, and what no step lowers is no lower there. -/
+theorem Algorithm.Descends.ends_above {measure} (h : A.Descends ring measure)
+    {f : Config n State Msg → Nat} (rises : ∀ c event next, A.step ring c event = some next →
+      f c ≤ f next) {c : Config n State Msg} (reached : A.Reaches ring c) :
+    ∃ last, A.Reaches ring last ∧ A.AtEnd ring last ∧ f c ≤ f last := by
   by_cases over : A.AtEnd ring c
-  · exact ⟨c, reached, over⟩
+  · exact ⟨c, reached, over, Nat.le_refl _⟩
   · obtain ⟨event, possible⟩ := Classical.not_forall.mp over
     obtain ⟨next, step⟩ := Option.ne_none_iff_exists'.mp possible
     have := h _ _ _ reached step
-    exact h.ends (reached.step step)
+    obtain ⟨last, reached, over, le⟩ := h.ends_above rises (reached.step step)
+    exact ⟨last, reached, over, Nat.le_trans (rises _ _ _ step) le⟩
 termination_by measure c
+
+theorem Algorithm.Descends.ends {measure} (h : A.Descends ring measure)
+    (reached : A.Reaches ring c) : ∃ last, A.Reaches ring last ∧ A.AtEnd ring last := by
+  simpa using h.ends_above (f := fun _ => 0) (by simp) reached
 
 end Hustings.Ring
