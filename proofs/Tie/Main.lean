@@ -1,5 +1,5 @@
-import Tie.Laws
 import Tie.Servers
+import Tie.UnitRuns
 
 /-! The program whose output the tests in `tests/unit/lean_tie/` compare with the Rust models. -/
 
@@ -11,6 +11,10 @@ def usage {α : Type} : IO α :=
   throw <| .userError "usage: tie RING-ALGORITHM node OWN LARGEST-IDENTITY
        tie RING-ALGORITHM network IDENTITY,... INITIATING-SEAT,...
        tie RING-ALGORITHM messages N
+       tie algorithm-p unit run IDENTITY,... Left|Right,...
+       tie algorithm-p unit ring time|messages IDENTITY,...
+       tie algorithm-p unit all time|messages N
+       tie algorithm-p formula N
        tie BEEPING-ALGORITHM node|network|odds N
        tie BEEPING-ALGORITHM law|means|time|messages N STEPS
        tie raft LOG-LENGTH,... PREVOTE CHECK-QUORUM LAST-TERM node SEAT
@@ -32,6 +36,25 @@ def ring (A : Ring.Algorithm State Msg) (sources : List Side) (carriers : List (
   | ["network", identities, initiators] => do
     printRing A (← ringOf (← numbers identities) (← numbers initiators).contains)
   | ["messages", n] => do printMessages A (← number n)
+  | _ => usage
+
+def unit (first : Ring.ArrivalOrder ChangRoberts.Msg) : List String → IO Unit
+  | ["run", identities, coins] => do
+    let identities ← numbers identities
+    let coins ← (coins.splitOn ",").mapM fun word => (sides.find? (text · = word)).elim usage pure
+    if size : coins.length = identities.length then
+      let cost ← unitCost first (← ringOf identities fun _ => true) (coins.get <| ·.cast size.symm)
+      IO.println s!"time {cost.time}, messages {cost.messages}"
+    else usage
+  | [scope, cost, argument] => do
+    let cost : UnitCost → Nat ← match cost with
+      | "time" => pure (·.time)
+      | "messages" => pure (·.messages)
+      | _ => usage
+    match scope with
+    | "ring" => printUnitLaw first cost [← numbers argument]
+    | "all" => printUnitLaw first cost (orders (oneTo (← number argument)))
+    | _ => usage
   | _ => usage
 
 def beeping (R : Beeping.Randomized State Odds) (name : Odds → String) : List String → IO Unit
@@ -75,6 +98,8 @@ def dropsEarly : Ring.Algorithm AlgorithmD.State AlgorithmD.Msg :=
       | .greeting .., .elect _ => (state, [])
       | _, _ => algorithmD.onMsg own state source msg }
 
+def smallerFirst : Ring.ArrivalOrder ChangRoberts.Msg := flip AlgorithmP.largerFirst
+
 def deafWhileBeeping : Beeping.Randomized Round Unit :=
   { beepFixed with next state beeped heard := round.next state beeped (heard && !beeped) }
 
@@ -86,6 +111,9 @@ end Tie
 open Hustings Tie in
 def main : List String → IO Unit
   | "chang-roberts" :: rest => ring changRoberts [.left] [.elect] .inaugurate (fun _ => true) rest
+  | "algorithm-p" :: "unit" :: rest => unit AlgorithmP.largerFirst rest
+  | "smaller-first" :: "unit" :: rest => unit smallerFirst rest
+  | ["algorithm-p", "formula", n] => do IO.println (AlgorithmP.meanFormula (← number n))
   | "algorithm-p" :: rest => ring algorithmP sides [.elect] .inaugurate (fun _ => true) rest
   | "algorithm-d" :: rest => ring algorithmD sides [.greet, .elect] .inaugurate holdsFew rest
   | "drops-early" :: rest => ring dropsEarly sides [.greet, .elect] .inaugurate holdsFew rest
