@@ -89,7 +89,11 @@ pub(crate) struct Token {
 
 impl Token {
     pub fn new<T: Any + Debug + Hash + Ord + Send + Sync>(value: T) -> Self {
-        Self { value: Value::new(value), order: |a, b| total_order::<T>(a.get(), b.get()), is_late: false }
+        Self {
+            value: Value::new(value),
+            order: |a, b| total_order::<T>(a.get(), b.get()),
+            is_late: false,
+        }
     }
 
     /// The same message, held back.

@@ -54,6 +54,6 @@ fn check_cites_a_theorem_at_the_default_parameters_and_without_faults_alone() {
 
 #[test]
 fn list_says_in_words_what_is_proved() {
-    assert!(hustings("list algorithm-d").out.contains("safety, termination: in Lean"));
+    assert!(hustings("list algorithm-d").out.contains("safety, termination, cost: in Lean"));
     assert!(hustings("list beep-feedback").out.contains("at the default parameters alone"));
 }

@@ -100,7 +100,7 @@ fn a_damaged_trace_is_refused_with_its_cause() {
     replay(&SAMPLE[..SAMPLE.len() / 2]).is_refused_with("cut short");
     replay("").is_refused_with("cut short");
     replay(hustings("check algorithm-p --format json").out).is_refused_with("is not a trace");
-    replay_with("/format", json!(3)).is_refused_with("newer");
+    replay_with("/format", json!(99)).is_refused_with("newer");
     replay_with("/algorithm", json!("paxos")).is_refused_with("there is no algorithm \"paxos\"");
     replay_with("/network/n", json!(3)).is_refused_with("damaged");
     replay_with("/run/steps/0/node", json!(99)).is_refused_with("step 1 names a node");

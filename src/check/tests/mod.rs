@@ -93,7 +93,8 @@ impl Part {
     #[track_caller]
     fn violated(&self) -> Vec<&str> {
         let is_decided = |it: &Judgement| {
-            it.verdict != Verdict::Inconclusive || matches!(it.note, Some(Note::NoRunEnds | Note::NoLeader))
+            it.verdict != Verdict::Inconclusive
+                || matches!(it.note, Some(Note::NoRunEnds | Note::NoLeader))
         };
         assert!(self.properties.iter().all(is_decided), "{self:?}");
         self.traces().map(|trace| trace.property.as_str()).collect()
