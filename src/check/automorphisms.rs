@@ -1,9 +1,14 @@
 //! Of the arrangements that the automorphisms of a graph map to each other, the first is searched.
 //! It stands for the others if every handler call that it made does the same in their seats.
 
-use super::Search;
-use crate::network::{Initiators, Scenario, Timing};
-use crate::protocol::Graph;
+use super::arrangements::Located;
+use super::tally::Tally;
+use super::worker::Worker;
+use super::{Applied, Hindrance, Search, Technique};
+use crate::meter::Meter;
+use crate::network::Cause;
+use crate::network::{Initiators, Scenario};
+use crate::protocol::{Actors, Graph};
 
 /// A complete graph on this many nodes has 3,628,800 automorphisms.
 const MAX_NODES: u64 = 10;
@@ -12,13 +17,46 @@ const MAX_NODES: u64 = 10;
 pub(super) type Permutation = Vec<u32>;
 
 impl Search<'_> {
-    /// Those of an arrangement's graph that may serve, but for the identity. It is `None` if one of
+    /// Covers an arrangement and its images under its graph's automorphisms, if it is the first of those.
+    pub(super) fn orbit(
+        &self,
+        actors: &Actors,
+        worker: &mut Worker,
+        scenario: &Scenario,
+        meter: &Meter,
+    ) -> Result<Tally<Located>, Cause> {
+        let Some(automorphisms) = self.automorphisms(scenario) else { return Ok(Tally::default()) };
+        let search = |worker: &mut Worker, scenario: &Scenario| {
+            worker.move_to(scenario, self.rules, meter)?;
+            let deeper = self.deepened(&mut worker.space, scenario);
+            let found =
+                deeper.as_ref().unwrap_or(self).arrangement(actors, worker, scenario, meter)?;
+            Ok::<_, Cause>(found.map(|witness, _| (scenario.clone(), witness)))
+        };
+        let mut tally = search(worker, scenario)?;
+        if automorphisms.is_empty() || self.is_over_or_in_doubt(&tally) {
+            return Ok(tally);
+        }
+        let tables = worker.learned.as_mut().unwrap_or(&mut worker.space.tables);
+        let conflicts = tables.conflicts(&automorphisms, meter);
+        let hindrance = conflicts.first().map(|&(_, (a, b))| Hindrance::Conflict(a, b));
+        let applied = Applied::unless(Technique::Automorphisms, hindrance);
+        tally.reductions.extend(meter.allows(0).is_ok().then_some(applied));
+        for (seats, _) in conflicts {
+            if !self.is_over_or_in_doubt(&tally) {
+                tally.absorb(search(worker, &image(scenario, seats))?, self.job.max_states);
+            }
+        }
+        Ok(tally)
+    }
+
+    /// The graph's automorphisms that keep the scenario, without the identity. It is `None` if one of
     /// them leads to an earlier arrangement, which is one with larger identities in its first seats.
-    pub(super) fn automorphisms(&self, scenario: &Scenario) -> Option<Vec<Permutation>> {
-        let Scenario { n, ids, cuts, dead, timing, .. } = &self.base;
+    fn automorphisms(&self, scenario: &Scenario) -> Option<Vec<Permutation>> {
+        let Scenario { n, ids, .. } = &self.base;
         // A condition can read seats, and the unit schedule breaks ties by them.
         let serve = || {
-            let is_uniform = cuts.is_empty() && dead.is_empty() && *timing != Timing::Unit;
+            let is_uniform = self.base.is_uniform() && !self.base.has_unit_schedule();
             let is_permuted = self.rules.is_named() && ids.is_none() && *n <= MAX_NODES;
             self.job.reduces() && is_uniform && is_permuted && self.conditions() == 0
         };
@@ -50,7 +88,7 @@ fn extend(graph: &Graph, seats: &mut Permutation, visit: &mut dyn FnMut(&[u32]) 
 }
 
 /// The arrangement in which every node has moved to its new seat.
-pub(super) fn image(scenario: &Scenario, seats: &[u32]) -> Scenario {
+fn image(scenario: &Scenario, seats: &[u32]) -> Scenario {
     let mut image = scenario.clone();
     if let Some((moved, ids)) = image.ids.as_mut().zip(scenario.ids.as_ref()) {
         seats.iter().zip(ids).for_each(|(&seat, &id)| moved[seat as usize] = id);

@@ -7,7 +7,7 @@
 use super::confirm::Confirmed;
 use super::result::Scope;
 use super::tally::Tally;
-use super::{Engine, Note, Search, Survey};
+use super::{Engine, Explored, Note, Search};
 use crate::graph::{BreadthFirst, Failure, Findings, Goal, Witness};
 use crate::meter::{Limits, Meter};
 use crate::network::{Arrangements, Budget, Cause, Scenario, Symmetry};
@@ -91,14 +91,14 @@ impl Beeps<'_> {
     }
 
     /// The search by the engine that was asked for.
-    fn survey(&self, keeps_odds: bool) -> Result<Result<Survey<BeepMove>, Stop>, Failure> {
+    fn explore(&self, keeps_odds: bool) -> Result<Result<Explored<BeepMove>, Stop>, Failure> {
         let (search, meter) = (self.search, Meter::start(self.search.limits));
         // stateright too takes equal values for one, and only the packed table keeps their aliases.
         let packed = match self.packed(keeps_odds, &meter) {
             Ok(mut space) => {
-                let survey = search.survey(&mut space, search.goal, false)?;
+                let explored = search.explore(&mut space, search.goal, false)?;
                 space.test_conditions().map_err(Failure::Conflates)?;
-                Ok(survey)
+                Ok(explored)
             }
             Err(stop) => Err(stop),
         };
@@ -112,18 +112,18 @@ impl Beeps<'_> {
             Err(stop) => return Ok(Err(stop)),
         };
         // stateright's paths need not be shortest, and it merges states that hash alike.
-        let mut survey = search.survey(&mut space, search.goal, false)?;
-        let ours = &mut survey.findings;
+        let mut explored = search.explore(&mut space, search.goal, false)?;
+        let ours = &mut explored.findings;
         ours.adopt(findings.witnesses);
         ours.limit = findings.limit.or(ours.limit);
         ours.states = if findings.states == 0 { ours.states } else { findings.states };
-        Ok(Ok(survey))
+        Ok(Ok(explored))
     }
 
     fn check(&self) -> Result<Tally<Witness<BeepMove>>, Failure> {
         let keeps_odds = self.spread == Spread::Finite;
-        let Survey { graph, mut findings, can_go_on } = match self.survey(keeps_odds)? {
-            Ok(survey) => survey,
+        let Explored { graph, mut findings, can_go_on } = match self.explore(keeps_odds)? {
+            Ok(explored) => explored,
             Err(stop) => {
                 return Ok(Tally::of(Findings::unstarted(stop)?, &self.search.rules.claims));
             }
@@ -172,8 +172,7 @@ impl Beeps<'_> {
     /// Why a lone beeper comes. The theorems know of no fault.
     fn premise(&self) -> Note {
         let Search { rules, base, .. } = self.search;
-        let is_faultless =
-            *base == Scenario { n: base.n, timing: base.timing, ..Scenario::default() };
+        let is_faultless = *base == Scenario { n: base.n, ..Scenario::default() };
         if is_faultless && rules.proofs.contains(&Proof::Termination) {
             Note::TerminationProved(rules.name)
         } else {
@@ -238,8 +237,8 @@ impl Beeps<'_> {
             let Some(mut real) = self.packed(true, &meter).ok().filter(|_| wanted != 0) else {
                 break;
             };
-            let Survey { graph, mut findings, .. } =
-                search.survey(&mut real, search.goal.only(wanted), false)?;
+            let Explored { graph, mut findings, .. } =
+                search.explore(&mut real, search.goal.only(wanted), false)?;
             if let Some((blind, components)) = &traps
                 && let Some((path, stem)) = trapped(&graph, |state| {
                     blind.forgetting(&real, state).filter(|&it| components[it as usize].is_some())

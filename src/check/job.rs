@@ -1,7 +1,7 @@
 //! What a check is asked.
 
 use crate::graph::Bounds;
-use crate::network::{Cause, Refusal, Scenario, Timing};
+use crate::network::{Cause, Delay, Refusal, Scenario};
 use crate::protocol::{Family, Kind, Mask, Rules, Synchrony, mask_where, members};
 use crate::system::{BeepSystem, MAX_TRACED_NODES};
 
@@ -95,19 +95,22 @@ impl Job {
 
     /// The same job on the network that the model assumes, unless the user has chosen one.
     fn with_assumption(&self, rules: &Rules) -> Self {
-        let (mut job, Scenario { timing, unreliable, .. }) = (self.clone(), &self.scenario);
+        let (mut job, scenario) = (self.clone(), &self.scenario);
         let Family::Actors(actors) = &rules.family else {
             // Beeping nodes have the unit schedule, and no other.
-            job.scenario.timing = if *timing == Timing::Unit { Timing::Any } else { *timing };
+            job.scenario.links.delay.take_if(|delay| *delay == Delay::Unit);
             return job;
         };
         match actors.synchrony {
-            _ if self.stated != Stated::InScenario || *timing != Timing::Any || *unreliable => {
+            _ if self.stated != Stated::InScenario
+                || scenario.has_clocks()
+                || scenario.unreliable =>
+            {
                 return job;
             }
-            Synchrony::Synchronous => job.scenario.timing = Timing::Unit,
+            Synchrony::Synchronous => job.scenario.links.delay = Some(Delay::Unit),
             Synchrony::BoundedDelay(least, most) => {
-                job.scenario.timing = Timing::Within(least, most)
+                job.scenario.links.delay = Some(Delay::Uniform(least, most))
             }
             Synchrony::Unreliable => job.scenario.unreliable = true,
             Synchrony::Asynchronous => return job,
@@ -117,7 +120,7 @@ impl Job {
 
     /// Whether its searches of an algorithm keep clocks, which makes a state dear.
     pub fn has_clocks(&self, rules: &Rules) -> bool {
-        self.with_assumption(rules).scenario.timing != Timing::Any
+        self.with_assumption(rules).scenario.has_clocks()
     }
 
     /// What all the networks of size `n` have in common.

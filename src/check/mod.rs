@@ -1,11 +1,11 @@
 //! The exhaustive check: every arrangement, coin and order of delivery of one size of network.
 
-mod actors;
+mod arrangements;
 mod automorphisms;
 mod beeps;
 mod confirm;
 mod job;
-mod reduced;
+mod plan;
 mod reductions;
 mod reference;
 mod replay;
@@ -15,8 +15,7 @@ mod shortest;
 mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
-mod timed;
-mod untimed;
+mod worker;
 
 pub(crate) use job::{Admitted, Engine, Job, Stated};
 pub(crate) use reductions::{Applied, Hindrance, Technique};
@@ -119,12 +118,12 @@ impl Search<'_> {
 
     /// Searches breadth-first, and then for a run without end and a bad bottom component. An end
     /// component is looked for only if `terminates` is wanted, or with `wary`.
-    fn survey<S: Space>(
+    fn explore<S: Space>(
         &self,
         space: &mut S,
         goal: Goal,
         wary: bool,
-    ) -> Result<Survey<S::Move>, Failure> {
+    ) -> Result<Explored<S::Move>, Failure> {
         /// How much of a search that a limit cut short is still worth a look.
         const MAX_SALVAGED: usize = 1 << 18;
         let needs_graph = wary || goal.wanted & (self.endless | goal.lasting) != 0;
@@ -145,11 +144,11 @@ impl Search<'_> {
             let one_leader = mask_of(&self.rules.claims, Kind::StableLeader);
             graph.persistence(space, goal.lasting & goal.wanted, one_leader, &mut findings);
         }
-        Ok(Survey { graph, findings, can_go_on: lasso.is_some() })
+        Ok(Explored { graph, findings, can_go_on: lasso.is_some() })
     }
 }
 
-struct Survey<M> {
+struct Explored<M> {
     graph: BreadthFirst,
     findings: Findings<M>,
     /// Whether a scheduler can keep some run from ever ending.

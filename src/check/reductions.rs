@@ -50,6 +50,12 @@ impl Applied {
         }
     }
 
+    /// Whether it is about this kind of reduction.
+    pub(super) fn is_of(&self, technique: &Technique) -> bool {
+        let (Self::Used(own) | Self::Unused(own, _)) = self else { return false };
+        std::mem::discriminant(own) == std::mem::discriminant(technique)
+    }
+
     pub fn is_used(&self) -> bool {
         matches!(self, Self::Used(_) | Self::Recorded(true, _))
     }

@@ -156,7 +156,7 @@ impl Search<'_> {
         goal: Goal,
     ) -> Result<Findings<S::Action>, Failure> {
         match Plain::new(system, system.start(), meter) {
-            Ok(mut space) => Ok(self.survey(&mut space, goal, false)?.findings),
+            Ok(mut space) => Ok(self.explore(&mut space, goal, false)?.findings),
             Err(stop) => Findings::unstarted(stop),
         }
     }

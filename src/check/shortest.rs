@@ -1,13 +1,13 @@
 //! Breadth-first searches of one arrangement, for its shortest violations.
 
 use super::Search;
-use super::actors::at_once;
 use super::confirm::Confirmed;
+use super::plan::{SHORTEST, Task};
+use super::worker::Worker;
 use crate::graph::{Findings, Goal, Witness};
 use crate::meter::{Limits, Meter};
-use crate::network::{Cause, Scenario, TimedMove, Timing};
-use crate::protocol::{Actors, Kind, Topology, mask_where};
-use crate::system::packed::{PackedActors, Reduction};
+use crate::network::{Cause, Scenario, TimedMove};
+use crate::protocol::{Actors, Topology};
 use crate::system::{ActorSystem, MAX_TRACED_NODES, TimedSystem};
 use std::time::Duration;
 
@@ -28,15 +28,8 @@ impl Search<'_> {
     ) -> Option<Findings<TimedMove>> {
         let states = limits.states.map(|states| states / scenario.n.div_ceil(16));
         let meter = Meter::start(Limits { states, ..limits });
-        let mut space = PackedActors::new(actors, &self.rules.claims, &meter);
-        let sees_no_message = |kind: Kind| kind.is_at_end() || !kind.has_condition();
-        space.postpones_faults = self.may_postpone_faults(actors)
-            && goal.wanted & !mask_where(&self.rules.claims, sees_no_message) == 0;
-        if scenario.timing != Timing::Any {
-            return self.timed(&mut space, scenario, goal, true, &meter).ok().map(|it| it.0);
-        }
-        space.start(scenario, Reduction::None).ok()?;
-        Some(at_once(self.survey(&mut space, goal, false).ok()?.findings))
+        let mut worker = Worker::new(actors, &self.rules.claims, &meter);
+        Some(Task::new(self, &mut worker, scenario, &meter).run(SHORTEST, goal).ok()?.0)
     }
 
     /// The violations that a brief search finds. It may go a second past the limit on time.
@@ -62,7 +55,7 @@ impl Search<'_> {
         mut witness: Witness<TimedMove>,
         is_undecided: bool,
     ) -> Result<Confirmed, Cause> {
-        let is_dense = actors.topology == Topology::Complete || scenario.timing != Timing::Any;
+        let is_dense = actors.topology == Topology::Complete || scenario.has_clocks();
         let states = MAX_STATES_FOR_SHORTEST / if is_dense { 10 } else { 1 };
         let limits = self.limits.at_most(states);
         if !witness.is_shortest
@@ -74,7 +67,7 @@ impl Search<'_> {
             witness = Witness { is_shortest: wide.limit.is_none(), ..shorter };
         }
         let system = || ActorSystem::new(actors, &self.rules.claims, &scenario);
-        if scenario.timing == Timing::Any {
+        if !scenario.has_clocks() {
             let witness = witness.map(|moves| moves.into_iter().map(|it| it.step).collect());
             self.confirm(system, scenario.clone(), &witness, is_undecided)
         } else {

@@ -6,7 +6,7 @@ use crate::catalog::Catalog;
 use crate::check::{self, Admitted, Ending, Job, Part, Stated};
 use crate::error::{Error, refuse};
 use crate::meter::Limits;
-use crate::network::{Arrangements, Symmetry, Timing};
+use crate::network::{Arrangements, Symmetry};
 use crate::protocol::Rules;
 use crate::report::explorer::{Explorer, Recorded};
 use crate::report::text::bold;
@@ -155,7 +155,7 @@ impl Explore {
             super::print(&replayed.text())?;
             let is_current = matches!(replayed.replay.ending, Ending::Violates | Ending::Shows);
             let trace = replayed.replay.trace;
-            let is_untimed = trace.network.timing == Timing::Any && !trace.network.unreliable;
+            let is_untimed = !trace.network.has_clocks() && !trace.network.unreliable;
             let stated = if is_untimed { Stated::Asynchronous } else { Stated::InScenario };
             let job = Job { scenario: trace.network.clone(), stated, ..Job::default() };
             return Ok((rules, job, Some(Recorded { trace, is_current })));

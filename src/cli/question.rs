@@ -5,7 +5,7 @@ use super::{delay, parse, sweep};
 use crate::check::{Job, Stated};
 use crate::error::{Error, refuse, spelling};
 use crate::graph::Bounds;
-use crate::network::{Count, Scenario, Timing, timing};
+use crate::network::{Count, Delay, Links, Scenario, timing};
 use crate::protocol::Fault;
 use crate::sweep::Point;
 use std::collections::BTreeMap;
@@ -22,10 +22,9 @@ pub(super) struct Missing {
 }
 
 impl Missing {
-    pub fn from<A>(&self, scenario: Scenario<A>) -> Scenario<A> {
-        let (cuts, dead) =
-            (self.cuts.iter().copied().collect(), self.dead.iter().copied().collect());
-        Scenario { cuts, dead, ..scenario }
+    pub fn from<A>(&self, mut scenario: Scenario<A>) -> Scenario<A> {
+        self.cuts.iter().for_each(|&(a, b)| scenario.links.cut(a, b));
+        Scenario { dead: self.dead.iter().copied().collect(), ..scenario }
     }
 }
 
@@ -104,18 +103,25 @@ impl Question {
         }
         let (timing, stated) = match (self.delay, self.schedule) {
             (Some(_), Some(_)) => refuse!("--delay and --schedule both set the timing; give one"),
-            (Some((least, most)), _) => (Timing::Within(least, most), Stated::InScenario),
-            (_, Some(Schedule::Unit)) => (Timing::Unit, Stated::InScenario),
-            (_, Some(Schedule::Any)) if !self.unreliable => (Timing::Any, Stated::Asynchronous),
-            _ => (Timing::Any, Stated::InScenario),
+            (Some((least, most)), _) => (Some(Delay::Uniform(least, most)), Stated::InScenario),
+            (_, Some(Schedule::Unit)) => (Some(Delay::Unit), Stated::InScenario),
+            (_, Some(Schedule::Any)) if !self.unreliable => (None, Stated::Asynchronous),
+            _ => (None, Stated::InScenario),
         };
         let mut properties: Vec<_> = self.properties.iter().map(|name| spelling(name)).collect();
         properties.sort();
         properties.dedup();
         let (ids, initiators) = (network.ids().map(<[_]>::to_vec), self.initiators.into());
         let (unreliable, drift) = (self.unreliable, self.drift.unwrap_or(0));
-        let scenario =
-            Scenario { ids, initiators, faults, unreliable, timing, drift, ..Scenario::default() };
+        let scenario = Scenario {
+            ids,
+            initiators,
+            faults,
+            unreliable,
+            links: Links::delayed(timing),
+            drift,
+            ..Scenario::default()
+        };
         let bounds = Bounds { depth: self.max_depth, in_flight: self.max_in_flight };
         Ok(Job {
             scenario: self.missing.from(network.layout.apply(scenario)),

@@ -22,7 +22,7 @@ use super::process::{FixedRewards, Mark, Probability, Process};
 use super::totals::{Analysis, Loops, Totals};
 use super::{Halt, Kept};
 use crate::meter::Meter;
-use crate::network::{Move, Scenario, Symmetry, Trigger, ends_early};
+use crate::network::{Input, Move, Scenario, Symmetry, ends_early};
 use crate::protocol::{Actors, Claim, Kind, Rules, mask_of, mask_where};
 use crate::system::packed::{Call, PackedActors, Reduction};
 use crate::system::{Space, Stop};
@@ -172,8 +172,9 @@ impl AnySchedule {
         if !is_cut {
             moves.extend(self.system.moves(state));
         }
-        let (system, is_timeout) =
-            (&self.system, |step: &Move| matches!(step, Move::Timeout { .. }));
+        let (system, is_timeout) = (&self.system, |step: &Move| {
+            matches!(step, Move::Handle { input: Input::Timer(_), .. })
+        });
         let is_bad_end =
             || system.judge(state, true, mask_where(&self.claims, Kind::is_at_end)).flagged != 0;
         let is_finished = || all_finished(&system.tables, system.locals(state));
@@ -197,19 +198,19 @@ impl AnySchedule {
         let call = self.system.call(state, step);
         let (to, effect) = self.system.step(state, step).map_err(|stop| Halt::at(0, stop))?;
         let ((node, trigger), tables) =
-            (step.trigger().expect("there are no faults"), &self.system.tables);
+            (step.input().expect("there are no faults"), &self.system.tables);
         let local = self.system.locals(state)[node as usize];
         if let Some((call, effect)) = call.zip(effect) {
             self.charges.state(tables, local, Some(call), rewards)?;
             self.charges.sends(tables, effect, rewards)?;
             self.changes_decision |= effect.changes_decision;
-            let tosses_late =
-                !matches!(call, Call::Coin(_)) && tables.brief(effect.local).options > 0;
+            let tosses_late = !matches!(call, Call::Handle(Input::Coin(_)))
+                && tables.brief(effect.local).options > 0;
             if tosses_late && reduction == Reduction::PersistentSets {
                 return Err(Halt::Irreducible);
             }
         }
-        let Trigger::Coin(option) = trigger else { return Ok((to, true, Probability::CERTAIN)) };
+        let Input::Coin(option) = trigger else { return Ok((to, true, Probability::CERTAIN)) };
         let coin = &tables.local(local).coin;
         Ok((
             to,

@@ -113,7 +113,7 @@ impl From<&Answer> for stored::Entry {
             timers_left: solved.caveats.timers_left,
             faults: rates.iter().map(|(fault, rate)| (fault.name(), rate.to_string())).collect(),
             layout: Layout::of(scenario),
-            cuts: scenario.cuts.clone(),
+            cuts: scenario.links.two_way_cuts().collect(),
             dead: scenario.dead.clone(),
             witnesses: costs.witnesses().iter().cloned().map(witness).collect(),
         }

@@ -13,6 +13,7 @@ pub(crate) use depth::DepthFirst;
 pub(crate) use weighted::Graph;
 
 use crate::meter::Limit;
+use crate::network::{Move, TimedMove};
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::{Mask, Observation};
 use crate::system::Stop;
@@ -126,6 +127,24 @@ impl<M> Findings<M> {
         Ok(Self { limit: Some(Failure::sift(stop, 0)?), ..Self::default() })
     }
 
+    /// Those of a search that was given up after this many states.
+    pub fn abandoned(states: usize) -> Self {
+        Self { states: states as u64, ..Self::default() }
+    }
+
+    /// Takes in a search of the same network for other properties.
+    pub fn join(&mut self, other: Self) {
+        self.states = self.states.max(other.states);
+        self.limit = self.limit.or(other.limit);
+        self.boundary = self.boundary.take().into_iter().chain(other.boundary).min();
+        self.is_bounded |= other.is_bounded;
+        self.seen |= other.seen;
+        self.ends |= other.ends;
+        self.settles |= other.settles;
+        self.undecided.extend(other.undecided);
+        self.adopt(other.witnesses);
+    }
+
     pub fn map<N>(self, mut change: impl FnMut(Witness<M>) -> Witness<N>) -> Findings<N> {
         let Self { states, limit, boundary, is_bounded, seen, ends, settles, .. } = self;
         let witnesses = self.witnesses.into_iter().map(&mut change).collect();
@@ -141,6 +160,14 @@ impl<M> Findings<M> {
 
     pub fn broken(&self) -> Mask {
         self.witnesses.iter().fold(0, |mask, witness| mask | 1 << witness.property)
+    }
+}
+
+impl Findings<Move> {
+    /// The same as runs with clocks, in which no move waits.
+    pub fn at_once(self) -> Findings<TimedMove> {
+        let timed = |moves: Vec<Move>| moves.into_iter().map(TimedMove::from).collect();
+        self.map(|witness| witness.map(timed))
     }
 }
 

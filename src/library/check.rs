@@ -5,7 +5,7 @@ use crate::check::{self, Ending, Job, Judgement, Replay, Stated, Verdict};
 use crate::cli::{parse, sweep};
 use crate::error::{Error, refuse, spelling};
 use crate::meter::Limits;
-use crate::network::{Orientation, Scenario, Shape, Timing, faults, timing};
+use crate::network::{Delay, Orientation, Scenario, Shape, faults, timing};
 use crate::protocol::{Fault, Identity, MAX_SIZES};
 use crate::report::trace::Replayed;
 use crate::report::{Checks, Expected, Report, command_line};
@@ -105,7 +105,7 @@ impl Check {
 
     /// Removes the link between two seats for the whole run.
     pub fn cut(mut self, a: u32, b: u32) -> Self {
-        self.job.scenario.cuts.insert((a.min(b), a.max(b)));
+        self.job.scenario.links.cut(a, b);
         self
     }
 
@@ -123,8 +123,8 @@ impl Check {
 
     /// Keeps clocks: a message takes from `least` to `most` pips, or any longer for `u64::MAX`.
     pub fn delay(mut self, least: u64, most: u64) -> Self {
-        (self.job.scenario.timing, self.job.stated) =
-            (Timing::Within(least, most), Stated::InScenario);
+        (self.job.scenario.links.delay, self.job.stated) =
+            (Some(Delay::Uniform(least, most)), Stated::InScenario);
         self
     }
 
@@ -136,13 +136,13 @@ impl Check {
 
     /// Lets every message take one pip, with the ties of `exact` and `simulate`.
     pub fn synchronous(mut self) -> Self {
-        (self.job.scenario.timing, self.job.stated) = (Timing::Unit, Stated::InScenario);
+        (self.job.scenario.links.delay, self.job.stated) = (Some(Delay::Unit), Stated::InScenario);
         self
     }
 
     /// Keeps no clocks, whatever the model assumes.
     pub fn asynchronous(mut self) -> Self {
-        (self.job.scenario.timing, self.job.stated) = (Timing::Any, Stated::Asynchronous);
+        (self.job.scenario.links.delay, self.job.stated) = (None, Stated::Asynchronous);
         self
     }
 

@@ -114,7 +114,7 @@ impl Estimation {
 
     /// Removes the link between two seats for the whole run.
     pub fn cut(mut self, a: u32, b: u32) -> Self {
-        self.plan.job.scenario.cuts.insert((a.min(b), a.max(b)));
+        self.plan.job.scenario.links.cut(a, b);
         self
     }
 

@@ -101,7 +101,7 @@ impl Exact {
 
     /// Removes the link between two seats for the whole run.
     pub fn cut(mut self, a: u32, b: u32) -> Self {
-        self.scenario.cuts.insert((a.min(b), a.max(b)));
+        self.scenario.links.cut(a, b);
         self
     }
 

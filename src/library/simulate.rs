@@ -98,7 +98,7 @@ impl Simulation {
 
     /// Removes the link between two seats for the whole run.
     pub fn cut(mut self, a: u32, b: u32) -> Self {
-        self.job.scenario.cuts.insert((a.min(b), a.max(b)));
+        self.job.scenario.links.cut(a, b);
         self
     }
 

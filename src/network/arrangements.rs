@@ -1,6 +1,6 @@
 //! Every arrangement of graph, identities, sides and initiators, by number, so that none is ever listed.
 
-use super::{AbortPoints, Initiators, Orientation, Scenario, Shape, Symmetry, Timing};
+use super::{AbortPoints, Initiators, Orientation, Scenario, Shape, Symmetry};
 use crate::protocol::{Graph, Identity};
 
 /// The arrangements of one size. Counts stop at `u64::MAX`, which no search reaches.
@@ -21,11 +21,11 @@ impl Arrangements {
     /// Those of `base`, whose identities are permuted if `named` and it fixes none.
     pub fn new(base: Scenario, named: bool, symmetry: Symmetry) -> Self {
         let (n, permuted) = (base.n, named && base.ids.is_none());
-        let is_uniform = base.cuts.is_empty() && base.dead.is_empty();
-        let symmetry = if permuted && n >= 3 && is_uniform { symmetry } else { Symmetry::None };
+        let symmetry =
+            if permuted && n >= 3 && base.is_uniform() { symmetry } else { Symmetry::None };
         // The unit schedule breaks a tie between equal messages by their sides.
         // And a node that goes down between two sends has sent to one side first.
-        let tells_sides = base.timing == Timing::Unit || base.abort_points() == AbortPoints::All;
+        let tells_sides = base.has_unit_schedule() || base.abort_points() == AbortPoints::All;
         let most = if tells_sides { Symmetry::Rotation } else { symmetry };
         let symmetry = symmetry.min(most);
         let orders = match symmetry {

@@ -5,8 +5,8 @@ use super::step::{Effects, carry_out};
 use crate::protocol::conduct::{Breach, Coin, PurityTest, guard, total_weight};
 use crate::protocol::cost::Event;
 use crate::protocol::{
-    Actors, Election, Graph, Handlers, Input, OrderTest, Property, Reaction, Saved, Seat, Status,
-    Token, Topology, Value, World,
+    Actors, Election, Graph, Handlers, Input, OrderTest, Property, Reaction, Request, Saved, Seat,
+    Status, Token, Topology, Value, World,
 };
 use rustc_hash::FxHashMap;
 use stateright::actor::{Command, Id, Out};
@@ -70,23 +70,22 @@ struct Purity {
 }
 
 /// Has an actor take a call.
-type Make<'a> = dyn Fn(&AnyActor, &Arc<Call>) -> Result<Reaction, Breach> + 'a;
+type Make<'a> = dyn Fn(&AnyActor, &Request) -> Result<Reaction, Breach> + 'a;
 
 impl Purity {
     fn react(
         &self,
         seat: Seat,
-        call: Option<(&Value, Input)>,
+        call: &Request,
         fresh: &dyn Fn() -> Arc<AnyActor>,
         make: &Make,
     ) -> Result<Reaction, Breach> {
         guard(|| {
-            let call = Arc::new(Call::new(call));
-            let reaction = make(&*fresh(), &call)?;
+            let reaction = make(&*fresh(), call)?;
             let (first, kept) = (reaction.clone().sorted(), self.kept(seat, fresh));
-            let place = (seat, matches!(*call, Call::Start(_)));
+            let place = (seat, call.input == Input::Start);
             let repeated = self.test.repeat(|| {
-                Ok(self.impure.get() != Some(&place) && make(&*kept, &call)?.sorted() == first)
+                Ok(self.impure.get() != Some(&place) && make(&*kept, call)?.sorted() == first)
             });
             if repeated == Err(Breach::Impure) {
                 self.impure.get_or_init(|| place);
@@ -104,42 +103,23 @@ impl Purity {
     }
 }
 
-/// One call of a handler, which can be made again.
-enum Call {
-    Start(Option<Saved>),
-    Message(Value, Id, Token),
-    Timer(Value, Token),
-    Coin(Value, Token),
-}
-
-impl Call {
-    fn new(call: Option<(&Value, Input)>) -> Self {
-        let Some((state, input)) = call else { return Self::Start(None) };
-        match input {
-            Input::Message { from, message } => Self::Message(state.clone(), from, message.clone()),
-            Input::Timer(timer) => Self::Timer(state.clone(), timer.clone()),
-            Input::Coin(option) => Self::Coin(state.clone(), option.clone()),
-            Input::Restart(saved) => Self::Start(saved.cloned()),
-        }
-    }
-
+impl Request {
+    /// Has an `actor` take this call.
     fn make<A: Election>(&self, actor: &A, id: Id) -> (A::State, Out<A>) {
         let mut out = Out::new();
-        let mut state = match self {
-            Self::Start(saved) => {
-                Cow::Owned(actor.on_start(id, &saved.as_ref().and_then(Saved::get), &mut out))
-            }
-            Self::Message(state, ..) | Self::Timer(state, _) | Self::Coin(state, _) => {
-                Cow::Borrowed(state.get())
+        let mut state = match self.state.as_ref().filter(|_| self.input != Input::Start) {
+            Some(state) => Cow::Borrowed(state.get()),
+            None => {
+                Cow::Owned(actor.on_start(id, &self.saved.as_ref().and_then(Saved::get), &mut out))
             }
         };
-        match self {
-            Self::Start(_) => {}
-            Self::Message(_, from, message) => {
-                actor.on_msg(id, &mut state, *from, A::Msg::clone(message.get()), &mut out)
+        match &self.input {
+            Input::Start => {}
+            Input::Message { message, .. } => {
+                actor.on_msg(id, &mut state, self.from, A::Msg::clone(message.get()), &mut out)
             }
-            Self::Timer(_, timer) => actor.on_timeout(id, &mut state, timer.get(), &mut out),
-            Self::Coin(_, option) => actor.on_random(id, &mut state, option.get(), &mut out),
+            Input::Timer(timer) => actor.on_timeout(id, &mut state, timer.get(), &mut out),
+            Input::Coin(option) => actor.on_random(id, &mut state, option.get(), &mut out),
         }
         (state.into_owned(), out)
     }
@@ -150,7 +130,7 @@ struct Recorder<'a, A: Election> {
     reaction: Reaction,
     typed: &'a Typed<A>,
     seat: Seat,
-    call: &'a Arc<Call>,
+    call: &'a Request,
 }
 
 impl<A: Election> Typed<A> {
@@ -167,7 +147,7 @@ impl<A: Election> Typed<A> {
         actor_in::<A>(&self.params, seat, self.graph.as_ref())
     }
 
-    fn call(&self, actor: &A, seat: Seat, call: &Arc<Call>) -> Result<Reaction, Breach> {
+    fn call(&self, actor: &A, seat: Seat, call: &Request) -> Result<Reaction, Breach> {
         let (params, (state, out)) = (&self.params, call.make(actor, seat.id()));
         let (role, finished, beyond) = (A::role(&state), A::finished(&state), actor.beyond(&state));
         let service = A::service(params, seat);
@@ -191,7 +171,7 @@ impl<A: Election> Typed<A> {
 }
 
 impl<A: Election> Handlers for Typed<A> {
-    fn react(&self, seat: Seat, call: Option<(&Value, Input)>) -> Result<Reaction, Breach> {
+    fn react(&self, seat: Seat, call: &Request) -> Result<Reaction, Breach> {
         let reaction =
             self.purity.react(seat, call, &|| Arc::new(self.actor(seat)), &|actor, call| {
                 self.call(actor.downcast_ref().expect("it is one of these actors"), seat, call)

@@ -2,7 +2,9 @@
 
 use super::faults::{ANY, Effect, MAX_PARTITIONED};
 use super::timing::{FOR_EVER, FULL_DRIFT};
-use super::{AbortPoints, Budget, Cause, Count, Life, Misfit, Refusal, Shape, Timing, Wiring};
+use super::{
+    AbortPoints, Budget, Cause, Count, Delay, Life, Links, Misfit, Refusal, Shape, Wiring,
+};
 use crate::protocol::{
     Channels, Family, Fault, Graph, Identity, MAX_NODES, Medium, Rules, Seat, Topology,
 };
@@ -23,13 +25,11 @@ pub(crate) struct Scenario<A = Count> {
     pub shape: Option<Shape>,
     pub orientation: Orientation,
     pub faults: BTreeMap<Fault, A>,
-    /// Links that are removed for the whole run, each as its two seats, the lower first.
-    pub cuts: BTreeSet<(u32, u32)>,
+    pub links: Links,
     /// Seats that are down from the first.
     pub dead: BTreeSet<u32>,
     /// Whether a message, once sent, may arrive any number of times, in any order, or never.
     pub unreliable: bool,
-    pub timing: Timing,
     /// By how many millionths a timer may run fast or slow.
     pub drift: u32,
     /// Seats whose first `on_start` no fault interrupts, as in a trace of format 1 or 2.
@@ -125,17 +125,34 @@ impl<A> Scenario<A> {
 
     /// What the `channels` of a model are here. The unit schedule keeps the order of each.
     pub fn order(&self, channels: Channels) -> Order {
-        match self.timing {
+        match self.links.delay {
             _ if self.unreliable => Order::Set,
-            Timing::Unit => Order::Fifo,
+            Some(Delay::Unit) => Order::Fifo,
             _ => channels.into(),
         }
     }
 
-    /// Whether the link between two seats is cut.
-    #[inline]
-    pub fn is_cut(&self, a: u32, b: u32) -> bool {
-        !self.cuts.is_empty() && self.cuts.contains(&(a.min(b), a.max(b)))
+    /// Whether messages and timers take known times.
+    pub fn has_clocks(&self) -> bool {
+        self.links.delay.is_some()
+    }
+
+    /// Whether every message takes one pip, and ties are broken in a fixed order.
+    pub fn has_unit_schedule(&self) -> bool {
+        self.links.delay == Some(Delay::Unit)
+    }
+
+    /// Whether moving each node to the seat that `permutation` gives leaves the links and the faults
+    /// as they are. Handlers cannot see those, so every symmetry must ask this.
+    pub fn is_invariant_under(&self, permutation: impl Fn(u32) -> u32) -> bool {
+        let keeps =
+            |seats: &BTreeSet<u32>| seats.iter().all(|&seat| seats.contains(&permutation(seat)));
+        keeps(&self.dead) && keeps(&self.started) && self.links.is_invariant_under(&permutation)
+    }
+
+    /// Whether that holds of every permutation, as no link and no seat is singled out.
+    pub fn is_uniform(&self) -> bool {
+        self.dead.is_empty() && self.started.is_empty() && self.links.are_uniform()
     }
 
     /// The seats of an arrangement.
@@ -168,47 +185,42 @@ impl<A> Scenario<A> {
             return Some(Misfit::NoSides);
         }
         let shape = self.shape.as_ref()?;
-        let names_seats = self.ids.is_some() || !self.cuts.is_empty() || !self.dead.is_empty();
+        let names_seats = self.ids.is_some() || !self.is_uniform();
         match topology {
             Topology::OneWayRing | Topology::TwoWayRing => Some(Misfit::Ring),
             Topology::Complete => Some(Misfit::Complete),
             Topology::Graph if *shape == Shape::All && names_seats => Some(Misfit::NamesSeats),
             Topology::Graph => shape.misfit(self.n).or_else(|| {
-                let graph = self.cuts.first().map(|_| shape.graphs(self.n).remove(0))?;
+                let graph = self.links.has_cuts().then(|| shape.graphs(self.n).remove(0))?;
                 let is_edge = |&cut: &(u32, u32)| graph.edges().any(|edge| edge == cut);
-                self.cuts.iter().find(|cut| !is_edge(cut)).map(|&(a, b)| Misfit::NoEdge(a, b))
+                self.links
+                    .two_way_cuts()
+                    .find(|cut| !is_edge(cut))
+                    .map(|(a, b)| Misfit::NoEdge(a, b))
             }),
         }
     }
 
     fn refusal_of_network(&self, rules: &Rules) -> Option<Refusal> {
-        let (n, delays) = (self.n, self.timing.delays());
+        let n = self.n;
         let Family::Actors(actors) = &rules.family else {
-            let is_plain = self.cuts.is_empty() && self.dead.is_empty() && !self.unreliable;
-            let is_timed = matches!(self.timing, Timing::Within(..)) || self.drift > 0;
-            return (!is_plain || is_timed).then_some(Refusal::LockStep);
+            let is_plain = !self.links.has_cuts() && self.dead.is_empty() && !self.unreliable;
+            return (!is_plain || self.drift > 0).then_some(Refusal::LockStep);
         };
         let wiring = self.wiring(actors.topology);
-        let is_delay = |(least, most): (u64, u64)| {
-            (1..=most.min(MAX_DELAY)).contains(&least) && (most <= MAX_DELAY || most == FOR_EVER)
-        };
-        Some(
-            if let Some(&(a, b)) = self.cuts.iter().find(|&&(a, b)| a > b || !wiring.joins(a, b)) {
-                Refusal::NoLink { a, b, n }
-            } else if let Some(&seat) = self.dead.iter().find(|&&seat| u64::from(seat) >= n) {
-                Refusal::NoSeat { seat, n }
-            } else if let Some((least, most)) = delays.filter(|&it| !is_delay(it)) {
-                Refusal::Delays { least, most }
-            } else if self.unreliable && self.timing != Timing::Any {
-                Refusal::UnreliableWithClocks
-            } else if self.drift > FULL_DRIFT {
-                Refusal::Drift
-            } else if self.drift > 0 && self.timing == Timing::Any {
-                Refusal::DriftWithoutClocks
-            } else {
-                return None;
-            },
-        )
+        Some(if let Some((a, b)) = self.links.two_way_cuts().find(|&(a, b)| !wiring.joins(a, b)) {
+            Refusal::NoLink { a, b, n }
+        } else if let Some(&seat) = self.dead.iter().find(|&&seat| u64::from(seat) >= n) {
+            Refusal::NoSeat { seat, n }
+        } else if self.unreliable && self.has_clocks() {
+            Refusal::UnreliableWithClocks
+        } else if self.drift > FULL_DRIFT {
+            Refusal::Drift
+        } else if self.drift > 0 && !self.has_clocks() {
+            Refusal::DriftWithoutClocks
+        } else {
+            return None;
+        })
     }
 
     fn refusal(&self, rules: &Rules) -> Option<Refusal> {
@@ -242,7 +254,7 @@ impl Scenario {
     /// is; and an unreliable network already does all that a fault can do to a message.
     pub fn budget(&self) -> Budget {
         let matters = |fault: Fault| match fault.effect() {
-            Effect::Outage(Life::Paused) => self.timing != Timing::Any,
+            Effect::Outage(Life::Paused) => self.has_clocks(),
             Effect::Outage(_) => true,
             _ => !self.unreliable,
         };
@@ -270,7 +282,18 @@ impl Scenario {
     /// Refuses a network that this algorithm cannot have, or whose faults a search cannot list.
     pub fn admit_to_search(&self, rules: &Rules) -> Result<(), Cause> {
         self.admit(rules)?;
+        let is_delay = |(least, most): (u64, u64)| {
+            (1..=most.min(MAX_DELAY)).contains(&least) && (most <= MAX_DELAY || most == FOR_EVER)
+        };
+        if let Some((least, most)) =
+            self.links.delay.map(Delay::bounds).filter(|&bounds| !is_delay(bounds))
+        {
+            return Err(Cause::Refused(rules.name, Refusal::Delays { least, most }));
+        }
         let is_beeping = matches!(rules.family, Family::Beepers(_));
+        if is_beeping && self.has_clocks() && !self.has_unit_schedule() {
+            return Err(Cause::Refused(rules.name, Refusal::LockStep));
+        }
         let max = |(&fault, &count): (&Fault, &Count)| match fault.effect() {
             Effect::Split => Some((fault, MAX_PARTITIONED)),
             _ => (is_beeping && count == ANY).then_some((fault, u8::MAX.into())),

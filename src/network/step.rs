@@ -4,7 +4,7 @@
 
 use super::Link;
 use crate::protocol::conduct::{Breach, Coin, timer_pips};
-use crate::protocol::{Election, Fault};
+use crate::protocol::{Election, Fault, Input};
 use stateright::actor::{Command, Id};
 use std::ops::RangeInclusive;
 
@@ -12,17 +12,11 @@ use std::ops::RangeInclusive;
 /// unordered; a node's timers are sorted too.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Move {
-    Deliver {
-        link: Link,
-        position: u32,
-    },
-    Toss {
+    /// A node is given an input: a message, timer or option by its position. A message that
+    /// reaches a node which is down, or that crosses a partition, is lost instead.
+    Handle {
         node: u32,
-        option: u32,
-    },
-    Timeout {
-        node: u32,
-        timer: u32,
+        input: Input,
     },
     /// A fault strikes the message at `position`, and what is left of it stands at `to`.
     Tamper {
@@ -41,16 +35,12 @@ pub(crate) enum Move {
         fault: Fault,
         node: u32,
     },
-    /// A node that is starting, down or paused takes steps again.
-    Recover {
-        node: u32,
-    },
     /// A crash or a restart strikes a node inside the handler for `input`. The [`AbortPoints`] of
     /// a call are numbered from 0.
     Abort {
         fault: Fault,
         node: u32,
-        input: Trigger,
+        input: Input,
         point: u32,
     },
     /// The nodes whose bits are set are parted from the others, among which is node 0.
@@ -78,34 +68,26 @@ pub(crate) struct TimedMove {
     pub step: Move,
 }
 
-/// What makes a node call a handler.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Trigger {
-    Message { port: u32, position: u32 },
-    Coin(u32),
-    Timer(u32),
-    Start,
-}
-
-impl Trigger {
-    /// The move in which `node` handles it to the end.
-    pub fn of(self, node: u32) -> Move {
-        match self {
-            Self::Message { port, position } => {
-                Move::Deliver { link: Link { node, port }, position }
-            }
-            Self::Coin(option) => Move::Toss { node, option },
-            Self::Timer(timer) => Move::Timeout { node, timer },
-            Self::Start => Move::Recover { node },
-        }
+impl From<Move> for TimedMove {
+    fn from(step: Move) -> Self {
+        Self { wait: 0, step }
     }
 }
 
 impl Move {
+    /// The arrival of the message at a `position` of a channel.
+    #[inline]
+    pub fn deliver(link: Link, position: u32) -> Self {
+        Self::Handle {
+            node: link.node,
+            input: Input::Message { port: link.port, message: position },
+        }
+    }
+
     /// The delivery of a channel's first message.
     #[inline]
     pub fn head_of(link: Link) -> Self {
-        Self::Deliver { link, position: 0 }
+        Self::deliver(link, 0)
     }
 
     #[inline]
@@ -122,17 +104,18 @@ impl Move {
 
     /// The node that is given something to handle, and what.
     #[inline]
-    pub fn trigger(self) -> Option<(u32, Trigger)> {
-        Some(match self {
-            Self::Deliver { link, position } => {
-                (link.node, Trigger::Message { port: link.port, position })
-            }
-            Self::Toss { node, option } => (node, Trigger::Coin(option)),
-            Self::Timeout { node, timer } => (node, Trigger::Timer(timer)),
-            Self::Recover { node } => (node, Trigger::Start),
-            Self::Abort { node, input, .. } => (node, input),
-            _ => return None,
-        })
+    pub fn input(self) -> Option<(u32, Input)> {
+        match self {
+            Self::Handle { node, input } | Self::Abort { node, input, .. } => Some((node, input)),
+            _ => None,
+        }
+    }
+
+    /// The channel from which it takes a message, and that message's position.
+    #[inline]
+    pub fn arrival(self) -> Option<(Link, u32)> {
+        let (node, Input::Message { port, message }) = self.input()? else { return None };
+        Some((Link { node, port }, message))
     }
 }
 

@@ -9,20 +9,6 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// Who decides when a message arrives and a timer fires.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Timing {
-    /// A scheduler, at any moment.
-    #[default]
-    Any,
-    /// Every message takes one pip, and ties are broken in a fixed order.
-    Unit,
-    /// A scheduler, within these bounds on a message's delay and within each timer's range.
-    Within(u64, u64),
-    /// Chance: each delay is drawn from this distribution, and each timer's pip from its range.
-    Drawn(Delay),
-}
-
 /// For how many more delays a fault with a rate holds a message back. Two let even a message of the
 /// next pip overtake it. Their number varies, so that messages which are all held back still change
 /// places.
@@ -33,17 +19,6 @@ pub(crate) const FOR_EVER: u64 = u64::MAX;
 
 /// The drift of a clock that may stand still or run twice as fast.
 pub(crate) const FULL_DRIFT: u32 = 1_000_000;
-
-impl Timing {
-    /// The least and the most pips that a message takes, in a search with clocks.
-    pub fn delays(self) -> Option<(u64, u64)> {
-        match self {
-            Self::Unit => Some((1, 1)),
-            Self::Within(least, most) => Some((least, most)),
-            Self::Any | Self::Drawn(_) => None,
-        }
-    }
-}
 
 /// A drift given as a share, rounded up so that no run is lost. One that is no share is too large.
 pub(crate) fn millionths(share: f64) -> u32 {
@@ -93,6 +68,15 @@ pub enum Delay {
 }
 
 impl Delay {
+    /// The least and the most pips that a message takes in a search.
+    pub(crate) fn bounds(self) -> (u64, u64) {
+        match self {
+            Self::Unit => (1, 1),
+            Self::Uniform(least, most) => (least, most),
+            Self::Exponential(_) => (0, FOR_EVER),
+        }
+    }
+
     /// How many ticks of the simulation's clock make a pip.
     pub(crate) fn ticks(self) -> u64 {
         if matches!(self, Self::Exponential(_)) { 1 << 20 } else { 1 }

@@ -1,6 +1,6 @@
 //! The rules that a model must keep in every engine.
 
-use super::{Chance, Election, Weight};
+use super::{Chance, Election, Input, Weight};
 use stateright::actor::Id;
 use std::any::Any;
 use std::cell::Cell;
@@ -34,16 +34,8 @@ pub(crate) enum Breach {
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum Doing {
     Starting,
-    Receiving {
-        message: String,
-        state: String,
-    },
-    TimingOut {
-        timer: String,
-        state: String,
-    },
-    Drawing {
-        option: String,
+    Handling {
+        input: Input<String>,
         state: String,
     },
     Restarting {

@@ -3,24 +3,54 @@
 use super::conduct::{Breach, Doing, Misconduct};
 use super::cost::Event;
 use super::{
-    Channels, Graph, Role, Saved, Seat, Service, Synchrony, Token, Topology, Value, World,
+    Channels, Graph, Input, Role, Saved, Seat, Service, Synchrony, Token, Topology, Value, World,
 };
 use stateright::actor::Id;
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-/// What a node handles.
-#[derive(Clone, Copy)]
-pub(crate) enum Input<'a> {
-    Message {
-        from: Id,
-        message: &'a Token,
-    },
-    Timer(&'a Token),
-    Coin(&'a Token),
-    /// The node comes back, with what it last saved.
-    Restart(Option<&'a Saved>),
+/// One call of a handler, which can be made again.
+#[derive(Clone)]
+pub(crate) struct Request {
+    /// The node's state, which it lacks before its first start.
+    pub state: Option<Value>,
+    /// What it last saved, which only [`Input::Start`] reads.
+    pub saved: Option<Saved>,
+    pub input: Input<Token>,
+    /// The address from which a message comes.
+    pub from: Id,
+}
+
+impl Request {
+    /// The call of `on_start` for a node that has never run.
+    pub fn first_start() -> Self {
+        Self { state: None, saved: None, input: Input::Start, from: Id::from(0) }
+    }
+
+    /// The call for an `input` in a `state`. `source` gives the address behind a port.
+    pub fn new(state: &Value, input: Input<Token>, source: impl FnOnce(u32) -> Id) -> Self {
+        let from = if let Input::Message { port, .. } = input { source(port) } else { Id::from(0) };
+        Self { state: Some(state.clone()), saved: None, input, from }
+    }
+
+    /// The same call, for a node that has this in its storage.
+    pub fn with_saved(self, saved: Option<&Saved>) -> Self {
+        Self { saved: saved.filter(|_| self.input == Input::Start).cloned(), ..self }
+    }
+
+    /// Blames the node in a `seat` for a `breach` in this call.
+    pub fn blame(&self, seat: Seat, breach: Breach) -> Misconduct {
+        let doing = match (&self.state, &self.input) {
+            (None, _) => Doing::Starting,
+            (_, Input::Start) => Doing::Restarting { saved: format!("{:?}", self.saved) },
+            (Some(state), input) => Doing::Handling {
+                input: input.map(|value| format!("{value:?}")),
+                state: format!("{state:?}"),
+            },
+        };
+        Misconduct::new(Some(seat.index), Some(doing), breach)
+    }
 }
 
 /// A node's state, and what the engines read of it.
@@ -47,27 +77,9 @@ pub(crate) struct Reaction {
     pub coin: Vec<(Token, u64)>,
 }
 
-impl Misconduct {
-    /// A breach in the call of a handler, or for `None` of `on_start`.
-    pub fn in_call(seat: Seat, call: Option<(&Value, Input)>, breach: Breach) -> Self {
-        let doing = call.map_or(Doing::Starting, |(state, input)| {
-            let state = format!("{state:?}");
-            match input {
-                Input::Message { message, .. } => {
-                    Doing::Receiving { message: format!("{message:?}"), state }
-                }
-                Input::Timer(timer) => Doing::TimingOut { timer: format!("{timer:?}"), state },
-                Input::Coin(option) => Doing::Drawing { option: format!("{option:?}"), state },
-                Input::Restart(saved) => Doing::Restarting { saved: format!("{saved:?}") },
-            }
-        });
-        Self::new(Some(seat.index), Some(doing), breach)
-    }
-}
-
 pub(crate) trait Handlers: Send + Sync {
-    /// Calls the handler for an input in a state, or `on_start` for `None`.
-    fn react(&self, seat: Seat, call: Option<(&Value, Input)>) -> Result<Reaction, Breach>;
+    /// Calls a handler of the node in a seat.
+    fn react(&self, seat: Seat, request: &Request) -> Result<Reaction, Breach>;
 
     /// Whether the user's own property holds in this state. One that panics does not.
     fn holds(&self, property: usize, world: &dyn World) -> bool;

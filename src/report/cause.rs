@@ -3,11 +3,11 @@
 use crate::error::{Error, spelling, suggest};
 use crate::network::timing::{FOR_EVER, FULL_DRIFT};
 use crate::network::{
-    Cause, Count, Damage, DelayFlaw, Initiators, MAX_DELAY, Refusal, Scenario, Timing, Whereabouts,
+    Cause, Count, Damage, Delay, DelayFlaw, Initiators, MAX_DELAY, Refusal, Scenario, Whereabouts,
     faults,
 };
 use crate::protocol::conduct::{Breach, Doing, Misconduct};
-use crate::protocol::{Flaw, MAX_PROPERTIES};
+use crate::protocol::{Flaw, Input, MAX_PROPERTIES};
 use crate::system::MAX_TRACED_NODES;
 use std::fmt::{self, Display};
 
@@ -220,11 +220,13 @@ impl<A> Scenario<A> {
 
     /// Whatever sets the network apart from a whole, reliable one without clocks.
     pub(crate) fn conditions(&self) -> Vec<String> {
-        let cuts = self.cuts.iter().map(|(a, b)| format!("link {a}-{b} cut"));
+        let cuts = self.links.two_way_cuts().map(|(a, b)| format!("link {a}-{b} cut"));
         let dead = self.dead.iter().map(|seat| format!("node {seat} dead"));
-        let timing = match self.timing {
-            Timing::Unit => Some("the unit schedule".to_owned()),
-            Timing::Within(least, most) => Some(format!("delays of {} pips", delays(least, most))),
+        let timing = match self.links.delay {
+            Some(Delay::Unit) => Some("the unit schedule".to_owned()),
+            Some(Delay::Uniform(least, most)) => {
+                Some(format!("delays of {} pips", delays(least, most)))
+            }
             _ => self.unreliable.then(|| "an unreliable network".to_owned()),
         };
         let drift = (self.drift > 0).then(|| format!("a drift of {}", self.drift_in_percent()));
@@ -239,14 +241,14 @@ impl Display for Misconduct {
         let doing = match doing {
             None => String::new(),
             Some(Doing::Starting) => ", starting,".to_owned(),
-            Some(Doing::Receiving { message, state }) => {
-                format!(", receiving {message} in the state {state},")
-            }
-            Some(Doing::TimingOut { timer, state }) => {
-                format!(", timing out on {timer} in the state {state},")
-            }
-            Some(Doing::Drawing { option, state }) => {
-                format!(", drawing {option} in the state {state},")
+            Some(Doing::Handling { input, state }) => {
+                let handling = match input {
+                    Input::Message { message, .. } => format!("receiving {message}"),
+                    Input::Coin(option) => format!("drawing {option}"),
+                    Input::Timer(timer) => format!("timing out on {timer}"),
+                    Input::Start => "starting".to_owned(),
+                };
+                format!(", {handling} in the state {state},")
             }
             Some(Doing::Restarting { saved }) => format!(", coming back with {saved} saved,"),
             Some(Doing::Ordering(a, b)) => format!(", ordering {a} and {b},"),

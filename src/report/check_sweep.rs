@@ -35,7 +35,7 @@ impl Sweepable for Checks {
             };
             let shared =
                 points.clone().map(clauses).fold(clauses(first), |shared, own| &shared & &own);
-            let timing = |parts: &[Part]| parts[0].job.scenario.timing;
+            let timing = |parts: &[Part]| parts[0].job.scenario.links.delay;
             let varying = match points.clone().all(|it| timing(it) == timing(first)) {
                 true => "",
                 false => {

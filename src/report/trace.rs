@@ -6,7 +6,7 @@ use super::text::{bold, counted, tinted};
 use super::{Case, Outcome, Report, command_line, title};
 use crate::check::{Ending, Job, Replay, Stated};
 use crate::network::timing::FOR_EVER;
-use crate::network::{Scenario, Timing};
+use crate::network::{Delay, Scenario};
 use crate::protocol::{Property, Role};
 use crate::stored::json::json;
 use crate::system::Action;
@@ -118,11 +118,11 @@ pub(crate) fn story(trace: &Trace, violates: bool) -> String {
 
 /// The flags that give a network its cuts, dead seats and timing.
 pub(crate) fn condition_flags<A>(network: &Scenario<A>) -> Vec<String> {
-    let cuts = network.cuts.iter().map(|(a, b)| format!("--cut {a}-{b}"));
+    let cuts = network.links.two_way_cuts().map(|(a, b)| format!("--cut {a}-{b}"));
     let dead = network.dead.iter().map(|seat| format!("--dead {seat}"));
-    let timing = match network.timing {
-        Timing::Unit => Some("--schedule unit".to_owned()),
-        Timing::Within(least, most) => Some(format!("--delay {}", delays(least, most))),
+    let timing = match network.links.delay {
+        Some(Delay::Unit) => Some("--schedule unit".to_owned()),
+        Some(Delay::Uniform(least, most)) => Some(format!("--delay {}", delays(least, most))),
         _ => network.unreliable.then(|| "--unreliable".to_owned()),
     };
     let drift = (network.drift > 0).then(|| format!("--drift {}", network.drift_in_percent()));
@@ -156,9 +156,11 @@ pub(super) fn long_run(
         };
         flags.push(("--at", format!("{}:{event}={node}", step.at.unwrap_or(number))));
     }
-    let is_drawn = matches!(network.timing, Timing::Within(_, most) if most != FOR_EVER);
-    let timing = if is_drawn { network.timing } else { Timing::Any };
-    let conditions = condition_flags(&Scenario { timing, ..network.clone() });
+    let is_drawn = matches!(network.links.delay, Some(Delay::Uniform(_, most)) if most != FOR_EVER);
+    let timing = if is_drawn { network.links.delay } else { None };
+    let mut network = network.clone();
+    network.links.delay = timing;
+    let conditions = condition_flags(&network);
     let flags = flags.iter().flat_map(|(flag, value)| [*flag, value]);
     let words = [program, "simulate", algorithm].into_iter().chain(flags);
     Some(command_line(words.chain(conditions.iter().map(String::as_str))))

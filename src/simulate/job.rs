@@ -3,7 +3,7 @@
 use super::{Failure, Incident, Objection, Scripted, Target};
 use crate::meter::Limits;
 use crate::network::faults::Effect;
-use crate::network::{Cause, Delay, Refusal, Scenario, Timing};
+use crate::network::{Cause, Delay, Links, Refusal, Scenario};
 use crate::protocol::{Family, Fault, MAX_NODES, Mask, Medium, Rules};
 use crate::work::Shard;
 use std::collections::BTreeMap;
@@ -71,7 +71,11 @@ impl Job {
     /// A job with every default.
     pub fn new(n: u64) -> Self {
         Self {
-            scenario: Scenario { n, timing: Timing::Drawn(Delay::Unit), ..Scenario::default() },
+            scenario: Scenario {
+                n,
+                links: Links::delayed(Some(Delay::Unit)),
+                ..Scenario::default()
+            },
             outages: BTreeMap::new(),
             duration: None,
             script: Vec::new(),
@@ -93,7 +97,7 @@ impl Job {
 
     /// The same job with these delays.
     pub fn delayed(mut self, delay: Delay) -> Self {
-        self.scenario.timing = Timing::Drawn(delay);
+        self.scenario.links.delay = Some(delay);
         self
     }
 
@@ -115,7 +119,7 @@ impl Job {
     }
 
     pub fn delay(&self) -> Delay {
-        if let Timing::Drawn(delay) = self.scenario.timing { delay } else { Delay::Unit }
+        if let Some(delay) = self.scenario.links.delay { delay } else { Delay::Unit }
     }
 
     /// Refuses a job that makes no sense for this algorithm.

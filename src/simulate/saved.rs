@@ -39,7 +39,7 @@ impl Job {
             max_steps: self.step_limit(rules),
             options: stored::Options {
                 layout: Layout::of(scenario),
-                cuts: scenario.cuts.iter().copied().collect(),
+                cuts: scenario.links.two_way_cuts().collect(),
                 dead: scenario.dead.iter().copied().collect(),
                 drift: f64::from(scenario.drift) / f64::from(FULL_DRIFT),
                 outages: self.outages.clone(),

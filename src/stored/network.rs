@@ -3,7 +3,7 @@
 use super::shape::Layout;
 use crate::network::faults::ANY;
 use crate::network::timing::FOR_EVER;
-use crate::network::{self, Initiators, Scenario, Timing};
+use crate::network::{self, Delay, Initiators, Links, Scenario};
 use crate::protocol::{Fault, Identity};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -56,20 +56,18 @@ pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 impl From<&Scenario> for Conditions {
     fn from(scenario: &Scenario) -> Self {
-        let Scenario { cuts, dead, unreliable, drift, faults, timing, started, .. } =
-            scenario.clone();
+        let Scenario { links, dead, unreliable, drift, faults, started, .. } = scenario.clone();
         Self {
             faults: faults
                 .iter()
                 .filter_map(|(&it, &count)| Some((it, count.try_into().ok()?)))
                 .collect(),
             unlimited: faults.iter().filter(|it| *it.1 == ANY).map(|it| *it.0).collect(),
-            timing: match timing {
-                Timing::Unit => Some(Clocks::Unit),
-                Timing::Within(a, b) => Some(Clocks::Delay(a, (b != FOR_EVER).then_some(b))),
-                Timing::Any | Timing::Drawn(_) => None,
-            },
-            cuts,
+            timing: links.delay.map(|delay| match (delay, delay.bounds()) {
+                (Delay::Unit, _) => Clocks::Unit,
+                (_, (least, most)) => Clocks::Delay(least, (most != FOR_EVER).then_some(most)),
+            }),
+            cuts: links.two_way_cuts().collect(),
             dead,
             unreliable,
             drift,
@@ -94,20 +92,12 @@ impl From<Conditions> for Scenario {
         } = conditions;
         let counted = faults.into_iter().map(|(fault, count)| (fault, count.into()));
         let faults = counted.chain(unlimited.into_iter().map(|fault| (fault, ANY))).collect();
-        let timing = timing.map_or(Timing::Any, |clocks| match clocks {
-            Clocks::Unit => Timing::Unit,
-            Clocks::Delay(least, most) => Timing::Within(least, most.unwrap_or(FOR_EVER)),
-        });
-        layout.apply(Self {
-            faults,
-            cuts,
-            dead,
-            unreliable,
-            timing,
-            drift,
-            started,
-            ..Self::default()
-        })
+        let mut links = Links::delayed(timing.map(|clocks| match clocks {
+            Clocks::Unit => Delay::Unit,
+            Clocks::Delay(least, most) => Delay::Uniform(least, most.unwrap_or(FOR_EVER)),
+        }));
+        cuts.into_iter().for_each(|(a, b)| links.cut(a, b));
+        layout.apply(Self { faults, links, dead, unreliable, drift, started, ..Self::default() })
     }
 }
 

@@ -12,7 +12,7 @@ pub(crate) use action::{Action, BeepMove, Origin, Sent};
 pub(crate) use reference::{ActorSystem, BeepSystem, TimedSystem};
 pub(crate) use space::{Edge, Label, Plain, Space, Stop};
 
-use crate::network::{Cause, Scenario};
+use crate::network::{Cause, Delay, Scenario};
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::{
     Claim, Family, Kind, MAX_CLAIMS, Mask, Observation, Role, Rules, mask_where,
@@ -36,7 +36,7 @@ impl Reference {
         Ok(match &rules.family {
             Family::Actors(actors) => {
                 let system = ActorSystem::new(actors, &rules.claims, scenario);
-                match scenario.timing.delays() {
+                match scenario.links.delay.map(Delay::bounds) {
                     Some(_) => Self::Timed(TimedSystem::new(system)),
                     None => Self::Actors(system),
                 }

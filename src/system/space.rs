@@ -2,7 +2,7 @@
 
 use super::System;
 use crate::meter::{Limit, Meter};
-use crate::network::Move;
+use crate::network::{Input, Move};
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::{Mask, Observation};
 use indexmap::IndexSet;
@@ -46,7 +46,7 @@ impl Edge {
     #[inline(always)]
     pub fn of(step: Move, to: u32) -> Self {
         let weight = if step.fault().is_some() { Label::Fault } else { Label::Plain };
-        Self { to, opens: !matches!(step, Move::Toss { option: 1.., .. }), weight }
+        Self { to, opens: !matches!(step, Move::Handle { input: Input::Coin(1..), .. }), weight }
     }
 }
 

@@ -5,7 +5,7 @@ mod words;
 
 pub(crate) use words::joined;
 
-use crate::network::{Cause, Damage, Initiators, Orientation, Refusal, Scenario, Timing};
+use crate::network::{Cause, Damage, Initiators, Orientation, Refusal, Scenario};
 use crate::protocol::{Kind, Role, Rules};
 use crate::stored::network::is_default;
 use crate::system::{Action, MAX_TRACED_NODES, Sent, System};
@@ -223,7 +223,7 @@ impl Trace {
             seats.is_sorted_by(|a, b| a < b) && seats.iter().all(|&seat| u64::from(seat) < n)
         };
         let is_astray = |step: &Step| !step.action.nodes().iter().all(is_seated);
-        let (found, is_timed) = (self.run.steps.len(), self.network.timing != Timing::Any);
+        let (found, is_timed) = (self.run.steps.len(), self.network.has_clocks());
         let times = || self.run.steps.iter().map(|step| step.at);
         let damage = if !(1..=MAX_TRACED_NODES).contains(&n) {
             Damage::Size(n)

@@ -3,6 +3,7 @@
 use super::conduct::is_blamed;
 use super::script::{Event::*, *};
 use super::*;
+use crate::network::Delay;
 use crate::{About, Election, Property, Role, Seat, Side, Topology};
 use stateright::actor::{Actor, Id, Out, model_timeout};
 use std::borrow::Cow;
@@ -266,6 +267,6 @@ fn a_node_beyond_the_boundary_misses_no_deadline() {
         }
     });
     let mut job = Job { properties: vec!["at-most-one-live-leader".into()], ..with_ids([1, 2]) };
-    job.scenario.timing = crate::network::Timing::Within(1, 1);
+    job.scenario.links.delay = Some(Delay::Uniform(1, 1));
     assert!(agreed(&handover, 2, &job).bounded);
 }

@@ -2,13 +2,13 @@
 
 use super::script::{Event::*, *};
 use super::*;
-use crate::network::Timing;
+use crate::network::{Delay, Links};
 use crate::{Property, Role, Seat, Topology, View};
 use stateright::actor::{Id, Out};
 
-fn asking(property: &str, faults: &[Fault], timing: Timing) -> Job {
+fn asking(property: &str, faults: &[Fault], timing: Option<Delay>) -> Job {
     let faults = faults.iter().map(|&fault| (fault, 1)).collect();
-    let scenario = Scenario { faults, timing, ..Scenario::default() };
+    let scenario = Scenario { faults, links: Links::delayed(timing), ..Scenario::default() };
     Job { properties: vec![property.into()], ..on(scenario) }
 }
 
@@ -39,7 +39,7 @@ fn counting() -> Algorithm {
 
 #[test]
 fn a_copy_of_a_message_that_waits_can_overtake() {
-    for timing in [Timing::Any, Timing::Within(1, 2)] {
+    for timing in [None, Some(Delay::Uniform(1, 2))] {
         let job = asking("never-212", &[Fault::Duplicate, Fault::Reorder], timing);
         let part = agreed(&counting(), 2, &job);
         assert_eq!((part.verdict, part.story().len()), (Verdict::Violated, 5));
@@ -52,7 +52,7 @@ fn a_copy_of_a_message_that_waits_can_overtake() {
 
 #[test]
 fn a_message_can_be_moved_before_it_is_copied() {
-    let mut job = asking("never-34212", &[Fault::Duplicate], Timing::Any);
+    let mut job = asking("never-34212", &[Fault::Duplicate], None);
     job.scenario.faults.insert(Fault::Reorder, 2);
     assert_eq!(agreed(&counting(), 2, &job).verdict, Verdict::Violated);
 }
@@ -115,7 +115,7 @@ fn under_the_unit_schedule_a_message_is_lost_to_a_partition_out_of_its_turn() {
     );
     for (faults, verdict) in [(&[][..], Verdict::Holds), (&[Fault::Partition], Verdict::Violated)] {
         assert_eq!(
-            agreed(&converging, 3, &asking("never-2", faults, Timing::Unit)).verdict,
+            agreed(&converging, 3, &asking("never-2", faults, Some(Delay::Unit))).verdict,
             verdict
         );
     }
@@ -123,7 +123,7 @@ fn under_the_unit_schedule_a_message_is_lost_to_a_partition_out_of_its_turn() {
 
 #[test]
 fn a_condition_on_the_messages_sees_a_fault_behind_the_head() {
-    for timing in [Timing::Any, Timing::Within(1, 2)] {
+    for timing in [None, Some(Delay::Uniform(1, 2))] {
         for (property, fault) in [("never-134", Fault::Loss), ("never-1324", Fault::Reorder)] {
             let part = agreed(&counting(), 2, &asking(property, &[fault], timing));
             assert_eq!((part.verdict, part.story().len()), (Verdict::Violated, 1), "{property}");
@@ -152,6 +152,6 @@ fn a_dead_message_is_seen_by_a_condition_that_looks_only_once_all_else_is_done()
         }
     );
     for (property, verdict) in [("quiet", Verdict::Violated), ("straggler", Verdict::Holds)] {
-        assert_eq!(agreed(&repeating, 2, &asking(property, &[], Timing::Any)).verdict, verdict);
+        assert_eq!(agreed(&repeating, 2, &asking(property, &[], None)).verdict, verdict);
     }
 }

@@ -6,7 +6,7 @@ use crate::graph::{Bounds, BreadthFirst, Goal};
 use crate::meter::Meter;
 use crate::network::faults::ANY;
 use crate::network::timing::FOR_EVER;
-use crate::network::{Count, Timing};
+use crate::network::{Count, Delay, Links};
 use crate::system::Space;
 use crate::system::packed::{Clocks, IntegerClocks, PackedActors, PackedTimed, Reduction, Zone};
 use proptest::prelude::*;
@@ -31,7 +31,7 @@ pub(super) fn varied(seed: u64, mut faults: Vec<(Fault, Count)>, variation: u8) 
     faults.retain(|fault| known.contains(&fault.0));
     let mut job = on(Scenario { faults: faults.into_iter().collect(), ..Scenario::default() });
     match variation {
-        0 => job.scenario.cuts = [(0, 1)].into(),
+        0 => job.scenario.links.cut(0, 1),
         1 => job.scenario.dead = [1].into(),
         2 => job.bounds = Bounds { depth: Some(5), in_flight: None },
         3 => job.bounds = Bounds { depth: None, in_flight: Some(1) },
@@ -49,21 +49,26 @@ pub(super) fn size(algorithm: &Algorithm, n: u64, job: &Job, max: u64) -> Option
     let meter = Meter::start(Limits::default().at_most(max));
     let mut space = PackedActors::new(actors, &[], &meter);
     let goal = Goal { bounds: job.bounds, ..Goal::EVERYTHING };
-    let (states, limit) = if scenario.timing == Timing::Any {
+    let (states, limit) = if !scenario.has_clocks() {
         space.start(&scenario, Reduction::None).unwrap();
         BreadthFirst::run(&mut space, goal, false).map(|it| (it.1.states, it.1.limit)).unwrap()
     } else {
-        let mut space =
-            PackedTimed::<IntegerClocks>::start(&mut space, &scenario, true, &meter).unwrap();
+        let mut space = PackedTimed::<IntegerClocks>::start(
+            &mut space,
+            &scenario,
+            (Reduction::None.into(), true),
+            &meter,
+        )
+        .unwrap();
         BreadthFirst::run(&mut space, goal, false).map(|it| (it.1.states, it.1.limit)).unwrap()
     };
     limit.is_none().then_some(states)
 }
 
-fn timings() -> impl Strategy<Value = (Timing, u32)> {
+fn timings() -> impl Strategy<Value = (Option<Delay>, u32)> {
     let delays = [(1, 1), (1, 2), (2, 3), (1, 3), (2, FOR_EVER)];
-    let timings = delays.map(|(least, most)| Timing::Within(least, most)).into_iter();
-    (select(Vec::from_iter(timings.chain([Timing::Unit; 2]))), select(&[0, 0, 0, 300_000]))
+    let timings = delays.map(|(least, most)| Some(Delay::Uniform(least, most))).into_iter();
+    (select(Vec::from_iter(timings.chain([Some(Delay::Unit); 2]))), select(&[0, 0, 0, 300_000]))
 }
 
 proptest! {
@@ -82,7 +87,7 @@ proptest! {
         (timing, drift) in timings(),
     ) {
         let (algorithm, mut job) = (server(seed), varied(seed, faults, variation));
-        (job.scenario.timing, job.scenario.drift) = (timing, drift);
+        (job.scenario.links.delay, job.scenario.drift) = (timing, drift);
         prop_assume!(size(&algorithm, n, &job, 300).is_some_and(|states| states > 20));
         agreed(&algorithm, n, &job);
     }
@@ -94,7 +99,9 @@ fn reached<C: Clocks>(algorithm: &Algorithm, scenario: &Scenario) -> Option<BTre
     let Family::Actors(actors) = &rules.family else { unreachable!() };
     let meter = Meter::start(Limits::default().at_most(1000));
     let mut untimed = PackedActors::new(actors, &[], &meter);
-    let mut space = PackedTimed::<C>::start(&mut untimed, scenario, false, &meter).unwrap();
+    let mut space =
+        PackedTimed::<C>::start(&mut untimed, scenario, (Reduction::None.into(), false), &meter)
+            .unwrap();
     let is_whole = BreadthFirst::search(&mut space, Goal::EVERYTHING).unwrap().1.limit.is_none();
     let describe = |state| {
         let (tables, queues) = (&untimed.tables, &untimed.tables.queues);
@@ -119,7 +126,7 @@ proptest! {
         if pauses {
             faults = vec![(Fault::Pause, 1)];
         }
-        let scenario = Scenario { timing, drift, ..varied(seed, faults, 6).base(n) };
+        let scenario = Scenario { links: Links::delayed(timing), drift, ..varied(seed, faults, 6).base(n) };
         let plain = reached::<IntegerClocks>(&server(seed), &scenario);
         prop_assume!(plain.is_some());
         prop_assert_eq!(reached::<Zone>(&server(seed), &scenario), plain);

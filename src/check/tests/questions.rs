@@ -3,7 +3,7 @@
 use super::script::{Event::*, *};
 use super::*;
 use crate::graph::Bounds;
-use crate::network::Timing;
+use crate::network::{Delay, Links};
 use crate::{Channels, Property, Role, Seat, Synchrony, Topology, View};
 use stateright::actor::{Id, Out, model_timeout};
 use std::ops::Range;
@@ -15,7 +15,11 @@ fn micros(range: Range<u64>) -> Range<Duration> {
 
 fn timed(least: u64, most: u64, faults: &[Fault]) -> Job {
     let faults = faults.iter().map(|&fault| (fault, 1)).collect();
-    on(Scenario { timing: Timing::Within(least, most), faults, ..Scenario::default() })
+    on(Scenario {
+        links: Links::delayed(Some(Delay::Uniform(least, most))),
+        faults,
+        ..Scenario::default()
+    })
 }
 
 /// Node 0 leads. Node 1 leads too once it has had node 0's one message twice.

@@ -2,7 +2,7 @@
 //! shows in their costs.
 
 use crate::exact::{Costs, Job, Number, Schedule, Wanted};
-use crate::network::{Move, Scenario};
+use crate::network::{Input, Move, Scenario};
 use crate::protocol::Family;
 use crate::system::{ActorSystem, System};
 use crate::{
@@ -178,7 +178,7 @@ fn bounds(
         let (mut sum, mut total) = ((RBig::ZERO, RBig::ZERO, u64::MAX, 0), 0);
         for step in choice {
             let weight = match *step {
-                Move::Toss { node, option } => {
+                Move::Handle { node, input: Input::Coin(option) } => {
                     let coin = state.random_choices[node as usize].map.values().next();
                     coin.unwrap()[option as usize].1
                 }

@@ -16,7 +16,7 @@ use crate::exact::ends::{all_finished, ending};
 use crate::exact::process::{FixedRewards, Mark, Measure, Probability};
 use crate::exact::{Halt, Job};
 use crate::meter::{Limit, Meter};
-use crate::network::{Life, Link, Move, Scenario, Symmetry, Wiring, ends_early, timing};
+use crate::network::{Input, Life, Link, Move, Scenario, Symmetry, Wiring, ends_early, timing};
 use crate::protocol::conduct::{Doing, Misconduct, guard};
 use crate::protocol::{Actors, Channels, Role, Service};
 use crate::system::packed::{Brief, Call, Effect, Tables};
@@ -203,8 +203,10 @@ impl Run {
                 let coin = &self.tables.local(self.current.locals[node as usize]).coin;
                 let probability =
                     Probability::Ratio(coin[outcome].1, coin.iter().map(|it| it.1).sum());
-                self.log.iter_mut().for_each(|log| log.push(Move::Toss { node, option }));
-                self.call(node, Call::Coin(option)).map(|()| probability)
+                self.log
+                    .iter_mut()
+                    .for_each(|log| log.push(Move::Handle { node, input: Input::Coin(option) }));
+                self.call(node, Call::Handle(Input::Coin(option))).map(|()| probability)
             }
             Next::Strike => {
                 let envelope = self.current.fresh.remove(0);
@@ -280,9 +282,9 @@ impl Run {
             };
             let position =
                 self.current.in_flight().filter(|it| is_sorted && is_before(it)).count() as u32;
-            log.push(Move::Deliver { link, position });
+            log.push(Move::deliver(link, position));
         }
-        self.handle(link.node, Call::Message { port: link.port, message })
+        self.handle(link.node, Call::Handle(Input::Message { port: link.port, message }))
     }
 
     fn fire(&mut self, at: usize) -> Result<(), Halt> {
@@ -296,8 +298,10 @@ impl Run {
         let set = &self.tables.local(self.current.locals[node as usize]).timers;
         let timer =
             set.iter().position(|other| *other == name).expect("the node has set it") as u32;
-        self.log.iter_mut().for_each(|log| log.push(Move::Timeout { node, timer }));
-        self.handle(node, Call::Timer(timer))
+        self.log
+            .iter_mut()
+            .for_each(|log| log.push(Move::Handle { node, input: Input::Timer(timer) }));
+        self.handle(node, Call::Handle(Input::Timer(timer)))
     }
 
     #[inline]
@@ -394,7 +398,7 @@ impl Run {
     /// Has a node take no further step.
     fn stop(&mut self, node: u32, life: Life) -> Result<(), Halt> {
         let local = &mut self.current.locals[node as usize];
-        let effect = self.tables.call(*local, Call::Life(life));
+        let effect = self.tables.call(*local, Call::Become(life));
         *local = effect.map_err(|what| Halt::Breach(self.calls, what))?.local;
         self.current.timers.retain(|timer| timer.node != node);
         // Whether a new leader overlaps with this one depends on the order within the pip.
@@ -434,7 +438,9 @@ impl Run {
         self.charges.sends(&self.tables, effect, &mut self.rewards)?;
         self.current.locals[node as usize] = effect.local;
         for &(link, message) in &self.tables.sends[Tables::sends_of(effect)] {
-            if !self.scenario.is_cut(node, link.node) && !self.scenario.dead.contains(&link.node) {
+            if !self.scenario.links.is_cut(node, link.node)
+                && !self.scenario.dead.contains(&link.node)
+            {
                 let is_safe = self.fates(link).is_empty();
                 if is_safe { &mut self.current.sent } else { &mut self.current.fresh }
                     .push((link, message));

@@ -6,8 +6,8 @@
 use super::network::Network;
 use super::{Flow, Input, Nodes};
 use crate::network::Link;
-use crate::protocol::conduct::{Breach, Doing, Misconduct};
-use crate::protocol::{self, Election, Token, Value};
+use crate::protocol::conduct::{Breach, Doing};
+use crate::protocol::{self, Election, Request, Token, Value};
 use stateright::actor::{Command, Id};
 
 #[derive(Clone, Copy)]
@@ -87,10 +87,13 @@ impl Network<'_> {
         state: &Value,
         mut sends: Vec<(Id, Token)>,
     ) -> Result<(), (Option<Doing>, Breach)> {
-        let call = call.as_ref().map(|Call(handler, state, token, from)| match handler {
-            Handler::Timer => (state, protocol::Input::Timer(token)),
-            Handler::Coin => (state, protocol::Input::Coin(token)),
-            _ => (state, protocol::Input::Message { from: *from, message: token }),
+        let call = &call.map_or_else(Request::first_start, |Call(handler, state, token, from)| {
+            let input = match handler {
+                Handler::Timer => protocol::Input::Timer(token),
+                Handler::Coin => protocol::Input::Coin(token),
+                _ => protocol::Input::Message { port: 0, message: token },
+            };
+            Request::new(&state, input, |_| from)
         });
         let breach = match self.actors.on(self.graph).handlers.react(self.seat(node), call) {
             Ok(mut fresh) => {
@@ -106,7 +109,7 @@ impl Network<'_> {
             // The run itself meets any other breach.
             Err(_) => return Ok(()),
         };
-        let (_, doing, breach) = *Misconduct::in_call(self.seat(node), call, breach).0;
+        let (_, doing, breach) = *call.blame(self.seat(node), breach).0;
         Err((doing, breach))
     }
 }

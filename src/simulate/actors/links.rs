@@ -48,7 +48,7 @@ impl Network<'_> {
         let size = self.actors.handlers.quorum(self.wiring.n as usize);
         let quorum = Quorum { wiring: self.wiring, graph: self.graph, services: &services, size };
         let is_running = |node| self.life(node) == Life::Up;
-        let link_works = |from, to| !scenario.is_cut(from, to) && !severed.parts(from, to);
+        let link_works = |from, to| !scenario.links.is_cut(from, to) && !severed.parts(from, to);
         let mut leaders = Vec::from_iter(self.leaders.keys().copied());
         leaders.sort_by_cached_key(|leader| self.leaders[leader]);
         let serves = |node| self.takes_part(node) && quorum.serves(node, is_running, link_works);

@@ -108,17 +108,26 @@ impl Network<'_> {
         match input {
             Printed::Message(port, message) => {
                 let (message, link) = (format!("{message:?}"), Link { node, port });
-                let doing = state.map(|state| Doing::Receiving { message: message.clone(), state });
+                let doing = state.map(|state| Doing::Handling {
+                    input: crate::protocol::Input::Message { port, message: message.clone() },
+                    state,
+                });
                 (Action::Receive { node, from: Origin::of(self.wiring, link), message }, doing)
             }
             Printed::Timer(timer) => {
                 let timer = format!("{timer:?}");
-                let doing = state.map(|state| Doing::TimingOut { timer: timer.clone(), state });
+                let doing = state.map(|state| Doing::Handling {
+                    input: crate::protocol::Input::Timer(timer.clone()),
+                    state,
+                });
                 (Action::Timeout { node, timer }, doing)
             }
             Printed::Coin(option) => {
                 let option = format!("{option:?}");
-                let doing = state.map(|state| Doing::Drawing { option: option.clone(), state });
+                let doing = state.map(|state| Doing::Handling {
+                    input: crate::protocol::Input::Coin(option.clone()),
+                    state,
+                });
                 (Action::Toss { node, option }, doing)
             }
         }

@@ -41,7 +41,7 @@ impl<M: Clone> InFlight<M> {
         let (scenario, delay) = (&job.scenario, job.delay());
         let mut rates = Vec::from_iter(scenario.faults.clone());
         rates.retain(|rate| rate.0.strikes_messages());
-        let is_whole = scenario.cuts.is_empty() && scenario.dead.is_empty();
+        let is_whole = !scenario.links.has_cuts() && scenario.dead.is_empty();
         let is_plain = delay == Delay::Unit && rates.is_empty() && is_whole;
         let last = match topology {
             _ if delay == Delay::Unit || channels == Channels::Unordered => LastArrivals::Unordered,

@@ -208,7 +208,7 @@ impl<A: Election> Effects<A> for Nodes<'_, A> {
         self.charges.add(index, &self.nodes[index as usize].actor, Event::Send(&message));
         if self.in_flight.is_plain {
             self.in_flight.next.push(Envelope { link, message });
-        } else if !self.net.job.scenario.is_cut(index, link.node)
+        } else if !self.net.job.scenario.links.is_cut(index, link.node)
             && self.net.life(link.node) != Life::Dead
         {
             let channel = (link, wiring.is_loopback(link));

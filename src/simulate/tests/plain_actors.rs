@@ -3,7 +3,7 @@
 use super::{actors, algorithms, logged, placed};
 use crate::network::timing::first_arrival;
 use crate::network::{Link, Scenario, Wiring};
-use crate::protocol::{Actors, Input, Seat, Status, Token};
+use crate::protocol::{Actors, Input, Request, Seat, Status, Token};
 use crate::simulate::{Delay, Event, EventLog, Job, Runner, Setting, Trial};
 use crate::system::Action;
 use std::collections::{BTreeMap, VecDeque};
@@ -25,8 +25,11 @@ struct Plain<'a> {
 }
 
 impl Plain<'_> {
-    fn step(&mut self, node: u32, input: Option<Input>) {
-        let call = input.map(|input| (&self.nodes[&node].state, input));
+    fn step(&mut self, node: u32, input: Option<Input<Token>>) {
+        let source = |port| Wiring::of(self.seats[0]).source(Link { node, port });
+        let call = &input.map_or_else(Request::first_start, |input| {
+            Request::new(&self.nodes[&node].state, input, source)
+        });
         let reaction = self.actors.handlers.react(self.seats[node as usize], call).unwrap();
         self.history[node as usize].push((self.now, format!("{:?}", reaction.status.state)));
         self.nodes.insert(node, reaction.status);
@@ -44,7 +47,7 @@ impl Plain<'_> {
         if !reaction.coin.is_empty() {
             let fell = self.tosses[node as usize].pop_front().unwrap();
             let option = reaction.coin.iter().find(|it| format!("{:?}", it.0) == fell).unwrap();
-            self.step(node, Some(Input::Coin(&option.0)));
+            self.step(node, Some(Input::Coin(option.0.clone())));
         }
     }
 
@@ -57,17 +60,14 @@ impl Plain<'_> {
                 let links = due.iter_mut().filter(|it| it.0.node == node && !it.1.is_empty());
                 let first = first_arrival(links, |a, b| handlers.arrival_order(&a.1[0], &b.1[0]));
                 let Some((link, queue)) = first else { break };
-                let message = &queue.pop_front().unwrap();
-                self.step(
-                    node,
-                    Some(Input::Message { from: Wiring::of(self.seats[0]).source(*link), message }),
-                );
+                let message = queue.pop_front().unwrap();
+                self.step(node, Some(Input::Message { port: link.port, message }));
             }
         }
         while let Some((key, _)) = self.timers.iter().find(|timer| *timer.1 == self.now) {
             let key = key.clone();
             self.timers.remove(&key);
-            self.step(key.0, Some(Input::Timer(&key.1)));
+            self.step(key.0, Some(Input::Timer(key.1)));
         }
     }
 }

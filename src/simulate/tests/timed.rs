@@ -5,7 +5,7 @@ use super::{actors, logged};
 use crate::catalog::Configured;
 use crate::check::tests::random_servers::server;
 use crate::models::{Bully, Lease, Raft};
-use crate::network::{Count, Scenario, Timing, faults};
+use crate::network::{Count, Scenario, faults};
 use crate::protocol::{Fault, Kind, Mask, mask_of, mask_where};
 use crate::simulate::{Delay, Event, EventLog, Job};
 use crate::system::{Action, ActorSystem, System, TimedSystem};
@@ -32,14 +32,12 @@ fn after(
 /// The reference system of the network in a log, and the faults that struck its messages.
 fn network(algorithm: &Configured, job: &Job, log: &EventLog) -> (TimedSystem, Vec<Action>) {
     let Delay::Uniform(least, most) = job.delay() else { unreachable!("delays have bounds") };
-    let Scenario { n, cuts, dead, drift, .. } = job.scenario.clone();
+    let Scenario { n, mut links, dead, drift, .. } = job.scenario.clone();
     let outages = [Fault::Crash, Fault::Restart, Fault::Pause, Fault::Partition];
-    let (faults, timing) =
-        (outages.map(|it| (it, faults::ANY)).into(), Timing::Within(least, most));
-    let (mut scenario, mut struck) = (
-        Scenario { n, cuts, dead, drift, faults, timing, ..Scenario::<Count>::default() },
-        Vec::new(),
-    );
+    let faults = outages.map(|outage| (outage, faults::ANY)).into();
+    links.delay = Some(Delay::Uniform(least, most));
+    let (mut scenario, mut struck) =
+        (Scenario { n, links, dead, drift, faults, ..Scenario::<Count>::default() }, Vec::new());
     for entry in &log.entries {
         match &entry.event {
             Event::Starts { identity: Some(it), .. } => {
@@ -121,7 +119,9 @@ fn stormy(seed: u64, pips: u64, most: u64) -> Job {
     for fault in [Fault::Crash, Fault::Loss, Fault::Duplicate] {
         job.set_fault(fault, if rng.below(4) == 0 { 0.02 } else { 0.0 }, None);
     }
-    job.scenario.cuts.extend(rng.chance(0.2).then_some((1, 2)));
+    if rng.chance(0.2) {
+        job.scenario.links.cut(1, 2);
+    }
     job.scenario.dead.extend(rng.chance(0.2).then_some(2));
     job.scenario.drift = [0, 300_000][rng.below(2) as usize];
     job

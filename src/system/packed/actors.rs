@@ -7,7 +7,7 @@ use super::step::{Layout, Stepper};
 use super::store::{Draft, Store};
 use super::tables::{Call, Effect, Tables};
 use crate::meter::Meter;
-use crate::network::{AbortPoints, Budget, Environment, Link, Move, Scenario, Timing};
+use crate::network::{AbortPoints, Budget, Environment, Input, Link, Move, Scenario};
 use crate::protocol::conduct::{Breach, Misconduct};
 use crate::protocol::{Actors, Claim, Fault, Identity, Mask, Observation, members};
 use crate::system::{Edge, Space, Stop};
@@ -15,13 +15,26 @@ use crate::system::{Edge, Space, Stop};
 /// An opening may be a cycle, which only the search can see.
 const LONGEST_OPENING: usize = 1 << 14;
 
+/// How one search of an arrangement is reduced.
+#[derive(Clone, Copy)]
+pub(crate) struct Options {
+    pub reduction: Reduction,
+    /// Whether faults wait for the head of a FIFO channel, which a condition on the messages could tell.
+    pub postpones_faults: bool,
+    /// After this many states the search gives up, if another reduction may do better.
+    pub patience: usize,
+}
+
+impl From<Reduction> for Options {
+    fn from(reduction: Reduction) -> Self {
+        Self { reduction, postpones_faults: false, patience: usize::MAX }
+    }
+}
+
 /// The state space of one arrangement at a time. Its tables and memory serve the next one too.
 pub(crate) struct PackedActors {
     pub tables: Tables,
-    /// The most states that are worth searching in this way, before another is tried.
-    pub patience: usize,
-    /// Whether faults wait for the head of a FIFO channel, which a condition on the messages could tell.
-    pub postpones_faults: bool,
+    patience: usize,
     claims: Vec<Claim>,
     layout: Layout,
     store: Store,
@@ -42,7 +55,6 @@ impl PackedActors {
             enabled: EnabledMoves::new(&tables, layout.wiring),
             tables,
             patience: usize::MAX,
-            postpones_faults: false,
             claims: claims.to_vec(),
             layout,
             store: Store::default(),
@@ -55,8 +67,8 @@ impl PackedActors {
     }
 
     /// Forgets the last arrangement's states, and makes the start of this one state 0.
-    pub fn start(&mut self, scenario: &Scenario, reduction: Reduction) -> Result<(), Stop> {
-        self.draft_start(scenario, reduction)?;
+    pub fn start(&mut self, scenario: &Scenario, options: impl Into<Options>) -> Result<(), Stop> {
+        self.draft_start(scenario, options.into())?;
         self.store.commit();
         Ok(())
     }
@@ -64,8 +76,12 @@ impl PackedActors {
     /// The same, but state 0 is the first that offers a choice, or an end. Each state before it has
     /// one move, so no run comes back to it except round a cycle, and none needs to be stored or
     /// looked at. On a one-way ring without coins that is the whole search.
-    pub fn start_at_fork(&mut self, scenario: &Scenario, reduction: Reduction) -> Result<(), Stop> {
-        self.draft_start(scenario, reduction)?;
+    pub fn start_at_fork(
+        &mut self,
+        scenario: &Scenario,
+        options: impl Into<Options>,
+    ) -> Result<(), Stop> {
+        self.draft_start(scenario, options.into())?;
         let can_abort = self.tables.abort_points != AbortPoints::None;
         while !can_abort && self.violations_are_stable() && self.open_with_heads()? {
             let is_still = self.enabled.list(&self.tables, self.store.words());
@@ -97,7 +113,7 @@ impl PackedActors {
 
     /// Makes state 0 the one that `moves` lead to without reduction. No fault follows it.
     pub fn start_after(&mut self, scenario: &Scenario, moves: &[Move]) -> Result<(), Stop> {
-        self.draft_start(scenario, Reduction::None)?;
+        self.draft_start(scenario, Reduction::None.into())?;
         moves.iter().try_for_each(|&step| self.apply(step).map(drop))?;
         let calm = Environment {
             budget: Budget::default(),
@@ -109,7 +125,7 @@ impl PackedActors {
         Ok(())
     }
 
-    fn draft_start(&mut self, scenario: &Scenario, reduction: Reduction) -> Result<(), Stop> {
+    fn draft_start(&mut self, scenario: &Scenario, options: Options) -> Result<(), Stop> {
         let wiring = scenario.wiring(self.tables.actors.topology);
         if self.tables.move_to(scenario) || scenario.n as usize != self.layout.n {
             self.layout.meter.has_room(scenario.n * (256 + 24 * wiring.ports() as u64))?;
@@ -120,10 +136,11 @@ impl PackedActors {
         self.layout.cut(scenario);
         self.opening.clear();
         self.store.reset(self.layout.width());
-        (self.enabled.reduction, self.boundary, self.tosses) = (reduction, None, false);
-        self.enabled.postpones_faults = self.postpones_faults;
+        (self.enabled.reduction, self.boundary, self.tosses) = (options.reduction, None, false);
+        (self.enabled.postpones_faults, self.patience) =
+            (options.postpones_faults, options.patience);
         self.enabled.has_clocks_and_reorder =
-            scenario.timing != Timing::Any && scenario.faults.contains_key(&Fault::Reorder);
+            scenario.has_clocks() && scenario.faults.contains_key(&Fault::Reorder);
         let mut starts = std::mem::take(&mut self.starts);
         self.largest = self.stepper().start(scenario, &mut starts)?;
         for effect in starts.iter().filter(|effect| effect.halts) {
@@ -162,7 +179,7 @@ impl PackedActors {
         self.layout.channels(self.store.get(state))
     }
 
-    /// Whether the search gave up for want of [`patience`](Self::patience), which it does only where
+    /// Whether the search gave up for want of [`Options::patience`], which it does only where
     /// no coin has been tossed.
     pub fn gave_up(&self) -> bool {
         self.size() > self.patience && !self.tosses
@@ -178,13 +195,13 @@ impl PackedActors {
     /// which a handler proves impure.
     pub fn test_purity(&mut self, scenario: &Scenario) -> Option<(u64, Misconduct)> {
         const MAX_WORK: u64 = 20_000;
-        self.draft_start(scenario, Reduction::None).ok()?;
+        self.draft_start(scenario, Reduction::None.into()).ok()?;
         for number in 1..=MAX_WORK / self.layout.width() as u64 {
             self.enabled.list(&self.tables, self.store.words());
             self.enabled.moves.retain(|step| step.fault().is_none());
             let turn = (number as usize).checked_rem(self.enabled.moves.len())?;
             let (step, words) = (self.enabled.moves[turn], self.store.words());
-            if let Some((node, input)) = step.trigger()
+            if let Some((node, input)) = step.input()
                 && let Some(call) = self.layout.call_of(&self.tables, words, node, input)
                 && let Err(what) = self.tables.call_anew(words[node as usize], call)
             {
@@ -203,7 +220,7 @@ impl PackedActors {
 
     /// The handler call that a move makes, if it makes one.
     pub fn call(&self, state: u32, step: Move) -> Option<Call> {
-        step.trigger().and_then(|(node, input)| {
+        step.input().and_then(|(node, input)| {
             self.layout.call_of(&self.tables, self.store.get(state), node, input)
         })
     }
@@ -289,8 +306,15 @@ impl Space for PackedActors {
         for i in 0..if heads == 0 { self.enabled.moves.len() } else { 0 } {
             let step = self.enabled.moves[i];
             edges.push(Edge::of(step, self.step(state, step)?.0));
-            self.tosses |= matches!(step, Move::Toss { .. });
+            self.tosses |= matches!(step, Move::Handle { input: Input::Coin(_), .. });
             self.layout.meter.allows(self.store.size())?;
+        }
+        // All that another reduction can do for a graph is to drop messages that nodes ignore.
+        if self.gave_up()
+            && self.tables.actors.graph.is_some()
+            && !self.tables.has_ignored_a_message()
+        {
+            self.patience = usize::MAX;
         }
         if self.gave_up() { Err(Stop::Irreducible) } else { Ok(at_end) }
     }

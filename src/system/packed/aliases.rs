@@ -5,6 +5,7 @@
 //! do the same.
 
 use super::tables::{Call, Effect, Local, Tables};
+use crate::network::Input;
 use crate::protocol::Token;
 use crate::protocol::conduct::{Breach, Misconduct, guard};
 use crate::protocol::cost::Event;
@@ -158,7 +159,11 @@ impl Tables {
     /// Tells whether there was any left to try.
     fn try_aliases(&mut self, at: usize) -> Result<bool, Misconduct> {
         let ((local, call), tried) = (self.calls()[at], self.aliases.tried[at]);
-        let number = if let Call::Message { message, .. } = call { Some(message) } else { None };
+        let number = if let Call::Handle(Input::Message { message, .. }) = call {
+            Some(message)
+        } else {
+            None
+        };
         let messages = number.map_or(0, |it| self.aliases.messages.of(it).len());
         let known = (self.aliases.locals.of(local).len(), messages);
         self.aliases.tried[at] = known;

@@ -3,7 +3,7 @@
 use super::channels::EMPTY;
 use super::reduction::{Movers, Reduction};
 use super::tables::Tables;
-use crate::network::{Environment, Life, Link, Move, Order, Wiring, reach};
+use crate::network::{Environment, Input, Life, Link, Move, Order, Wiring, reach};
 use crate::protocol::{Fault, members};
 
 /// The most channels for which [`EnabledMoves::picks`] is kept.
@@ -139,7 +139,10 @@ impl EnabledMoves {
         let mut list = |node: u32| {
             let brief = tables.brief(locals[node as usize]);
             if brief.options > 0 {
-                return moves.extend((0..brief.options).map(|option| Move::Toss { node, option }));
+                return moves.extend(
+                    (0..brief.options)
+                        .map(|option| Move::Handle { node, input: Input::Coin(option) }),
+                );
             }
             let arrives = |&(link, _): &(Link, u32)| match brief.life {
                 Life::Up => true,
@@ -151,12 +154,13 @@ impl EnabledMoves {
                     moves.push(Move::head_of(link));
                 } else {
                     let ready = tables.queues.ready(channel);
-                    moves.extend(ready.map(|position| Move::Deliver { link, position }));
+                    moves.extend(ready.map(|position| Move::deliver(link, position)));
                 }
             }
-            (0..brief.timers).for_each(|timer| moves.push(Move::Timeout { node, timer }));
+            (0..brief.timers)
+                .for_each(|timer| moves.push(Move::Handle { node, input: Input::Timer(timer) }));
             if brief.life != Life::Up && !brief.halted {
-                moves.push(Move::Recover { node });
+                moves.push(Move::Handle { node, input: Input::Start });
             }
         };
         let fifo = tables.queues.is_fifo() && environment.budget.left(Fault::Reorder) == 0;

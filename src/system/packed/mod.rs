@@ -9,6 +9,7 @@ mod channels;
 mod clocks;
 mod conditions;
 mod enabled;
+mod permutation;
 mod reduced;
 mod reduction;
 mod step;
@@ -18,13 +19,13 @@ mod tables;
 mod timed;
 mod zone;
 
-pub(crate) use actors::PackedActors;
+pub(crate) use actors::{Options, PackedActors};
 pub(crate) use beep_table::BeepTable;
 pub(crate) use beeps::PackedBeeps;
 #[cfg(test)]
 pub(crate) use clocks::Clocks;
 pub(crate) use clocks::IntegerClocks;
-pub(crate) use reduced::{Obstacle, Plan, ReducedActors};
+pub(crate) use reduced::{Obstacle, ReducedActors};
 pub(crate) use reduction::Reduction;
 pub(crate) use tables::{Brief, Call, Effect, Local, Tables};
 pub(crate) use timed::PackedTimed;

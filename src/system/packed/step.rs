@@ -8,7 +8,7 @@ use super::channels::{EMPTY, Edit};
 use super::store::Draft;
 use super::tables::{Call, Effect, Tables};
 use crate::meter::{Limit, Meter};
-use crate::network::{Environment, Life, Link, Move, Scenario, Trigger, Wiring, faults};
+use crate::network::{Environment, Input, Life, Link, Move, Scenario, Wiring, faults};
 use crate::protocol::{Fault, Identity};
 use crate::system::Stop;
 
@@ -42,9 +42,10 @@ impl Layout {
 
     /// Takes on the cuts of an arrangement of the same size.
     pub fn cut(&mut self, scenario: &Scenario) {
-        let (wiring, any) = (self.wiring, !scenario.cuts.is_empty());
+        let (wiring, any) = (self.wiring, scenario.links.has_cuts());
         let links = wiring.links().take_while(|_| any);
-        self.cuts = links.map(|link| scenario.is_cut(wiring.sender(link), link.node)).collect();
+        self.cuts =
+            links.map(|link| scenario.links.is_cut(wiring.sender(link), link.node)).collect();
     }
 
     /// How many words a state has. The last is the environment.
@@ -65,26 +66,18 @@ impl Layout {
 
     /// The call that `input` makes a node take, unless it is a message that is lost as it arrives.
     #[inline(always)]
-    pub fn call_of(
-        &self,
-        tables: &Tables,
-        words: &[u32],
-        node: u32,
-        input: Trigger,
-    ) -> Option<Call> {
+    pub fn call_of(&self, tables: &Tables, words: &[u32], node: u32, input: Input) -> Option<Call> {
         Some(match input {
-            Trigger::Message { port, position } => {
+            Input::Message { port, message: position } => {
                 let link = Link { node, port };
                 let is_lost = tables.has_gone_down
                     && tables.brief(words[node as usize]).life == Life::Down
                     || words[words.len() - 1] != 0
                         && tables.environment(words).parts(self.wiring, link);
                 let message = tables.queues.at(words[self.place(link)], position);
-                (!is_lost).then_some(Call::Message { port, message })?
+                (!is_lost).then_some(Call::Handle(Input::Message { port, message }))?
             }
-            Trigger::Coin(option) => Call::Coin(option),
-            Trigger::Timer(timer) => Call::Timer(timer),
-            Trigger::Start => Call::Life(Life::Up),
+            input => Call::Handle(input),
         })
     }
 
@@ -136,7 +129,7 @@ impl<D: Draft> Stepper<'_, D> {
                 && !scenario.started.contains(&seat.index);
             if is_dead || can_abort {
                 let life = if is_dead { Life::Dead } else { Life::Starting };
-                effect = tables.call(effect.local, Call::Life(life)).map_err(Stop::Breach)?;
+                effect = tables.call(effect.local, Call::Become(life)).map_err(Stop::Breach)?;
             }
             if service.is_none() && !is_dead {
                 largest = seat.identity.max(largest);
@@ -182,7 +175,7 @@ impl<D: Draft> Stepper<'_, D> {
     }
 
     #[inline(always)]
-    pub fn call_of(&self, node: u32, input: Trigger) -> Option<Call> {
+    pub fn call_of(&self, node: u32, input: Input) -> Option<Call> {
         self.layout.call_of(&self.tables, self.draft.words(), node, input)
     }
 
@@ -190,7 +183,7 @@ impl<D: Draft> Stepper<'_, D> {
     #[inline]
     pub fn aborts(&mut self, step: Move, moves: &mut Vec<Move>) -> Result<(), Stop> {
         let budget = self.tables.environment(self.draft.words()).budget;
-        if let Some((node, input)) = step.trigger().filter(|_| step.fault().is_none())
+        if let Some((node, input)) = step.input().filter(|_| step.fault().is_none())
             && let Some(call) = self.call_of(node, input)
         {
             for fault in budget.aborts(self.tables.brief(self.read(node as usize)).service) {
@@ -204,9 +197,9 @@ impl<D: Draft> Stepper<'_, D> {
     /// Makes a move, and tells what it does to a node, if anything.
     #[inline(always)]
     pub fn apply(&mut self, step: Move) -> Result<Option<Effect>, Stop> {
-        let Some((node, input)) = step.trigger() else { return self.strike(step) };
+        let Some((node, input)) = step.input() else { return self.strike(step) };
         let call = self.call_of(node, input);
-        if let Trigger::Message { port, position } = input {
+        if let Input::Message { port, message: position } = input {
             self.edit(Link { node, port }, Edit::Arrive(position))?;
         }
         let Some(call) = call else { return Ok(None) };
@@ -216,7 +209,7 @@ impl<D: Draft> Stepper<'_, D> {
             self.strike(step)?;
             if fault == Fault::Crash {
                 self.draft.write(node as usize, effect.local);
-                effect = effect.then(self.call(node, Call::Life(Life::Crashed))?);
+                effect = effect.then(self.call(node, Call::Become(Life::Crashed))?);
             }
         }
         self.enact(node, effect).map(|()| Some(effect))
@@ -227,7 +220,8 @@ impl<D: Draft> Stepper<'_, D> {
     pub fn deliver(&mut self, link: Link) -> Result<Effect, Stop> {
         let message = self.tables.queues.at(self.read(self.layout.place(link)), 0);
         self.edit(link, Edit::Arrive(0))?;
-        let effect = self.call(link.node, Call::Message { port: link.port, message })?;
+        let effect =
+            self.call(link.node, Call::Handle(Input::Message { port: link.port, message }))?;
         self.enact(link.node, effect)?;
         Ok(effect)
     }
@@ -276,7 +270,7 @@ impl<D: Draft> Stepper<'_, D> {
             }
             (Move::Delay { link, position }, _) => self.edit(link, Edit::Delay(position))?,
             (Move::Fail { node, .. }, Some(faults::Effect::Outage(life))) => {
-                let effect = self.call(node, Call::Life(life))?;
+                let effect = self.call(node, Call::Become(life))?;
                 return self.enact(node, effect).map(|()| Some(effect));
             }
             _ => {}

@@ -9,7 +9,7 @@ use crate::network::{AbortPoints, Environment, Life, Link, Scenario, Wiring, rea
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::cost::Event;
 use crate::protocol::{
-    Actors, Identity, Input, Reaction, Role, Saved, Seat, Service, Status, Token, Value,
+    Actors, Identity, Input, Reaction, Request, Role, Saved, Seat, Service, Status, Token, Value,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -36,10 +36,12 @@ impl Local {
     ) -> Option<Event<'a, Value, Token, Token, Token>> {
         let state = &self.status.state;
         Some(match call {
-            Call::Message { .. } => Event::Receive(state, message?),
-            Call::Coin(option) => Event::Toss(state, &self.coin[option as usize].0),
-            Call::Timer(timer) => Event::Timeout(state, &self.timers[timer as usize]),
-            Call::Life(_) => return None,
+            Call::Handle(Input::Message { .. }) => Event::Receive(state, message?),
+            Call::Handle(Input::Coin(option)) => Event::Toss(state, &self.coin[option as usize].0),
+            Call::Handle(Input::Timer(timer)) => {
+                Event::Timeout(state, &self.timers[timer as usize])
+            }
+            Call::START | Call::Become(_) => return None,
         })
     }
 }
@@ -58,31 +60,27 @@ pub(crate) struct Brief {
     pub halted: bool,
 }
 
-/// An input, by number: a message of [`Queues`], or an index into a [`Local`]'s coin or timers.
+/// What changes a local state.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub(crate) enum Call {
-    Message {
-        port: u32,
-        message: u32,
-    },
-    Coin(u32),
-    Timer(u32),
-    /// The node is put in this state. One that thereby comes up calls `on_start`, unless it was paused.
-    Life(Life),
+    /// An input by number: a message of [`Queues`], or an index into a [`Local`]'s coin or timers.
+    Handle(Input),
+    /// A fault puts the node in this state.
+    Become(Life),
 }
 
 impl Call {
-    const COIN: u32 = u32::MAX;
-    const TIMER: u32 = u32::MAX - 1;
-    const LIFE: u32 = u32::MAX - 2;
+    pub const START: Self = Self::Handle(Input::Start);
 
+    /// A message's port stands in the upper half, and no port is as high as the other kinds' tags.
     #[inline]
     fn pack(self) -> u64 {
         let (high, low) = match self {
-            Self::Message { port, message } => (port, message),
-            Self::Coin(option) => (Self::COIN, option),
-            Self::Timer(timer) => (Self::TIMER, timer),
-            Self::Life(life) => (Self::LIFE, life as u32),
+            Self::Handle(Input::Message { port, message }) => (port, message),
+            Self::Handle(Input::Coin(option)) => (u32::MAX, option),
+            Self::Handle(Input::Timer(timer)) => (u32::MAX - 1, timer),
+            Self::Handle(Input::Start) => (u32::MAX - 2, Life::Up as u32),
+            Self::Become(life) => (u32::MAX - 2, life as u32),
         };
         u64::from(high) << 32 | u64::from(low)
     }
@@ -216,7 +214,8 @@ impl Tables {
     }
 
     pub fn has_ignored_a_message(&self) -> bool {
-        let mut deliveries = self.log.iter().filter(|it| matches!(it.1, Call::Message { .. }));
+        let mut deliveries =
+            self.log.iter().filter(|it| matches!(it.1, Call::Handle(Input::Message { .. })));
         deliveries.any(|&(local, call)| self.known(local, call).is_some_and(|it| it.local == local))
     }
 
@@ -239,7 +238,7 @@ impl Tables {
 
     #[cold]
     fn start_anew(&mut self, seat: Seat) -> Result<(), Misconduct> {
-        let reaction = self.react(seat, None)?;
+        let reaction = self.react(seat, &Request::first_start())?;
         let (status, timers, coin) = (reaction.0.status.clone(), Vec::new(), Vec::new());
         let before = Local { seat, status, timers, coin, storage: None, life: Life::Up };
         let effect = self.record(before, reaction);
@@ -290,7 +289,7 @@ impl Tables {
     }
 
     pub fn message_of(&self, call: Call) -> Option<&Token> {
-        let Call::Message { message, .. } = call else { return None };
+        let Call::Handle(Input::Message { message, .. }) = call else { return None };
         Some(&self.queues.messages[message as usize])
     }
 
@@ -301,37 +300,30 @@ impl Tables {
         call: Call,
         message: Option<&Token>,
     ) -> Result<Effect, Misconduct> {
-        let fired;
         let input = match call {
-            Call::Message { port, .. } => {
-                let from = Wiring::of(local.seat).source(Link { node: local.seat.index, port });
-                Input::Message { from, message: message.expect("the message is given") }
-            }
-            Call::Coin(option) => Input::Coin(&local.coin[option as usize].0),
-            Call::Timer(timer) => {
-                fired = local.timers.remove(timer as usize);
-                Input::Timer(&fired)
-            }
-            Call::Life(Life::Up) if local.life != Life::Paused => {
-                Input::Restart(local.storage.as_ref())
-            }
-            Call::Life(life) => {
-                let storage =
-                    local.storage.filter(|_| !matches!(life, Life::Starting | Life::Dead));
-                return Ok(self.effect(Local { life, storage, ..local }, 0..0, Vec::new()));
-            }
+            Call::START if local.life == Life::Paused => return Ok(self.put_in(local, Life::Up)),
+            Call::Become(life) => return Ok(self.put_in(local, life)),
+            Call::Handle(input) => input.map(|&index| match input {
+                Input::Coin(_) => local.coin[index as usize].0.clone(),
+                Input::Timer(_) => local.timers.remove(index as usize),
+                _ => message.expect("the message is given").clone(),
+            }),
         };
-        let reaction = self.react(local.seat, Some((&local.status.state, input)))?;
+        let source = |port| Wiring::of(local.seat).source(Link { node: local.seat.index, port });
+        let request = Request::new(&local.status.state, input, source);
+        let reaction = self.react(local.seat, &request.with_saved(local.storage.as_ref()))?;
         Ok(self.record(local, reaction))
     }
 
+    /// The effect of changing nothing but whether a node takes steps.
+    fn put_in(&mut self, local: Local, life: Life) -> Effect {
+        let storage = local.storage.filter(|_| !matches!(life, Life::Starting | Life::Dead));
+        self.effect(Local { life, storage, ..local }, 0..0, Vec::new())
+    }
+
     /// What a handler does, and the channel of each message that it sends.
-    fn react(
-        &self,
-        seat: Seat,
-        call: Option<(&Value, Input)>,
-    ) -> Result<(Reaction, Vec<Link>), Misconduct> {
-        let blame = |breach| Misconduct::in_call(seat, call, breach);
+    fn react(&self, seat: Seat, call: &Request) -> Result<(Reaction, Vec<Link>), Misconduct> {
+        let blame = |breach| call.blame(seat, breach);
         let reaction = self.actors.handlers.react(seat, call).map_err(blame)?;
         let links = reaction.sends.iter().map(|send| {
             reach(

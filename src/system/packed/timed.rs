@@ -2,15 +2,14 @@
 //!
 //! A state's clocks are in a fixed order: each node's timers, and then each channel's messages.
 
-use super::PackedActors;
 use super::clocks::{Clocks, Extents, Guard, Invariant, MAX_WAITS, Source, Window};
 use super::tables::{Effect, Tables};
 use super::zone::{Stage, waits};
+use super::{Options, PackedActors};
 use crate::meter::{Limit, Meter};
 use crate::network::timing::{FOR_EVER, drifted, first_arrival};
-use crate::network::{Life, Link, Move, Scenario, TimedMove, Timing, Trigger, Wiring, faults};
+use crate::network::{Delay, Input, Life, Link, Move, Scenario, TimedMove, Wiring, faults};
 use crate::protocol::{Mask, Observation};
-use crate::system::packed::Reduction;
 use crate::system::{Edge, Label, Space, Stop};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -55,10 +54,10 @@ impl<'a, C: Clocks> PackedTimed<'a, C> {
     pub fn start(
         untimed: &'a mut PackedActors,
         scenario: &'a Scenario,
-        keeps_depth: bool,
+        (options, keeps_depth): (Options, bool),
         meter: &Meter,
     ) -> Result<Self, Stop> {
-        untimed.start(scenario, Reduction::None)?;
+        untimed.start(scenario, options)?;
         let (wiring, meter) = (scenario.wiring(untimed.tables.actors.topology), meter.clone());
         let (clocks, states, largest, covers, started) = Default::default();
         let mut space = Self {
@@ -120,13 +119,13 @@ impl<'a, C: Clocks> PackedTimed<'a, C> {
     fn guard(&self, state: u32, places: &Places, step: Move) -> Guard {
         let (n, tables) = (self.wiring.n as usize, self.tables());
         let clock = |link, position: u32| places.firsts[n + self.place(link)] + position as usize;
-        let is_unit = self.scenario.timing == Timing::Unit;
-        let (ready, early) = match (step, step.trigger()) {
+        let is_unit = self.scenario.has_unit_schedule();
+        let (ready, early) = match (step, step.input()) {
             (Move::Tamper { link, position, to, .. }, _) if position != to => {
                 (clock(link, position.max(to)), Vec::new())
             }
             (Move::Delay { link, position }, _) => (clock(link, position), Vec::new()),
-            (_, Some((node, Trigger::Message { port, position }))) => {
+            (_, Some((node, Input::Message { port, message: position }))) => {
                 let (own, channels) = (Link { node, port }, self.untimed.channels(state));
                 let head = |link: Link| tables.queues.get(channels[self.place(link)]);
                 let message = |link: &Link| &tables.queues.messages[head(*link).head as usize];
@@ -149,7 +148,7 @@ impl<'a, C: Clocks> PackedTimed<'a, C> {
                 let rivals = ports.map(|port| Link { node, port }).filter(goes_first);
                 (clock(own, position), rivals.map(|link| clock(link, 0)).collect())
             }
-            (_, Some((node, Trigger::Timer(timer)))) => {
+            (_, Some((node, Input::Timer(timer)))) => {
                 let (first, binds) = (places.firsts[node as usize], &places.invariant.binds);
                 let messages = (places.firsts[n]..binds.len()).filter(|&clock| binds[clock]);
                 let before = messages.chain(first..first + timer as usize);
@@ -190,7 +189,8 @@ impl<'a, C: Clocks> PackedTimed<'a, C> {
                 });
             }
         }
-        let (first, last) = self.scenario.timing.delays().expect("the network has clocks");
+        let (first, last) =
+            self.scenario.links.delay.map(Delay::bounds).expect("the network has clocks");
         let mut channel = Vec::new();
         for (link, &after) in self.wiring.links().zip(self.untimed.channels(to)) {
             if tables.queues.get(after).length == 0 {
@@ -204,7 +204,7 @@ impl<'a, C: Clocks> PackedTimed<'a, C> {
                         .contents(self.untimed.channels(state)[self.place(link)])
                         .zip(kept),
                 );
-                match (step, step.trigger()) {
+                match (step, step.input()) {
                     (Move::Tamper { fault, link: struck, position, to }, _) if struck == link => {
                         faults::tamper(fault, position, to, &mut channel)
                     }
@@ -216,7 +216,7 @@ impl<'a, C: Clocks> PackedTimed<'a, C> {
                                 as u32;
                         *source = Source::Started(Window { first: 0, last: FOR_EVER });
                     }
-                    (_, Some((node, Trigger::Message { port, position })))
+                    (_, Some((node, Input::Message { port, message: position })))
                         if link == (Link { node, port }) =>
                     {
                         channel.remove(position as usize);
@@ -257,7 +257,7 @@ impl<'a, C: Clocks> PackedTimed<'a, C> {
             }
             self.untimed.aborts(from, step, &mut steps)?;
             let (to, effect) = self.untimed.step(from, step)?;
-            let effects = Vec::from_iter(step.trigger().map(|it| it.0).zip(effect));
+            let effects = Vec::from_iter(step.input().map(|it| it.0).zip(effect));
             let (sources, invariant) = (
                 self.sources(Some((from, &places, step)), &effects, to),
                 self.places(to).invariant,

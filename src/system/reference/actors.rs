@@ -5,10 +5,10 @@
 //! kept sorted where it has no order, since stateright skips the no-op deliveries of other networks.
 
 use super::node::{Node, Routed};
-use crate::network::{Budget, Life, Link, Move, Scenario, Timing, Trigger};
+use crate::network::{Budget, Input, Life, Link, Move, Scenario};
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::{
-    Actors, Channels, Claim, Fault, Input, Reaction, Seat, Service, Status, Token,
+    Actors, Channels, Claim, Fault, Reaction, Request, Seat, Service, Status, Token,
 };
 use stateright::Model;
 use stateright::actor::{ActorModel, ActorModelAction, ActorModelState, Id, Network};
@@ -141,7 +141,7 @@ impl ActorSystem {
 
     pub(super) fn is_fifo(&self) -> bool {
         let keeps_order =
-            self.actors.channels == Channels::Fifo || self.scenario.timing == Timing::Unit;
+            self.actors.channels == Channels::Fifo || self.scenario.has_unit_schedule();
         keeps_order && !self.scenario.unreliable
     }
 
@@ -159,31 +159,31 @@ impl ActorSystem {
     }
 
     /// The node whose handler a move calls, and with what.
-    pub(super) fn input<'a>(&self, state: &'a State, step: Move) -> Option<(u32, Input<'a>)> {
-        Some(match step {
-            Move::Deliver { link, position } => {
-                let is_lost = life(state, link.node) == Life::Down || self.is_parted(state, link);
+    pub(super) fn input(&self, state: &State, step: Move) -> Option<(u32, Input<Token>)> {
+        let Move::Handle { node, input } = step else { return None };
+        let input = match input {
+            Input::Message { port, message: position } => {
+                let link = Link { node, port };
+                let is_lost = life(state, node) == Life::Down || self.is_parted(state, link);
                 let message =
                     *self.channel(state, link).get(position as usize).filter(|_| !is_lost)?;
-                (link.node, Input::Message { from: self.source(link), message })
+                Input::Message { port, message: message.clone() }
             }
-            Move::Toss { node, option } => {
-                (node, Input::Coin(&coin(state, node).get(option as usize)?.0))
+            Input::Coin(option) => Input::Coin(coin(state, node).get(option as usize)?.0.clone()),
+            Input::Timer(timer) => {
+                Input::Timer((*timers(state, node).get(timer as usize)?).clone())
             }
-            Move::Timeout { node, timer } => {
-                (node, Input::Timer(timers(state, node).get(timer as usize)?))
-            }
-            Move::Recover { node } if life(state, node) != Life::Paused => {
-                (node, Input::Restart(state.actor_storages[node as usize].as_ref()))
-            }
-            _ => return None,
-        })
+            Input::Start if life(state, node) == Life::Paused => return None,
+            Input::Start => Input::Start,
+        };
+        Some((node, input))
     }
 
     /// The node whose handler a move calls, what the handler gets done, and its messages' channels.
     pub(super) fn reaction(&self, state: &State, step: Move) -> Option<(u32, Reaction, Vec<Link>)> {
         if let Move::Abort { node, input, point, .. } = step {
-            let (_, mut reaction, mut links) = self.reaction(state, input.of(node))?;
+            let (_, mut reaction, mut links) =
+                self.reaction(state, Move::Handle { node, input })?;
             let &(sends, saves) = self.abort_points(&reaction).get(point as usize)?;
             reaction.saves.truncate(saves);
             reaction.sends.truncate(sends);
@@ -191,8 +191,9 @@ impl ActorSystem {
             return Some((node, Reaction { timers: Vec::new(), ..reaction }, links));
         }
         let (node, input) = self.input(state, step)?;
-        let call = Some((&status(state, node)?.state, input));
-        let (reaction, links) = self.node(node).call(call).ok()?;
+        let request = self.node(node).request(status(state, node)?, input);
+        let request = request.with_saved(state.actor_storages[node as usize].as_ref());
+        let (reaction, links) = self.node(node).call(&request).ok()?;
         Some((node, reaction, links))
     }
 
@@ -234,7 +235,7 @@ impl ActorSystem {
                 false => flow.make_contiguous().sort(),
             }
             let (a, b) = (usize::from(sender) as u32, usize::from(receiver) as u32);
-            let is_cut = self.scenario.cuts.iter().any(|&cut| cut == (a, b) || cut == (b, a));
+            let is_cut = self.scenario.links.is_cut(a, b);
             !flow.is_empty() && !halted[b as usize] && !is_cut
         });
         state
@@ -244,7 +245,9 @@ impl ActorSystem {
     fn steps(&self, state: &State, node: u32) -> Vec<Move> {
         let (life, options) = (life(state, node), coin(state, node).len() as u32);
         if life == Life::Up && options > 0 {
-            return (0..options).map(|option| Move::Toss { node, option }).collect();
+            return (0..options)
+                .map(|option| Move::Handle { node, input: Input::Coin(option) })
+                .collect();
         }
         let arrives = |&link: &Link| match life {
             Life::Up => true,
@@ -255,13 +258,14 @@ impl ActorSystem {
         let mut steps = Vec::new();
         for link in self.links_into(node).filter(arrives) {
             let ready = self.ready(&self.channel(state, link));
-            steps.extend(ready.into_iter().map(|position| Move::Deliver { link, position }));
+            steps.extend(ready.into_iter().map(|position| Move::deliver(link, position)));
         }
         match life {
             Life::Up => steps.extend(
-                (0..timers(state, node).len() as u32).map(|timer| Move::Timeout { node, timer }),
+                (0..timers(state, node).len() as u32)
+                    .map(|timer| Move::Handle { node, input: Input::Timer(timer) }),
             ),
-            _ => steps.push(Move::Recover { node }),
+            _ => steps.push(Move::Handle { node, input: Input::Start }),
         }
         steps
     }
@@ -278,7 +282,7 @@ impl ActorSystem {
                 faults.extend((!is_own).then(|| tamper(Fault::Loss, at, at)));
                 faults.push(tamper(Fault::Duplicate, at, at));
             }
-            if self.scenario.timing != Timing::Any {
+            if self.scenario.has_clocks() {
                 let on_time =
                     self.ready(&channel).into_iter().filter(|&at| !channel[at as usize].is_late);
                 faults.extend(on_time.map(|position| Move::Delay { link, position }));
@@ -301,7 +305,7 @@ impl ActorSystem {
         for &step in steps.iter().filter(|_| can_abort(state)) {
             let points =
                 self.reaction(state, step).map_or(0, |made| self.abort_points(&made.1).len());
-            let (_, input) = step.trigger().expect("a node's own move has a trigger");
+            let (_, input) = step.input().expect("a node's own move has a trigger");
             for fault in [Fault::Crash, Fault::Restart] {
                 faults.extend((0..points as u32).map(|point| Move::Abort {
                     fault,
@@ -326,8 +330,9 @@ impl ActorSystem {
     fn handled(&self, state: &State, step: Move) -> Option<State> {
         let (node, input) = self.input(state, step)?;
         let (id, act) = (self.seat(node).id(), |action| self.model.next_state(state, action));
-        match (step, input) {
-            (Move::Deliver { link, position }, Input::Message { message, .. }) => {
+        match (step.input()?.1, input) {
+            (_, Input::Message { message, .. }) => {
+                let (link, position) = step.arrival()?;
                 let ((src, dst), msg) = (self.ends(link), (link.port, message.clone()));
                 // stateright takes the first of equal messages, so this one goes to the front.
                 let mut state = state.clone();
@@ -341,7 +346,7 @@ impl ActorSystem {
                 }
                 Some(next)
             }
-            (Move::Toss { option, .. }, _) => {
+            (Input::Coin(option), _) => {
                 let (key, random) = (node.to_string(), coin(state, node)[option as usize].clone());
                 act(ActorModelAction::SelectRandom { actor: id, key, random })
             }
@@ -356,11 +361,9 @@ impl ActorSystem {
 
     fn aborted(&self, state: &State, step: Move) -> Option<State> {
         let (node, reaction, links) = self.reaction(state, step)?;
-        let mut next = match step.trigger()?.1 {
-            Trigger::Message { port, position } => {
-                self.arrived(state, Link { node, port }, position)
-            }
-            _ => state.clone(),
+        let mut next = match step.arrival() {
+            Some((link, position)) => self.arrived(state, link, position),
+            None => state.clone(),
         };
         for (link, (_, message)) in links.into_iter().zip(reaction.sends) {
             self.edit(&mut next, link, |channel| channel.push(message));
@@ -369,7 +372,7 @@ impl ActorSystem {
             next.actor_storages[node as usize] = Some(saved.clone());
         }
         // A node that has saved all that it meant to shows its new state, and any other its old one.
-        let (_, whole, _) = self.reaction(state, step.trigger()?.1.of(node))?;
+        let (_, whole, _) = self.reaction(state, Move::Handle { node, input: step.input()?.1 })?;
         if whole.saves.len() == reaction.saves.len() {
             next.actor_states[node as usize] = Arc::new(Ok(reaction.status));
         }
@@ -386,7 +389,7 @@ impl Model for ActorSystem {
     fn init_states(&self) -> Vec<State> {
         let mut state = self.model.init_states().remove(0);
         for node in 0..self.n() {
-            let start = self.node(node).call(None);
+            let start = self.node(node).call(&Request::first_start());
             let can_abort = can_abort(&state)
                 && start.is_ok_and(|(reaction, _)| !self.abort_points(&reaction).is_empty())
                 && !self.scenario.started.contains(&node)
@@ -431,21 +434,24 @@ impl Model for ActorSystem {
         let set_life = |node: u32, life| changed(&|next| next.history.lives[node as usize] = life);
         let mut next = match step {
             _ if self.input(state, step).is_some() => self.handled(state, step)?,
-            Move::Toss { .. } | Move::Timeout { .. } => return None,
-            Move::Deliver { link, position }
-            | Move::Tamper { link, position, .. }
-            | Move::Delay { link, position }
+            Move::Handle { input: Input::Coin(_), .. }
+            | Move::Handle { input: Input::Timer(_), .. } => return None,
+            Move::Tamper { link, position, .. } | Move::Delay { link, position }
                 if position as usize >= self.channel(state, link).len() =>
             {
                 return None;
             }
-            Move::Deliver { link, position } => self.arrived(state, link, position),
+            Move::Handle { input: Input::Message { .. }, .. } => {
+                let (link, position) = step.arrival()?;
+                self.channel(state, link).get(position as usize)?;
+                self.arrived(state, link, position)
+            }
             Move::Delay { link, position } => changed(&|next| {
                 self.edit(next, link, |channel| {
                     channel[position as usize] = channel[position as usize].late()
                 })
             }),
-            Move::Recover { node } => set_life(node, Life::Up),
+            Move::Handle { node, input: Input::Start } => set_life(node, Life::Up),
             Move::Abort { .. } => self.aborted(state, step)?,
             Move::Fail { fault: Fault::Pause, node } => set_life(node, Life::Paused),
             Move::Fail { fault: Fault::Restart, node } => changed(&|it| stop(it, node, Life::Down)),

@@ -7,7 +7,9 @@
 
 use crate::network::Link;
 use crate::protocol::conduct::{Breach, Misconduct};
-use crate::protocol::{Actors, Input, Reaction, Saved, Seat, Side, Status, Token, Topology, Value};
+use crate::protocol::{
+    Actors, Input, Reaction, Request, Saved, Seat, Side, Status, Token, Topology, Value,
+};
 use stateright::actor::{Actor, Id, Out};
 use std::borrow::Cow;
 
@@ -58,19 +60,20 @@ impl Node {
     }
 
     /// What a handler does, and the channel of each message that it sends.
-    pub fn call(&self, call: Option<(&Value, Input)>) -> Result<(Reaction, Vec<Link>), Misconduct> {
-        let blame = |breach| Misconduct::in_call(self.seat, call, breach);
+    pub fn call(&self, call: &Request) -> Result<(Reaction, Vec<Link>), Misconduct> {
+        let blame = |breach| call.blame(self.seat, breach);
         let reaction = self.actors.handlers.react(self.seat, call).map_err(blame)?;
         let link = |&(to, _): &(Id, Token)| self.link_to(to).ok_or(Breach::NotANeighbour(to));
         let links = reaction.sends.iter().map(link).collect::<Result<_, _>>().map_err(blame)?;
         Ok((reaction, links))
     }
 
-    fn react(
-        &self,
-        call: Option<(&Value, Input)>,
-        o: &mut Out<Self>,
-    ) -> Result<Status, Misconduct> {
+    /// The call of the handler for an input.
+    pub fn request(&self, status: &Status, input: Input<Token>) -> Request {
+        Request::new(&status.state, input, |port| self.sources()[port as usize])
+    }
+
+    fn react(&self, call: &Request, o: &mut Out<Self>) -> Result<Status, Misconduct> {
         let (reaction, links) = self.call(call)?;
         for (link, (_, message)) in links.into_iter().zip(reaction.sends) {
             o.send(Id::from(link.node as usize), (link.port, message));
@@ -87,9 +90,14 @@ impl Node {
         Ok(reaction.status)
     }
 
-    fn handle(&self, state: &mut Cow<Result<Status, Misconduct>>, input: Input, o: &mut Out<Self>) {
+    fn handle(
+        &self,
+        state: &mut Cow<Result<Status, Misconduct>>,
+        input: Input<Token>,
+        o: &mut Out<Self>,
+    ) {
         if let Ok(status) = &**state {
-            *state = Cow::Owned(self.react(Some((&status.state, input)), o));
+            *state = Cow::Owned(self.react(&self.request(status, input), o));
         }
     }
 }
@@ -104,8 +112,8 @@ impl Actor for Node {
     type Storage = Saved;
 
     fn on_start(&self, _: Id, saved: &Option<Saved>, o: &mut Out<Self>) -> Self::State {
-        let no_state = Value::new(());
-        self.react(saved.as_ref().map(|saved| (&no_state, Input::Restart(Some(saved)))), o)
+        let state = saved.as_ref().map(|_| Value::new(()));
+        self.react(&Request { state, saved: saved.clone(), ..Request::first_start() }, o)
     }
 
     fn on_msg(
@@ -116,11 +124,7 @@ impl Actor for Node {
         routed: Routed,
         o: &mut Out<Self>,
     ) {
-        self.handle(
-            state,
-            Input::Message { from: self.sources()[routed.0 as usize], message: &routed.1 },
-            o,
-        );
+        self.handle(state, Input::Message { port: routed.0, message: routed.1 }, o);
     }
 
     fn on_timeout(
@@ -130,7 +134,7 @@ impl Actor for Node {
         timer: &Self::Timer,
         o: &mut Out<Self>,
     ) {
-        self.handle(state, Input::Timer(&timer.1), o);
+        self.handle(state, Input::Timer(timer.1.clone()), o);
     }
 
     fn on_random(
@@ -140,6 +144,6 @@ impl Actor for Node {
         drawn: &Self::Random,
         o: &mut Out<Self>,
     ) {
-        self.handle(state, Input::Coin(&drawn.0), o);
+        self.handle(state, Input::Coin(drawn.0.clone()), o);
     }
 }

@@ -5,7 +5,8 @@ use super::actors::{ActorSystem, State, coin, life, misconduct, statuses, timers
 use crate::network::{Budget, Life, Link, Move, Wiring};
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::{
-    Claim, Fault, InFlight, Observation, Reaction, Role, Snapshot, Status, Token, watch,
+    Claim, Fault, InFlight, Input, Observation, Reaction, Request, Role, Snapshot, Status, Token,
+    watch,
 };
 use crate::system::{Action, Label, Origin, Sent, System, View};
 
@@ -55,7 +56,7 @@ impl System for ActorSystem {
     }
 
     fn is_one_choice(_: &Move, b: &Move) -> bool {
-        matches!(b, Move::Toss { option: 1.., .. })
+        matches!(b, Move::Handle { input: Input::Coin(1..), .. })
     }
 
     fn claims(&self) -> &[Claim] {
@@ -111,7 +112,8 @@ impl System for ActorSystem {
             (link.node, self.origin(link), message)
         };
         match *step {
-            Move::Deliver { link, position } => {
+            Move::Handle { node, input: Input::Message { port, message: position } } => {
+                let link = Link { node, port };
                 let ((node, from, message), parted) =
                     (at(link, position), self.is_parted(state, link));
                 match self.input(state, *step) {
@@ -127,17 +129,17 @@ impl System for ActorSystem {
                     _ => Action::Reorder { node, from, message, position, to },
                 }
             }
-            Move::Toss { node, option } => {
+            Move::Handle { node, input: Input::Coin(option) } => {
                 Action::Toss { node, option: format!("{:?}", coin(state, node)[option as usize].0) }
             }
-            Move::Timeout { node, timer } => Action::Timeout {
+            Move::Handle { node, input: Input::Timer(timer) } => Action::Timeout {
                 node,
                 timer: format!("{:?}", timers(state, node)[timer as usize]),
             },
             Move::Fail { fault: Fault::Restart, node } => Action::Down { node },
             Move::Fail { fault: Fault::Pause, node } => Action::Pause { node },
             Move::Fail { node, .. } => Action::Crash { node },
-            Move::Recover { node } => match life(state, node) {
+            Move::Handle { node, input: Input::Start } => match life(state, node) {
                 Life::Paused => Action::Resume { node },
                 Life::Starting => Action::Start { node },
                 _ => {
@@ -150,13 +152,14 @@ impl System for ActorSystem {
                 Action::Delay { node, from, message }
             }
             Move::Abort { fault, node, input, point } => {
-                let (_, whole, links) =
-                    self.reaction(state, input.of(node)).expect("the handler is called");
+                let (_, whole, links) = self
+                    .reaction(state, Move::Handle { node, input })
+                    .expect("the handler is called");
                 let (sends, saves) = self.abort_points(&whole)[point as usize];
                 let next_save = whole.saves.get(saves).filter(|save| save.0 == sends);
                 let unsaved = next_save.map(|save| format!("{:?}", save.1));
                 let unsent = unsaved.is_none().then(|| self.sent(node, whole, links).remove(sends));
-                let during = self.name(state, &input.of(node)).into();
+                let during = self.name(state, &Move::Handle { node, input }).into();
                 Action::Abort { node, during, unsaved, unsent, crashes: fault == Fault::Crash }
             }
             Move::Split { group } => Action::Partition {
@@ -174,7 +177,9 @@ impl System for ActorSystem {
         let Some((state, &step)) = step else {
             let start = self.start();
             let started = (0..self.n()).filter(|&node| life(&start, node) == Life::Up);
-            let sends = |node| self.node(node).call(None).map(|it| self.sent(node, it.0, it.1));
+            let sends = |node| {
+                self.node(node).call(&Request::first_start()).map(|it| self.sent(node, it.0, it.1))
+            };
             return started.flat_map(|node| sends(node).unwrap_or_default()).collect();
         };
         self.reaction(state, step)

@@ -6,9 +6,9 @@
 use super::ActorSystem;
 use super::actors::{State as Untimed, coin, life, timers};
 use crate::network::timing::FOR_EVER;
-use crate::network::{Life, Link, Move, TimedMove, Timing, Trigger};
+use crate::network::{Delay, Input, Life, Link, Move, TimedMove};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Claim, Fault, Observation, Reaction, Role, Token};
+use crate::protocol::{Claim, Fault, Observation, Reaction, Request, Role, Token};
 use crate::system::{Action, Label, Sent, System, View};
 use stateright::Model;
 use std::collections::{BTreeMap, BTreeSet};
@@ -80,7 +80,8 @@ impl TimedSystem {
 
     /// Starts the clocks of what one handler sends and sets.
     fn wind(&self, clocks: &mut Clocks, node: u32, reaction: Reaction, links: Vec<Link>) {
-        let (first, last) = self.0.scenario.timing.delays().expect("the network has clocks");
+        let (first, last) =
+            self.0.scenario.links.delay.map(Delay::bounds).expect("the network has clocks");
         for (link, (_, message)) in links.into_iter().zip(reaction.sends) {
             clocks.channels.entry(link).or_default().push((message, Window { first, last }));
         }
@@ -134,26 +135,26 @@ impl TimedSystem {
         let State { untimed, clocks, .. } = state;
         let has_come =
             |link, position: u32| clocks.channels[&link][position as usize].1.first <= wait;
-        let is_unit = self.0.scenario.timing == Timing::Unit;
-        match (step, step.trigger()) {
+        let is_unit = self.0.scenario.has_unit_schedule();
+        match (step, step.input()) {
             (Move::Tamper { fault: Fault::Reorder, link, position, to }, _) => {
                 has_come(link, position.max(to))
             }
             (Move::Delay { link, position }, _) => has_come(link, position),
-            (_, Some((node, Trigger::Message { port, position }))) => {
+            (_, Some((node, Input::Message { port, message: position }))) => {
                 let link = Link { node, port };
                 let inbound = clocks.channels.iter().filter(|(link, _)| link.node == node);
                 let awaits_late =
                     inbound.flat_map(|(_, messages)| messages).any(|(message, _)| message.is_late);
                 let is_lost =
-                    || self.0.input(&state.untimed, Move::Deliver { link, position }).is_none();
+                    || self.0.input(&state.untimed, Move::deliver(link, position)).is_none();
                 has_come(link, position)
                     && (!is_unit
                         || awaits_late
                         || is_lost()
                         || self.first_arrival(state, node, wait) == Some(link))
             }
-            (_, Some((node, Trigger::Timer(timer)))) => {
+            (_, Some((node, Input::Timer(timer)))) => {
                 let set = &clocks.timers[&node];
                 let mut arrivals =
                     clocks.channels.iter().filter(|it| life(untimed, it.0.node) != Life::Paused);
@@ -194,7 +195,7 @@ impl Model for TimedSystem {
     fn init_states(&self) -> Vec<State> {
         let (untimed, mut clocks) = (self.0.start(), Clocks::default());
         for node in (0..self.0.n()).filter(|&node| life(&untimed, node) == Life::Up) {
-            if let Ok((reaction, links)) = self.0.node(node).call(None) {
+            if let Ok((reaction, links)) = self.0.node(node).call(&Request::first_start()) {
                 self.wind(&mut clocks, node, reaction, links);
             }
         }
@@ -208,7 +209,7 @@ impl Model for TimedSystem {
     fn next_state(&self, state: &State, TimedMove { wait, step }: TimedMove) -> Option<State> {
         let untimed = self.0.next_state(&state.untimed, step)?;
         let mut clocks = state.clocks.clone().after(wait);
-        match (step, step.trigger()) {
+        match (step, step.input()) {
             (Move::Tamper { fault, link, position, to }, _) => {
                 let channel = clocks.channels.get_mut(&link)?;
                 let message = channel[position as usize].clone();
@@ -223,10 +224,10 @@ impl Model for TimedSystem {
                 let (message, window) = &mut clocks.channels.get_mut(&link)?[position as usize];
                 (*message, *window) = (message.late(), Window { first: 0, last: FOR_EVER });
             }
-            (_, Some((node, Trigger::Message { port, position }))) => {
+            (_, Some((node, Input::Message { port, message: position }))) => {
                 clocks.channels.get_mut(&Link { node, port })?.remove(position as usize);
             }
-            (_, Some((node, Trigger::Timer(at)))) => {
+            (_, Some((node, Input::Timer(at)))) => {
                 drop(clocks.timers.get_mut(&node)?.remove(at as usize))
             }
             _ => {}

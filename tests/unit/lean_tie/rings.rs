@@ -3,7 +3,7 @@
 use super::listing::{Answer, Listing};
 use crate::models::ring::algorithm_d;
 use crate::network::{Arrangements, Initiators, Link, Scenario, Symmetry, Wiring};
-use crate::protocol::{Actors, Identity, Input, Reaction, Seat, Side, Status, Token};
+use crate::protocol::{Actors, Identity, Input, Reaction, Request, Seat, Side, Status, Token};
 use crate::system::ActorSystem;
 
 /// The sides from which ports 0 and 1 receive.
@@ -72,8 +72,10 @@ impl RingModel {
     }
 
     fn node(&self, seat: Seat) -> Listing {
-        let edge = |label: String, seat: Seat, call: Option<(&Status, Input)>| {
-            let call = call.map(|(status, input)| (&status.state, input));
+        let edge = |label: String, seat: Seat, call: Option<(&Status, Input<Token>)>| {
+            let call = &call.map_or_else(Request::first_start, |(status, input)| {
+                Request::new(&status.state, input, |port| seat.neighbour(SOURCES[port as usize]))
+            });
             let Reaction { status, sends, timers, coin, .. } =
                 self.actors.handlers.react(seat, call).expect("the model behaves");
             assert!(timers.is_empty(), "the Lean models have no timers");
@@ -89,14 +91,14 @@ impl RingModel {
             |(status, coin)| {
                 let mut inputs: Vec<_> = coin
                     .iter()
-                    .map(|(option, _)| (format!("{option:?}"), Input::Coin(option)))
+                    .map(|(option, _)| (format!("{option:?}"), Input::Coin(option.clone())))
                     .collect();
                 if coin.is_empty() && (self.within)(status) {
-                    for &source in &SOURCES[..ports] {
+                    for (port, &source) in (0..).zip(&SOURCES[..ports]) {
                         inputs.extend(messages.iter().map(|message| {
                             (
                                 format!("{:?}", (source, message)),
-                                Input::Message { from: seat.neighbour(source), message },
+                                Input::Message { port, message: message.clone() },
                             )
                         }));
                     }

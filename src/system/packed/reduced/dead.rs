@@ -8,7 +8,7 @@
 
 use super::super::step::Layout;
 use super::super::tables::{Call, Tables};
-use crate::network::{Life, Link};
+use crate::network::{Input, Life, Link};
 use crate::protocol::Service;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -139,10 +139,13 @@ impl DeadMessages {
         let timers = if brief.options == 0 { brief.timers } else { 0 };
         let restarts =
             self.restarts && depth == LOOKAHEAD && brief.service != Some(Service::Reliable);
-        let life =
-            if brief.life != Life::Up { Some(Life::Up) } else { restarts.then_some(Life::Down) };
-        let calls = (0..brief.options).map(Call::Coin).chain((0..timers).map(Call::Timer));
-        for call in calls.chain(life.map(Call::Life)) {
+        let goes_down = restarts.then_some(Call::Become(Life::Down));
+        let outage = if brief.life != Life::Up { Some(Call::START) } else { goes_down };
+        let calls = (0..brief.options)
+            .map(Input::Coin)
+            .chain((0..timers).map(Input::Timer))
+            .map(Call::Handle);
+        for call in calls.chain(outage) {
             if let Ok(effect) = tables.call(local, call) {
                 self.look_ahead(tables, effect.local, depth - 1);
             }
@@ -195,7 +198,8 @@ impl DeadMessages {
         if brief.halted || brief.life != Life::Up || brief.options > 0 {
             return SILENT;
         }
-        let Some(effect) = tables.probe(local, Call::Message { port, message }) else {
+        let Some(effect) = tables.probe(local, Call::Handle(Input::Message { port, message }))
+        else {
             return LIVE;
         };
         let sender = layout.wiring.sender(Link { node: tables.local(local).seat.index, port });

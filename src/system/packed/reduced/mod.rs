@@ -5,9 +5,11 @@
 //! needs more is expanded again, in its turn, by the one thread that may add to it. Batches do not
 //! depend on the number of threads, and so neither does any number of a state.
 
+mod chunk;
 mod dead;
 mod images;
 mod orbits;
+mod share;
 mod successors;
 mod symmetry;
 mod transposition;
@@ -19,15 +21,16 @@ use super::step::{Layout, Stepper};
 use super::store::Store;
 use super::tables::{Effect, Tables};
 use crate::meter::Meter;
-use crate::network::{Move, Scenario};
+use crate::network::Scenario;
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Actors, Claim, Fault, Mask, Observation};
+use crate::protocol::{Actors, Claim, Fault, Mask, Observation, Topology};
 use crate::system::{Edge, Space, Stop};
 use crate::work::Shard;
+use chunk::Chunk;
 use dead::DeadMessages;
 use orbits::Judge;
+use share::Share;
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use successors::{Expander, Knowledge, Scratch};
@@ -37,15 +40,6 @@ use symmetry::{Conflict, Symmetry};
 const CHUNK: usize = 128;
 const MAX_CHUNKS: usize = 128;
 
-/// Which reductions to make.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Plan {
-    pub drops_dead: bool,
-    pub sorts: bool,
-    pub saturates: bool,
-    pub postpones_faults: bool,
-}
-
 /// Why a search does not stand.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Obstacle {
@@ -54,51 +48,6 @@ pub(crate) enum Obstacle {
     /// It took these two seats for interchangeable.
     Conflict(u32, u32),
     ReadsMessages,
-}
-
-/// The runs that one shard searches: those without a fault, and those whose first falls to it.
-///
-/// Every shard takes all faults on messages, which do not count as first. A message may be dead in one
-/// shard's runs alone, and that shard would never strike it.
-#[derive(Clone, Copy)]
-struct Share(Shard);
-
-impl Share {
-    /// A fault falls to a shard by what no reduction changes, since shards may learn different ones.
-    #[inline]
-    fn takes(self, tables: &Tables, start: &[u32], words: &[u32], step: Move) -> bool {
-        let left = |words| tables.environment(words).budget.without_messages();
-        let is_first = |fault: &Fault| {
-            self.0.of > 1 && !fault.strikes_messages() && left(words) == left(start)
-        };
-        let Some(fault) = step.fault().filter(is_first) else { return true };
-        let traits = |&local: &u32| {
-            let local = tables.local(local);
-            (
-                local.status.role,
-                local.status.finished,
-                local.timers.len() as u64,
-                local.storage.is_some(),
-            )
-        };
-        let mut nodes: Vec<_> =
-            words[..tables.local(words[0]).seat.n()].iter().map(traits).collect();
-        nodes.sort_unstable();
-        let key = rustc_hash::FxBuildHasher.hash_one((fault, nodes));
-        key % u64::from(self.0.of) + 1 == u64::from(self.0.index)
-    }
-}
-
-/// The successors of some states in a row.
-#[derive(Default)]
-struct Chunk {
-    /// For each state, how many edges it has and whether it is an end, unless it could not be expanded.
-    states: VecDeque<Option<(usize, bool)>>,
-    /// Each with the sum of its successor, if that has no number yet.
-    edges: VecDeque<(Edge, Option<u64>)>,
-    /// The words of those successors, and how many have been taken.
-    words: Vec<u32>,
-    taken: usize,
 }
 
 pub(crate) struct ReducedActors<'a> {
@@ -124,12 +73,13 @@ pub(crate) struct ReducedActors<'a> {
 }
 
 impl<'a> ReducedActors<'a> {
-    /// With a `shard`, the budget must be finite.
+    /// A search that `is_bounded` in depth or in messages keeps every message. With a `shard`, the
+    /// budget must be finite.
     pub fn new(
         actors: &Actors,
         (claims, wanted): (&[Claim], Mask),
         scenario: &'a Scenario,
-        plan: Plan,
+        is_bounded: bool,
         (shard, threads): (Shard, usize),
         meter: &Meter,
     ) -> Result<Self, Stop> {
@@ -141,14 +91,16 @@ impl<'a> ReducedActors<'a> {
             .start(scenario, &mut starts)?;
         let (mut enabled, colouring) =
             (EnabledMoves::new(&tables, layout.wiring), Default::default());
-        enabled.postpones_faults = plan.postpones_faults;
+        enabled.postpones_faults = !is_bounded;
         let scratches =
             vec![Scratch { enabled, draft: start.clone(), colouring, acts: None }; threads];
         let dead =
-            plan.drops_dead.then(|| DeadMessages::new(scenario.budget().left(Fault::Restart) > 0));
-        let symmetry =
-            plan.sorts.then(|| Symmetry::new(&tables, &layout, scenario, &starts, &[])).flatten();
-        let knowledge = Knowledge { tables, dead, symmetry, saturates: plan.saturates };
+            (!is_bounded).then(|| DeadMessages::new(scenario.budget().left(Fault::Restart) > 0));
+        let symmetry = (actors.topology == Topology::Complete)
+            .then(|| Symmetry::new(&tables, &layout, scenario, &starts, &[]))
+            .flatten();
+        let knowledge =
+            Knowledge { tables, dead, symmetry, saturates: scenario.unreliable && !is_bounded };
         let (store, conflicts, chunks, expanded, boundary, contradicted_at) = Default::default();
         let share = Share(shard);
         Ok(Self {
@@ -277,52 +229,6 @@ impl<'a> ReducedActors<'a> {
             labour(own);
         });
         Ok(())
-    }
-}
-
-impl Chunk {
-    /// Adds a state's successors.
-    fn fill(
-        &mut self,
-        expander: &mut Expander,
-        store: &Store,
-        words: &[u32],
-        is_taken: impl Fn(&Tables, Move) -> bool,
-    ) -> Result<bool, Stop> {
-        let (edges, successors) = (self.edges.len(), self.words.len());
-        let at_end = expander.expand(words, is_taken, |step, Scratch { draft, .. }| {
-            let sum = store.sum(draft);
-            let known = store.find(draft, sum);
-            self.edges
-                .push_back((Edge::of(step, known.unwrap_or(0)), known.is_none().then_some(sum)));
-            self.words.extend_from_slice(if known.is_none() { draft } else { &[] });
-        });
-        self.states
-            .push_back(at_end.as_ref().ok().map(|&at_end| (self.edges.len() - edges, at_end)));
-        if at_end.is_err() {
-            self.edges.truncate(edges);
-            self.words.truncate(successors);
-        }
-        at_end
-    }
-
-    /// Forgets the successors of its first state.
-    fn skip(&mut self, width: usize) {
-        let count = self.states.pop_front().flatten().map_or(0, |state| state.0);
-        self.taken += width * self.edges.drain(..count).filter(|edge| edge.1.is_some()).count();
-    }
-
-    /// Numbers the successors of its first state, and tells whether that is an end.
-    fn drain(&mut self, store: &mut Store, width: usize, edges: &mut Vec<Edge>) -> Option<bool> {
-        let (count, at_end) = self.states.pop_front()??;
-        for (mut edge, sum) in self.edges.drain(..count) {
-            if let Some(sum) = sum {
-                edge.to = store.insert(&self.words[self.taken..][..width], sum);
-                self.taken += width;
-            }
-            edges.push(edge);
-        }
-        Some(at_end)
     }
 }
 

@@ -8,7 +8,7 @@ use super::super::tables::{Call, Tables};
 use super::dead::{DeadMessages, LIVE};
 use super::symmetry::{Colouring, Symmetry};
 use super::witness::Act;
-use crate::network::{Life, Link, Move, Trigger};
+use crate::network::{Input, Life, Link, Move};
 use crate::system::Stop;
 
 /// The longest chain of replies that is followed. A circular one is longer.
@@ -81,8 +81,7 @@ impl Expander<'_> {
     /// Whether a move is one that saturation has already made.
     #[inline]
     fn only_sends(&mut self, step: Move) -> Result<bool, Stop> {
-        let (Move::Deliver { .. } | Move::Timeout { .. }, Some((node, input))) =
-            (step, step.trigger())
+        let Move::Handle { node, input: input @ (Input::Message { .. } | Input::Timer(_)) } = step
         else {
             return Ok(false);
         };
@@ -124,15 +123,20 @@ impl Expander<'_> {
             .collect();
         for node in (0..layout.n as u32).filter(|node| moved >> node & 1 == 1) {
             for timer in 0..self.knowledge.tables.brief(self.scratch.draft[node as usize]).timers {
-                self.send_early(node, Trigger::Timer(timer), Call::Timer(timer), &mut links)?;
+                self.send_early(
+                    node,
+                    Input::Timer(timer),
+                    Call::Handle(Input::Timer(timer)),
+                    &mut links,
+                )?;
             }
         }
         while let Some(link @ Link { node, port }) = links.pop() {
             let mut rest = self.scratch.draft[layout.place(link)];
             while rest != EMPTY {
                 let queue = self.knowledge.tables.queues.get(rest);
-                let call = Call::Message { port, message: queue.head };
-                self.send_early(node, Trigger::Message { port, position: 0 }, call, &mut links)?;
+                let call = Call::Handle(Input::Message { port, message: queue.head });
+                self.send_early(node, Input::Message { port, message: 0 }, call, &mut links)?;
                 rest = queue.rest;
             }
         }
@@ -144,7 +148,7 @@ impl Expander<'_> {
     fn send_early(
         &mut self,
         node: u32,
-        input: Trigger,
+        input: Input,
         call: Call,
         links: &mut Vec<Link>,
     ) -> Result<(), Stop> {
@@ -164,9 +168,10 @@ impl Expander<'_> {
             links.extend((stepper.draft[layout.place(link)] != was).then_some(link));
         }
         if let Some(acts) = self.scratch.acts.as_mut().filter(|_| links.len() > known) {
-            let message = if let Call::Message { message, .. } = call { message } else { 0 };
+            let message =
+                if let Call::Handle(Input::Message { message, .. }) = call { message } else { 0 };
             acts.push(Act {
-                step: input.of(node),
+                step: Move::Handle { node, input },
                 local,
                 messages: [message; 2],
                 is_optional: true,

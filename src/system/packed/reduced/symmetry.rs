@@ -50,8 +50,7 @@ fn mix(a: u64, b: u64) -> u64 {
 }
 
 impl Symmetry {
-    /// That of the seats which the scenario treats alike, and which are in no known conflict. Handlers
-    /// cannot see cuts or dead seats, so no call would show those to differ.
+    /// That of the seats which the scenario treats alike, and which are in no known conflict.
     pub fn new(
         tables: &Tables,
         layout: &Layout,
@@ -64,13 +63,13 @@ impl Symmetry {
         let traits = |node: u32| {
             let (seat, service) =
                 (seats[node as usize], tables.brief(starts[node as usize].local).service);
-            (seat.identity, seat.initiator, service, scenario.dead.contains(&node))
+            (seat.identity, seat.initiator, service)
         };
         let are_alike = |a: u32, b: u32| {
-            let mut others = (0..n).filter(|&it| it != a && it != b);
+            let swapped = |seat| if seat == a || seat == b { seat ^ a ^ b } else { seat };
             traits(a) == traits(b)
                 && !conflicts.contains(&(a, b))
-                && others.all(|it| scenario.is_cut(a, it) == scenario.is_cut(b, it))
+                && scenario.is_invariant_under(swapped)
         };
         let mut classes = Vec::<Vec<u32>>::new();
         for node in 0..n {

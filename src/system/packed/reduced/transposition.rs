@@ -1,17 +1,17 @@
 //! What swapping two seats of a complete network does to local states and messages, as it is learned
 //! from the handlers.
 //!
-//! Every call is made again with the seats swapped, and must do the image of what it did. That says
+//! Every call is put to the test of [`Permutation`]. That says
 //! which local states and messages are each other's images. While no two calls disagree, the swap
 //! maps each run to a run, whatever the model keeps in its states.
 
 use super::super::channels::EMPTY;
+use super::super::permutation::{Correspondence, Permutation};
 use super::super::step::Layout;
-use super::super::tables::{Call, Effect, Tables};
-use crate::network::{Environment, Link, Wiring};
+use super::super::tables::{Call, Tables};
+use crate::network::{Environment, Input, Link};
 use crate::protocol::Seat;
 use rustc_hash::FxHashMap;
-use stateright::actor::Id;
 
 const UNKNOWN: u32 = u32::MAX;
 
@@ -43,7 +43,7 @@ impl Involution {
 
 pub(super) struct Transposition {
     pub seats: (u32, u32),
-    wiring: Wiring,
+    permutation: Permutation,
     pub locals: Involution,
     pub messages: Involution,
     /// Whether some message is not its own image.
@@ -55,25 +55,17 @@ pub(super) struct Transposition {
     channels: FxHashMap<u32, u32>,
 }
 
-/// What two effects have in common if one is the image of the other.
-struct Pairs {
-    locals: Vec<(u32, u32)>,
-    messages: Vec<(u32, u32)>,
-}
-
 impl Transposition {
     pub fn new(layout: &Layout, seats: (u32, u32)) -> Self {
         let (locals, messages, moves_messages, calls, places, channels) = Default::default();
-        let mut swap = Self {
-            seats,
+        let mut permutation = Permutation {
             wiring: layout.wiring,
-            locals,
-            messages,
-            moves_messages,
-            calls,
-            places,
-            channels,
+            seats: (0..layout.wiring.n).collect(),
+            reflects: false,
         };
+        permutation.seats.swap(seats.0 as usize, seats.1 as usize);
+        let mut swap =
+            Self { seats, permutation, locals, messages, moves_messages, calls, places, channels };
         let links =
             layout.wiring.links().map(|link| (layout.place(link), layout.place(swap.link(link))));
         swap.places =
@@ -83,21 +75,18 @@ impl Transposition {
 
     #[inline]
     pub fn node(&self, node: u32) -> u32 {
-        let (a, b) = self.seats;
-        if node == a || node == b { node ^ a ^ b } else { node }
+        self.permutation.node(node)
     }
 
     pub fn link(&self, link: Link) -> Link {
-        let (sender, to) =
-            (self.node(self.wiring.sender(link)), Id::from(self.node(link.node) as usize));
-        self.wiring.link(sender, to).expect("the network is complete")
+        self.permutation.link(link)
     }
 
     /// The image of a partition, in which node 0 too is outside the group.
     pub fn group(&self, group: u32) -> u32 {
         let image: u32 =
-            (0..self.wiring.n).map(|node| (group >> node & 1) << self.node(node)).sum();
-        if image & 1 == 0 { image } else { image ^ ((1 << self.wiring.n) - 1) }
+            (0..self.permutation.wiring.n).map(|node| (group >> node & 1) << self.node(node)).sum();
+        if image & 1 == 0 { image } else { image ^ ((1 << self.permutation.wiring.n) - 1) }
     }
 
     /// The image of a call of a timer or a coin that has been learned.
@@ -120,7 +109,7 @@ impl Transposition {
     /// Swaps the seats of a whole state, unless the image of one of its words has no number yet.
     #[inline]
     pub fn permute(&self, tables: &Tables, words: &mut [u32]) -> bool {
-        let (n, last) = (self.wiring.n as usize, words.len() - 1);
+        let (n, last) = (self.permutation.wiring.n as usize, words.len() - 1);
         let mut image = words[last];
         if image != 0 && tables.environment(words).split != 0 {
             let Some(number) = tables.environments.get_index_of(&self.environment(tables, words))
@@ -152,7 +141,7 @@ impl Transposition {
     /// Numbers the image of each word of a state.
     pub fn prepare(&mut self, tables: &mut Tables, words: &[u32]) {
         tables.environments.insert(self.environment(tables, words));
-        for &channel in &words[self.wiring.n as usize..words.len() - 1] {
+        for &channel in &words[self.permutation.wiring.n as usize..words.len() - 1] {
             let messages = tables.queues.contents(channel).map(|it| self.messages.of(it)).collect();
             self.channels.insert(channel, tables.queues.of(messages));
         }
@@ -161,7 +150,7 @@ impl Transposition {
     /// Learns from `on_start` in a seat. This and the next tell whether the model still seems symmetric.
     pub fn learn_start(&mut self, tables: &mut Tables, seat: Seat, twin: Seat) -> bool {
         let (Ok(own), Ok(other)) = (tables.start(seat), tables.start(twin)) else { return false };
-        self.pairs(tables, own, other).is_some_and(|pairs| self.bind(pairs))
+        self.permutation.correspondence(tables, own, other).is_some_and(|found| self.bind(found))
     }
 
     /// Learns from a call that has been made, in a local state whose image is known.
@@ -171,61 +160,44 @@ impl Transposition {
         let (node, brief) = (tables.local(local).seat.index, tables.brief(local));
         let weight = |local, option: u32| tables.local(local).coin[option as usize].1;
         let candidates = match call {
-            Call::Message { port, message } => {
+            Call::Handle(Input::Message { port, message }) => {
                 let port = self.link(Link { node, port }).port;
-                vec![Call::Message { port, message: self.messages.of(message) }]
+                vec![Call::Handle(Input::Message { port, message: self.messages.of(message) })]
             }
-            Call::Life(_) => vec![call],
+            Call::START | Call::Become(_) => vec![call],
             _ if self.calls.contains_key(&(local, call)) => vec![self.call(local, call)],
-            Call::Timer(first) => (first..brief.timers).chain(0..first).map(Call::Timer).collect(),
-            Call::Coin(first) => {
+            Call::Handle(Input::Timer(first)) => {
+                (first..brief.timers).chain(0..first).map(Input::Timer).map(Call::Handle).collect()
+            }
+            Call::Handle(Input::Coin(first)) => {
                 let options = (first..brief.options).chain(0..first);
                 options
                     .filter(|&it| weight(twin, it) == weight(local, first))
-                    .map(Call::Coin)
+                    .map(Input::Coin)
+                    .map(Call::Handle)
                     .collect()
             }
         };
         // Any pairing of timers or options that works to the end is a proof.
-        for image in candidates {
-            if self.calls.get(&(twin, image)).is_none_or(|&it| it == call)
-                && let Ok(other) = tables.call(twin, image)
-                && let Some(pairs) = self.pairs(tables, own, other)
-            {
-                if matches!(call, Call::Timer(_) | Call::Coin(_)) {
-                    self.calls.extend([((local, call), image), ((twin, image), call)]);
-                }
-                return self.bind(pairs);
-            }
-        }
-        false
-    }
-
-    /// What must be each other's images for `other` to be the image of `own`, if it can be.
-    fn pairs(&self, tables: &Tables, own: Effect, other: Effect) -> Option<Pairs> {
-        let outward = |effect: Effect| {
-            let (local, sends) = (tables.local(effect.local), Tables::sends_of(effect).len());
-            let (status, counts) =
-                (&local.status, (local.timers.len(), local.coin.len(), effect.aborts, sends));
-            (status.role, status.finished, &status.beyond, status.service, local.life, counts)
+        let is_free =
+            |image: &Call| self.calls.get(&(twin, *image)).is_none_or(|&back| back == call);
+        let is_consistent = |found: &Correspondence| {
+            found.locals.iter().all(|&(a, b)| self.locals.allows(a, b))
+                && found.messages.iter().all(|&(a, b)| self.messages.allows(a, b))
         };
-        let mut pairs = Pairs { locals: Vec::new(), messages: Vec::new() };
-        let aborts = tables.aborts(own).iter().zip(tables.aborts(other));
-        for (&own, &other) in [(&own, &other)].into_iter().chain(aborts) {
-            let sent = tables.sends[Tables::sends_of(own)].iter().map(|it| (self.link(it.0), it.1));
-            let mut both = [Vec::from_iter(sent), tables.sends[Tables::sends_of(other)].to_vec()];
-            both.iter_mut().for_each(|sends| sends.sort_by_key(|send| send.0));
-            let sends = || both[0].iter().zip(&both[1]);
-            let is_image = outward(own) == outward(other)
-                && self.locals.allows(own.local, other.local)
-                && sends().all(|(a, b)| a.0 == b.0 && self.messages.allows(a.1, b.1));
-            pairs.locals.push(is_image.then_some((own.local, other.local))?);
-            pairs.messages.extend(sends().map(|(a, b)| (a.1, b.1)));
+        let candidates = (twin, candidates.into_iter().filter(is_free));
+        let Some((image, found)) =
+            self.permutation.find_image(tables, own, candidates, is_consistent)
+        else {
+            return false;
+        };
+        if matches!(call, Call::Handle(Input::Timer(_) | Input::Coin(_))) {
+            self.calls.extend([((local, call), image), ((twin, image), call)]);
         }
-        Some(pairs)
+        self.bind(found)
     }
 
-    fn bind(&mut self, Pairs { locals, messages }: Pairs) -> bool {
+    fn bind(&mut self, Correspondence { locals, messages, .. }: Correspondence) -> bool {
         self.moves_messages |= messages.iter().any(|(a, b)| a != b);
         locals.into_iter().all(|(a, b)| self.locals.bind(a, b))
             && messages.into_iter().all(|(a, b)| self.messages.bind(a, b))

@@ -7,7 +7,7 @@ use super::ReducedActors;
 use super::successors::{Expander, Scratch};
 use super::transposition::Transposition;
 use crate::meter::{Limits, Meter};
-use crate::network::{Link, Move, Trigger};
+use crate::network::{Input, Link, Move};
 use crate::protocol::Kind;
 
 /// A move by what it handles, and not by where that stands in a channel.
@@ -24,9 +24,9 @@ pub(super) struct Act {
 
 /// The channel that a move takes from or tampers with, and the positions that it names.
 fn positions(step: Move) -> Option<(Link, [u32; 2])> {
-    match (step, step.trigger()) {
+    match (step, step.input()) {
         (Move::Tamper { link, position, to, .. }, _) => Some((link, [position, to])),
-        (_, Some((node, Trigger::Message { port, position }))) => {
+        (_, Some((node, Input::Message { port, message: position }))) => {
             Some((Link { node, port }, [position; 2]))
         }
         _ => None,
@@ -34,18 +34,18 @@ fn positions(step: Move) -> Option<(Link, [u32; 2])> {
 }
 
 /// The same kind of move as `step`, on another input.
-fn retriggered(step: Move, node: u32, input: Trigger) -> Move {
+fn retriggered(step: Move, node: u32, input: Input) -> Move {
     if let Move::Abort { fault, point, .. } = step {
         Move::Abort { fault, node, input, point }
     } else {
-        input.of(node)
+        Move::Handle { node, input }
     }
 }
 
 fn repositioned(step: Move, link: Link, [position, to]: [u32; 2]) -> Move {
     match step {
         Move::Tamper { fault, .. } => Move::Tamper { fault, link, position, to },
-        _ => retriggered(step, link.node, Trigger::Message { port: link.port, position }),
+        _ => retriggered(step, link.node, Input::Message { port: link.port, message: position }),
     }
 }
 
@@ -54,26 +54,26 @@ impl Act {
         let at = |(link, positions): (_, [u32; 2])| {
             positions.map(|it| tables.queues.at(words[layout.place(link)], it))
         };
-        let local = step.trigger().map_or(words[0], |(node, _)| words[node as usize]);
+        let local = step.input().map_or(words[0], |(node, _)| words[node as usize]);
         Self { step, local, messages: positions(step).map_or([0; 2], at), is_optional: false }
     }
 
     fn swapped(self, swap: &Transposition) -> Self {
         let Self { step, local, mut messages, .. } = self;
-        let step = match (step, positions(step), step.trigger()) {
+        let step = match (step, positions(step), step.input()) {
             (_, Some((link, positions)), _) => {
                 messages = messages.map(|message| swap.messages.of(message));
                 repositioned(step, swap.link(link), positions)
             }
             (_, _, Some((node, input))) => {
                 let call = match input {
-                    Trigger::Coin(option) => Some(Call::Coin(option)),
-                    Trigger::Timer(timer) => Some(Call::Timer(timer)),
+                    Input::Coin(option) => Some(Call::Handle(Input::Coin(option))),
+                    Input::Timer(timer) => Some(Call::Handle(Input::Timer(timer))),
                     _ => None,
                 };
                 let input = match call.map(|call| swap.call(local, call)) {
-                    Some(Call::Coin(option)) => Trigger::Coin(option),
-                    Some(Call::Timer(timer)) => Trigger::Timer(timer),
+                    Some(Call::Handle(Input::Coin(option))) => Input::Coin(option),
+                    Some(Call::Handle(Input::Timer(timer))) => Input::Timer(timer),
                     _ => input,
                 };
                 retriggered(step, swap.node(node), input)
@@ -93,9 +93,9 @@ impl Expander<'_> {
         enabled.list(&self.knowledge.tables, draft);
         let mut listed = enabled.moves.clone();
         if let Move::Abort { node, input, .. } = step
-            && listed.contains(&input.of(node))
+            && listed.contains(&Move::Handle { node, input })
         {
-            self.stepper().aborts(input.of(node), &mut listed).ok()?;
+            self.stepper().aborts(Move::Handle { node, input }, &mut listed).ok()?;
         }
         moves.push(listed.contains(&step).then_some(step)?);
         self.stepper().apply(step).ok().map(drop)
@@ -129,7 +129,7 @@ impl Expander<'_> {
             while let Some(head) = head
                 && *channel(self).first()? != act.messages[head]
             {
-                self.make(Move::Deliver { link, position: 0 }, &mut moves)?;
+                self.make(Move::head_of(link), &mut moves)?;
             }
             let find = |at: usize| {
                 let skipped = if self.knowledge.tables.queues.is_fifo() { named[at] } else { 0 };

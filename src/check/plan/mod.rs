@@ -1,0 +1,150 @@
+//! The plan by which one arrangement is searched: a list of attempts, the most reduced first.
+//!
+//! An attempt looks at the properties that are still open, and decides those that it can. It passes
+//! where its condition does not hold, and gives up where the search shows that it does not. The last
+//! attempts reduce nothing, and decide whatever is left.
+//!
+//! To add a reduction, write its attempt in a file of this folder and put it in [`REDUCED`].
+
+mod clocks;
+mod learned;
+pub(super) mod partial_order;
+mod unreduced;
+
+use super::worker::Worker;
+use super::{Applied, Hindrance, Search, Technique};
+use crate::graph::{Bounds, Failure, Findings, Goal};
+use crate::meter::Meter;
+use crate::network::{Move, Order, Scenario, TimedMove};
+use crate::protocol::{Actors, Kind, Mask, mask_where};
+use crate::system::packed::{Options, Reduction};
+
+/// Searches for the properties of a goal, unless it passes.
+type Attempt = fn(&mut Task, Goal) -> Result<Option<Outcome>, Failure>;
+
+/// The plan of a check.
+pub(super) const REDUCED: &[Attempt] = &[
+    clocks::zones,
+    clocks::integers,
+    partial_order::persistent_sets,
+    partial_order::singletons,
+    learned::search,
+    unreduced::depth_first,
+    unreduced::breadth_first,
+];
+
+/// The plan that finds the shortest violations.
+pub(super) const SHORTEST: &[Attempt] =
+    &[clocks::shallow_zones, clocks::integers, unreduced::breadth_first];
+
+/// One arrangement that is being searched.
+pub(super) struct Task<'a> {
+    search: &'a Search<'a>,
+    worker: &'a mut Worker,
+    scenario: &'a Scenario,
+    meter: &'a Meter,
+    /// The reductions that were made so far, and those that could not be.
+    reductions: Vec<Applied>,
+    /// Whether a fault on a message waits until that message is at the head of its channel.
+    postpones_faults: bool,
+}
+
+/// What an attempt achieved.
+pub(super) struct Outcome {
+    findings: Findings<TimedMove>,
+    /// The properties that have no violation but those in the findings, unless a limit was met.
+    decided: Mask,
+}
+
+impl Outcome {
+    /// That of a search without clocks.
+    fn untimed(findings: Findings<Move>, decided: Mask) -> Option<Self> {
+        Some(Self { findings: findings.at_once(), decided })
+    }
+}
+
+impl<'a> Task<'a> {
+    pub fn new(
+        search: &'a Search,
+        worker: &'a mut Worker,
+        scenario: &'a Scenario,
+        meter: &'a Meter,
+    ) -> Self {
+        let budget = scenario.budget();
+        let postpones_faults = search.job.reduces()
+            && search.goal.bounds == Bounds::NONE
+            && scenario.order(worker.space.tables.actors.channels) == Order::Fifo
+            && budget != budget.without_messages();
+        Self { search, worker, scenario, meter, reductions: Vec::new(), postpones_faults }
+    }
+
+    /// Makes the attempts of a `plan` in turn, until nothing of the `goal` is left open.
+    pub fn run(
+        mut self,
+        plan: &[Attempt],
+        goal: Goal,
+    ) -> Result<(Findings<TimedMove>, Vec<Applied>), Failure> {
+        let before_ends = !mask_where(&self.search.rules.claims, Kind::is_at_end);
+        let (mut total, mut open, mut most_states) = (Findings::default(), goal.wanted, 0);
+        let mut attempts = plan.iter();
+        while let Some(attempt) = attempts.next().filter(|_| open != 0) {
+            let Some(Outcome { mut findings, mut decided }) =
+                attempt(&mut self, Goal { wanted: open, ..goal })?
+            else {
+                continue;
+            };
+            // A condition on the messages in flight can tell that faults were postponed.
+            if self.postpones_faults && findings.seen.read_messages & before_ends != 0 {
+                findings.witnesses.iter_mut().for_each(|witness| witness.is_shortest = false);
+                (self.postpones_faults, decided, attempts) = (false, 0, plan.iter());
+            }
+            most_states = findings.states.max(most_states);
+            open &= !(decided | findings.broken());
+            if decided != 0 || findings.limit.is_some() {
+                total.join(findings);
+            } else {
+                total.adopt(findings.witnesses);
+            }
+            if total.limit.is_some() || goal.is_over(total.broken()) {
+                break;
+            }
+        }
+        if total.limit.is_some() || total.states == 0 {
+            total.states = most_states;
+        }
+        self.reductions.retain(|_| self.search.job.reduces());
+        Ok((total, self.reductions))
+    }
+
+    fn actors(&self) -> &Actors {
+        &self.worker.space.tables.actors
+    }
+
+    /// Notes that a reduction is made, or why it is not.
+    fn record(&mut self, technique: Technique, hindrance: Option<Hindrance>) {
+        let known = self.reductions.iter().position(|applied| applied.is_of(&technique));
+        let applied = Applied::unless(technique, hindrance);
+        match known {
+            Some(index) => self.reductions[index] = applied,
+            None => self.reductions.push(applied),
+        }
+    }
+
+    /// What was last noted to keep a reduction from being made.
+    fn hindrance(&self, technique: &Technique) -> Option<Hindrance> {
+        match self.reductions.iter().find(|applied| applied.is_of(technique))? {
+            Applied::Unused(_, hindrance) => Some(*hindrance),
+            _ => None,
+        }
+    }
+
+    fn options(&self, reduction: Reduction) -> Options {
+        Options { postpones_faults: self.postpones_faults, ..reduction.into() }
+    }
+
+    /// Refuses a model whose conditions tell equal values apart in a state of the worker's space.
+    fn test_conditions<M>(&mut self, findings: &Findings<M>) -> Result<(), Failure> {
+        let conditions = if findings.limit.is_none() { self.search.conditions() } else { 0 };
+        self.worker.space.test_conditions(conditions).map_err(Failure::Conflates)
+    }
+}
