@@ -58,7 +58,7 @@ fn a_trace_keeps_its_graph_once_the_file_is_gone_and_the_diagram_draws_it() {
     let mut trace: Value = serde_json::from_str(&text).unwrap();
     assert_eq!(
         (&trace["format"], &trace["network"]["graph"]),
-        (&json!(2), &json!([[0, 1], [0, 2]]))
+        (&json!(3), &json!([[0, 1], [0, 2]]))
     );
     assert_eq!(run(&format!("replay {path} --svg d.svg")).code, 1);
     let svg = std::fs::read_to_string(folder.path().join("d.svg")).unwrap();
