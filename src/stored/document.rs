@@ -64,6 +64,25 @@ pub(crate) enum Malformed {
     /// No path leads from the first node to the second, which this line is the first to name.
     Disconnected(usize, String, String),
     Oversized(usize),
+    /// The line, which is given, can be read in two ways that give two graphs.
+    Ambiguous(usize, String, Ambiguity),
+}
+
+/// What else a line of an edge list may be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Ambiguity {
+    /// The first line may name the columns, or be an edge.
+    Heading,
+    /// It may count the nodes and the edges.
+    Counts,
+    /// The first column may number the rows.
+    Index,
+    /// A space may be part of a name, or separate two cells.
+    Space,
+    /// A `#` or `%` may be part of a name, or begin a comment.
+    Comment,
+    /// A third number, which other lines lack, may be a weight or one more neighbour.
+    ThirdNode,
 }
 
 #[derive(Debug)]

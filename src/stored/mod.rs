@@ -14,5 +14,6 @@ pub(crate) mod simulate;
 pub(crate) use build::{build, hold_program};
 pub(crate) use checksum::{canonical, checksum};
 pub(crate) use document::{
-    Content, Document, FORMAT, Flaw, Malformed, NEWEST, TooLarge, Unreadable, read, text, write,
+    Ambiguity, Content, Document, FORMAT, Flaw, Malformed, NEWEST, TooLarge, Unreadable, read,
+    text, write,
 };
