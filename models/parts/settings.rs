@@ -46,6 +46,15 @@ impl Pips {
         Self { least: pips, end: pips }
     }
 
+    /// From `least` to `most`, both included.
+    pub fn between(least: u64, most: u64) -> Self {
+        Self { least, end: most + 1 }
+    }
+
+    pub fn most(self) -> u64 {
+        self.least.max(self.end - 1)
+    }
+
     /// What [`Out::set_timer`](hustings::stateright::actor::Out::set_timer) takes.
     pub fn range(self) -> Range<Duration> {
         Duration::from_millis(self.least)..Duration::from_millis(self.end)

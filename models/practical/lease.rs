@@ -1,12 +1,21 @@
 //! Election by a lease, as the `leaderelection` package of Kubernetes' client-go does it. Seat 0 is
 //! a store that holds one record, and swaps it only for a client that names its present version.
-//! Every `retry` pips each client reads the record. It writes its own name there if the record is
-//! empty, is its own, or has not changed for `lease` pips by its own clock. A leader that cannot
-//! renew within `renew` pips of trying stops leading.
 //!
-//! Assumes a store that does not fail, and clocks that run at about the same rate. Attempts come at
-//! a fixed period, with no jitter, and a client that has lost the lease stands by instead of
-//! exiting. Versions are unbounded, so a search stops after the one that `versions` names.
+//! A client that does not lead reads the record every `retry` to 2.2 times `retry` pips, at random.
+//! It writes its own name there if the record is empty, is its own, or has not changed for `lease`
+//! pips by its own clock. A leader waits `retry` pips after each write, and then tries to write again
+//! every `retry` pips. It stops leading after `renew` pips without success, and no sooner, even if
+//! it has read a rival's name.
+//!
+//! Assumes a store that does not fail, and clocks that run at about the same rate. It departs from
+//! client-go in these ways:
+//!
+//! - A client that has lost the lease stands by instead of exiting.
+//! - A request that gets no answer does not hold up the next attempt.
+//! - A new leader does not renew at once. That write would only repeat the first, a round trip later.
+//! - A rival sees every write as a change. Client-go compares times in whole seconds.
+//!
+//! Versions are unbounded, so a search stops after the one that `versions` names.
 
 use super::super::parts::settings::{Count, Pips};
 use hustings::stateright::actor::{Actor, Id, Out};
@@ -30,20 +39,28 @@ pub struct Record {
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum State {
     Store(Record),
-    /// A client, with the last version that it has seen.
+    /// A client, with the last version that it has seen and whose that is.
     Client {
         seen: u32,
+        holder: Holder,
         office: Office,
     },
+}
+
+/// Who holds the lease, as far as a client knows.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub enum Holder {
+    Nobody,
+    Itself,
+    Rival,
+    /// A rival whose lease ran out after the present attempt began, which is too late for that one.
+    Lapsed,
 }
 
 /// What a client is.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Office {
-    /// It knows of no lease that binds it.
     Candidate,
-    /// Another client's lease has yet to run out.
-    Standby,
     Leading,
     /// It leads, and its deadline for a renewal is running.
     Renewing,
@@ -70,9 +87,11 @@ pub enum Timer {
 }
 
 impl Lease {
-    fn attempt(&self, o: &mut Out<Self>) {
-        o.send(Id::from(STORE), Msg::Get);
-        o.set_timer(Timer::Retry, self.0.retry.range());
+    /// Asks the store, and sets the time of the next attempt.
+    fn attempt(&self, office: Office, request: Msg, o: &mut Out<Self>) {
+        let wait = if office == Office::Candidate { self.0.jittered } else { self.0.retry };
+        o.send(Id::from(STORE), request);
+        o.set_timer(Timer::Retry, wait.range());
     }
 
     fn serve(record: &mut Record, client: Id, request: Msg) -> Msg {
@@ -98,41 +117,56 @@ impl Actor for Lease {
         if usize::from(id) == STORE {
             return State::Store(Record { version: 0, holder: None });
         }
-        self.attempt(o);
-        State::Client { seen: 0, office: Office::Candidate }
+        self.attempt(Office::Candidate, Msg::Get, o);
+        State::Client { seen: 0, holder: Holder::Nobody, office: Office::Candidate }
     }
 
     fn on_timeout(&self, _: Id, state: &mut Cow<State>, timer: &Timer, o: &mut Out<Self>) {
-        let State::Client { office, .. } = state.to_mut() else { return };
-        if *timer != Timer::Retry {
-            *office = Office::Candidate;
-            return;
+        let State::Client { seen, holder, office } = state.to_mut() else { return };
+        match timer {
+            Timer::RenewDeadline => *office = Office::Candidate,
+            Timer::LeaseExpiry => *holder = Holder::Lapsed,
+            Timer::Retry => {
+                if *holder == Holder::Lapsed {
+                    *holder = Holder::Nobody;
+                }
+                if *office == Office::Leading {
+                    *office = Office::Renewing;
+                    o.set_timer(Timer::RenewDeadline, self.0.renew.range());
+                }
+                // A leader writes without reading first, and reads only after a conflict.
+                let writes = (*office, *holder) == (Office::Renewing, Holder::Itself);
+                self.attempt(*office, if writes { Msg::Swap(*seen) } else { Msg::Get }, o);
+            }
         }
-        if *office == Office::Leading {
-            *office = Office::Renewing;
-            o.set_timer(Timer::RenewDeadline, self.0.renew.range());
-        }
-        self.attempt(o);
     }
 
     fn on_msg(&self, id: Id, state: &mut Cow<State>, src: Id, msg: Msg, o: &mut Out<Self>) {
-        match (state.to_mut(), msg) {
-            (State::Store(record), _) => o.send(src, Self::serve(record, src, msg)),
-            (State::Client { seen, office }, Msg::Is(Record { version, holder })) => {
-                if version > *seen && holder != Some(id) {
-                    *office = Office::Standby;
-                    o.cancel_timer(Timer::RenewDeadline);
-                    o.set_timer(Timer::LeaseExpiry, self.0.lease.range());
-                } else if version >= *seen && (*office != Office::Standby || holder == Some(id)) {
-                    o.send(src, Msg::Swap(version));
-                }
-                *seen = version.max(*seen);
+        let (seen, holder, office) = match state.to_mut() {
+            State::Store(record) => return o.send(src, Self::serve(record, src, msg)),
+            State::Client { seen, holder, office } => (seen, holder, office),
+        };
+        match msg {
+            Msg::Is(record) if record.version > *seen && record.holder != Some(id) => {
+                (*seen, *holder) = (record.version, Holder::Rival);
+                o.set_timer(Timer::LeaseExpiry, self.0.lease.range());
             }
-            (State::Client { seen, office }, Msg::Swapped(version)) if version >= *seen => {
-                (*seen, *office) = (version, Office::Leading);
+            Msg::Is(record) if record.version >= *seen => {
+                if record.holder == Some(id) {
+                    (*seen, *holder) = (record.version, Holder::Itself);
+                    o.cancel_timer(Timer::LeaseExpiry);
+                }
+                if matches!(holder, Holder::Nobody | Holder::Itself) {
+                    o.send(src, Msg::Swap(record.version));
+                }
+            }
+            Msg::Swapped(version) if version >= *seen => {
+                (*seen, *holder, *office) = (version, Holder::Itself, Office::Leading);
                 o.cancel_timer(Timer::RenewDeadline);
                 o.cancel_timer(Timer::LeaseExpiry);
+                o.set_timer(Timer::Retry, self.0.retry.range());
             }
+            Msg::Conflict if *office == Office::Renewing => o.send(src, Msg::Get),
             _ => {}
         }
     }
@@ -157,7 +191,7 @@ impl Election for Lease {
     fn role(state: &State) -> Role {
         match state {
             State::Client { office: Office::Leading | Office::Renewing, .. } => Role::Leader,
-            State::Client { office, .. } if *office != Office::Candidate => Role::Subordinate,
+            State::Client { holder: Holder::Rival, .. } => Role::Subordinate,
             _ => Role::Undecided,
         }
     }
@@ -182,6 +216,8 @@ pub struct Settings {
     lease: Pips,
     renew: Pips,
     retry: Pips,
+    /// The wait between the attempts of a client that does not lead.
+    jittered: Pips,
     versions: u32,
 }
 
@@ -189,15 +225,20 @@ impl Params for Settings {
     const DECLARED: &'static [Parameter] = &[
         Parameter::new("lease", "15000", "the pips that a client waits for a record to change"),
         Parameter::new("renew", "10000", "the pips that a leader tries to renew before it stops"),
-        Parameter::new("retry", "2000", "the pips between attempts"),
+        Parameter::new("retry", "2000", "the pips between attempts, before jitter"),
         Parameter::new("versions", "3", "the last version that a search follows, from 1 up"),
     ];
 
     fn read(given: &Given) -> Result<Self, String> {
+        let (lease, retry) = (given.get::<Pips>("lease")?, given.get::<Pips>("retry")?);
+        // The record holds the lease in whole seconds. One under a second is a scaled-down model.
+        let as_recorded = |pips: u64| if pips < 1000 { pips } else { pips - pips % 1000 };
         Ok(Self {
-            lease: given.get("lease")?,
+            lease: Pips::between(as_recorded(lease.least), as_recorded(lease.most())),
             renew: given.get("renew")?,
-            retry: given.get("retry")?,
+            retry,
+            // Client-go adds up to its JitterFactor, 1.2, times the period.
+            jittered: Pips::between(retry.least, retry.most() * 11 / 5),
             versions: given.get::<Count>("versions")?.0,
         })
     }

@@ -200,6 +200,30 @@ fn a_lease_outlasts_a_partition_but_not_a_pause() {
     result(&format!("{lease} --param lease=5000 --fault pause"), 1);
 }
 
+/// A leader that is cut off leads for `retry` and `renew` more, and a rival may look at any moment.
+#[test]
+fn a_lease_must_outlast_a_retry_and_the_renewal_deadline() {
+    let check = "check lease -n 3 --fault partition --param versions=2 --expect bounded";
+    for (settings, code) in [
+        ("lease=11000", 1),
+        ("lease=12000", 1),
+        // The record has only the whole seconds.
+        ("lease=12999", 1),
+        ("lease=12000 --param retry=1900", 0),
+    ] {
+        result(&format!("{check} --param {settings}"), code);
+    }
+}
+
+#[test]
+fn a_leader_that_reads_a_rivals_record_leads_until_its_deadline() {
+    let settings = "--param lease=3000 --param renew=10000 --param retry=100";
+    let run = format!("simulate lease -n 3 {settings} --at 1000:isolate=leader --at 5000:heal");
+    let two_leaders =
+        |pips| result(&format!("{run} --for {pips} --trials 5"), 1)["two_leaders"].clone();
+    assert_eq!([10_900, 11_200].map(|pips| two_leaders(pips)["count"].clone()), [5, 0]);
+}
+
 #[test]
 fn parameters_do_not_widen_a_tables_rows() {
     let out = hustings("simulate raft -n 3 --trials 10 --param prevote=on").out;
