@@ -77,9 +77,14 @@ impl<'a> Quantity<'a> {
         }
     }
 
-    /// Its value at one size. Where a run was cut off there is only a lower bound.
+    /// Whether some runs gave only a lower bound of it.
+    pub fn is_censored(self, measurement: &Measurement) -> bool {
+        measurement.unfinished > 0 || self.cost == "time" && measurement.unelected() > 0
+    }
+
+    /// Its value at one size. A lower bound is no value.
     fn sample(self, it: &Measurement) -> Option<Sample> {
-        let (&Summary { mean, sd, .. }, runs) = self.of(it).filter(|_| it.unfinished == 0)?;
+        let (&Summary { mean, sd, .. }, runs) = self.of(it).filter(|_| !self.is_censored(it))?;
         // A deviation is taken to be as noisy as that of an exponential law, whose kurtosis is 9.
         // The fit widens the errors of one that is noisier.
         let (mean, sd) =

@@ -66,15 +66,18 @@ pub(super) fn mean_cells<'a>(
     measurement: &Measurement,
     cost: impl Into<Quantity<'a>>,
 ) -> [String; 2] {
-    let Some((&Summary { mean, ci95, .. }, _)) = cost.into().of(measurement) else {
+    let cost = cost.into();
+    let is_censored = cost.is_censored(measurement);
+    let Some((&Summary { mean, ci95, .. }, _)) = cost.of(measurement) else {
         return ["none".to_owned(), String::new()];
     };
     let margin = match ci95.map(|[low, high]| 50.0 * (high - low) / mean) {
+        _ if is_censored => String::new(),
         Some(percent) if percent >= 0.05 => format!("±{percent:.*}%", usize::from(percent < 9.95)),
         Some(percent) if percent > 0.0 => "<0.1%".to_owned(),
         _ => String::new(),
     };
-    let bound = if measurement.unfinished > 0 { "≥ " } else { "" };
+    let bound = if is_censored { "≥ " } else { "" };
     [format!("{bound}{}", short(mean, 4)), margin]
 }
 

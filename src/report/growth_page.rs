@@ -41,7 +41,8 @@ impl Estimate {
         let dot = |it: &Measurement| {
             let ((summary, _), x) = (cost.of(it)?, it.n as f64);
             let bar = summary.ci95.map(|ends| ends.map(|end| scaled(end, x)));
-            (it.n <= most).then_some(Dot { x, y: scaled(summary.mean, x), bar })
+            let dot = Dot { x, y: scaled(summary.mean, x), bar };
+            (it.n <= most).then_some(dot.lower_bound_if(cost.is_censored(it)))
         };
         let dots: Vec<_> = self.costs.iter().filter_map(dot).collect();
         let Some(fit) = self.decided(cost) else {

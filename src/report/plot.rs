@@ -55,8 +55,19 @@ pub(super) struct Series {
 pub(super) struct Dot {
     pub x: f64,
     pub y: f64,
-    /// The ends of its error bar.
+    /// The ends of its error bar. An infinite upper end makes the dot a lower bound.
     pub bar: Option<[f64; 2]>,
+}
+
+impl Dot {
+    /// A lower bound is drawn hollow with an arrow upwards, and no curve goes through it.
+    pub fn lower_bound_if(self, is_bound: bool) -> Self {
+        if is_bound { Self { bar: Some([self.y, f64::INFINITY]), ..self } } else { self }
+    }
+
+    fn is_lower_bound(&self) -> bool {
+        self.bar.is_some_and(|[_, high]| high == f64::INFINITY)
+    }
 }
 
 fn points(points: impl IntoIterator<Item = [f64; 2]>) -> String {
@@ -88,6 +99,15 @@ impl Series {
         }
     }
 
+    fn lower_bound(&self, [x, y]: [f64; 2], size: f64) -> Markup {
+        html! {
+            g data-mark="lower bound" stroke=(self.colour()) fill="none" stroke-width="1.3" {
+                path d=(format!("M{x:.1} {:.1}v-10m-3.5 4l3.5-4l3.5 4", y - 3.5)) {}
+                path d=(MARKERS[self.pen % MARKERS.len()]) transform=(format!("translate({x:.1} {y:.1}) scale({size})")) {}
+            }
+        }
+    }
+
     /// Whether most of this series' points lie where those of `other` do.
     fn is_under(&self, other: &Self, y: &Scale) -> bool {
         let height = |dot: &Dot| y.place(dot.y).unwrap_or(BOTTOM);
@@ -108,14 +128,13 @@ impl Series {
         self.line(corners.into_iter().chain([[RIGHT, height(sum)]]))
     }
 
-    /// The curve through the dots, in the band of their bars.
-    fn band(&self, x: &Scale, y: &Scale) -> Markup {
-        let placed = |dot: &Dot| {
+    /// The curve through some `dots`, in the band of their bars.
+    fn band(&self, dots: &[&Dot], x: &Scale, y: &Scale) -> Markup {
+        let placed = |dot: &&Dot| {
             let ends = dot.bar.unwrap_or([dot.y; 2]).map(|end| y.place(end).unwrap_or(BOTTOM));
             Some((x.place(dot.x)?, y.place(dot.y)?, ends))
         };
-        let mut dots = Vec::from_iter(self.dots.iter().filter_map(placed));
-        dots.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let dots = Vec::from_iter(dots.iter().filter_map(placed));
         let edge = |end: usize| dots.iter().map(move |&(x, _, ends)| [x, ends[end]]);
         html! {
             polygon points=(points(edge(0).chain(edge(1).rev()))) fill=(self.colour()) opacity="0.22" {}
@@ -128,18 +147,26 @@ impl Series {
         let size =
             1.0 + 0.5 * later.iter().filter(|it| self.is_under(it, y)).take(2).count() as f64;
         let place = |&[at, value]: &[f64; 2]| Some([x.place(at)?, y.place(value)?]);
-        let has_band = self.is_joined && self.dots.len() > 1;
-        let mark = |dot: &Dot| {
+        let mut dots = Vec::from_iter(&self.dots);
+        dots.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let stretches = || dots.chunk_by(|a, b| !a.is_lower_bound() && !b.is_lower_bound());
+        let has_band = |stretch: &[&Dot]| self.is_joined && stretch.len() > 1;
+        let mark = |dot: &Dot, has_band: bool| {
+            if dot.is_lower_bound() {
+                return Some(self.lower_bound(place(&[dot.x, dot.y])?, size));
+            }
             // A bar that reaches below the frame runs to its foot.
             let bar = dot.bar.map(|ends| ends.map(|end| y.place(end).unwrap_or(BOTTOM)));
             let bar = bar.filter(|[low, high]| low - high > 6.0 && !has_band);
             Some(self.mark(place(&[dot.x, dot.y])?, size, bar))
         };
         html! {
-            @if has_band { (self.band(x, y)) }
+            @for stretch in stretches().filter(|it| has_band(it)) { (self.band(stretch, x, y)) }
             @if !self.masses.is_empty() { (self.steps(x, y)) }
             @if !self.curve.is_empty() { (self.line(self.curve.iter().filter_map(place))) }
-            @for it in self.dots.iter().filter_map(mark) { (it) }
+            @for stretch in stretches() {
+                @for it in stretch.iter().filter_map(|dot| mark(dot, has_band(stretch))) { (it) }
+            }
         }
     }
 
@@ -170,10 +197,12 @@ impl Plot {
         // An interval may reach below zero where no value can.
         let floor = if up.iter().any(|&it| it < 0.0) { f64::MIN } else { 0.0 };
         let bars = self.series.iter().flat_map(|it| &it.dots).filter_map(|it| it.bar).flatten();
-        let up = up.into_iter().chain(bars.map(|end| end.max(floor)));
+        let up = up.into_iter().chain(bars.filter(|end| end.is_finite()).map(|end| end.max(floor)));
         let mut x = self.x.scale(across.iter().copied(), [LEFT, RIGHT]);
         x.is_whole = across.iter().all(|it| it.fract() == 0.0);
-        [x, self.y.scale(up, [BOTTOM, TOP])]
+        // An arrow needs room below the title.
+        let has_arrow = self.series.iter().flat_map(|it| &it.dots).any(Dot::is_lower_bound);
+        [x, self.y.scale(up, [BOTTOM, if has_arrow { TOP + 12.0 } else { TOP }])]
     }
 
     /// The panel above its legend, and their height. Its title has room for `lines` or more.

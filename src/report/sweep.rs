@@ -29,6 +29,8 @@ pub(super) struct Row {
     /// What the curve goes through, and its 95% interval.
     pub value: Option<f64>,
     pub band: Option<[f64; 2]>,
+    /// Whether the value is only a lower bound.
+    pub is_bound: bool,
     /// Rising values, each with its probability.
     pub masses: Vec<[f64; 2]>,
 }
@@ -61,7 +63,7 @@ pub(super) trait Sweepable: Report {
 
 impl Row {
     pub fn new(algorithm: &str, n: u64, quantity: &str) -> Self {
-        let (cells, value, band, masses) = Default::default();
+        let (cells, value, band, is_bound, masses) = Default::default();
         Self {
             algorithm: algorithm.to_owned(),
             n,
@@ -69,6 +71,7 @@ impl Row {
             cells,
             value,
             band,
+            is_bound,
             masses,
         }
     }
@@ -251,11 +254,8 @@ impl<'a> Table<'a> {
             let (x, label) =
                 (numbers.as_ref().map_or(at as f64, |it| it[at]), self.label(point, row, key));
             let pen = pens.insert_full(label).0;
-            plots.entry(&row.quantity).or_default().entry(pen).or_default().push(Dot {
-                x,
-                y,
-                bar: row.band,
-            });
+            let dot = Dot { x, y, bar: row.band }.lower_bound_if(row.is_bound);
+            plots.entry(&row.quantity).or_default().entry(pen).or_default().push(dot);
         }
         let series = |(pen, mut dots): (usize, Vec<Dot>)| {
             dots.sort_by(|a, b| a.x.total_cmp(&b.x));
@@ -361,7 +361,10 @@ impl<R: Sweepable + Illustrated> Illustrated for Swept<R> {
         let distributions =
             distribution_plots(all.rows.iter().map(|(at, row)| (all.label(at, row, ""), row)));
         for (plots, caption) in [
-            (all.curves(), "A band, where there is one, is the 95% interval."),
+            (
+                all.curves(),
+                "A band, where there is one, is the 95% interval. An arrow marks a lower bound.",
+            ),
             (distributions, "Each curve gives the probability of at most that cost."),
         ] {
             if !plots.is_empty() {

@@ -1,7 +1,7 @@
 //! What a tally comes to.
 
 use super::sample::{Mass, Sample};
-use super::summary::{Difference, Failover, Frequency, Summary};
+use super::summary::{Difference, Failover, Frequency, Summary, interval};
 use super::trial::ONE;
 use super::{Delay, Part};
 use crate::check::Verdict;
@@ -115,7 +115,9 @@ pub struct LongRuns {
     pub failover: Failover,
     /// The mean share of a run in which no leader served, the first election included.
     pub leaderless_share: f64,
-    /// Student's 95% confidence interval for that, which a single run does not have.
+    /// Student's 95% confidence interval for that, which a single run does not have. It has no upper
+    /// end if runs were cut off.
+    #[serde(default, deserialize_with = "interval")]
     pub leaderless_ci95: Option<[f64; 2]>,
     /// How often in a run a node came to serve that was not the last to.
     pub leader_changes: Summary,
@@ -184,14 +186,20 @@ impl Part {
         all.filter(is_unsupported).map(|it| it.0).collect()
     }
 
+    /// A run that was cut off leaves every quantity a lower bound.
+    fn summary(&self, sample: &Sample, unit: u64) -> Option<Summary> {
+        let is_censored = self.tally.cut_off > 0 || sample.bins().any(|bin| bin.censored > 0);
+        Some(Summary::of(sample, unit)?.censored_if(is_censored))
+    }
+
     fn long_runs(&self) -> Option<LongRuns> {
         let long = self.tally.long.as_ref()?;
-        let leaderless = Summary::of(&long.leaderless, ONE as u64)?;
+        let leaderless = self.summary(&long.leaderless, ONE as u64)?;
         Some(LongRuns {
-            failover: Failover::of(long, self.job.delay.ticks()),
+            failover: Failover::of(long, self.job.delay.ticks(), self.tally.cut_off > 0),
             leaderless_share: leaderless.mean,
             leaderless_ci95: leaderless.ci95,
-            leader_changes: Summary::of(&long.changes, 1)?,
+            leader_changes: self.summary(&long.changes, 1)?,
             unelected: long.unelected,
             skipped_events: long.skipped,
         })
@@ -211,16 +219,12 @@ impl Part {
             options,
             distribution,
         } = self.job.clone();
-        let (tally, messages) = (&self.tally, Summary::of(&self.tally.messages, 1)?);
+        let (tally, messages) = (&self.tally, self.summary(&self.tally.messages, 1)?);
         let violation = |(&property, &(count, first_trial)): (&usize, _)| {
             Some(Violation { property: self.claims.get(property)?.clone(), count, first_trial })
         };
-        let share = |count: u64| {
-            let (seen, most) = (Frequency::of(count, tally.trials), count + tally.cut_off);
-            let high = Frequency::of(most.min(tally.trials), tally.trials).ci95[1];
-            Frequency { ci95: [seen.ci95[0], high], ..seen }
-        };
-        let cost = |(name, sample): &(String, _)| Some((name.clone(), Summary::of(sample, 1)?));
+        let share = |count: u64| Frequency::among(count, tally.trials, tally.cut_off);
+        let cost = |(name, sample): &(String, _)| Some((name.clone(), self.summary(sample, 1)?));
         let difference = |(name, sample): &(String, _)| {
             let Summary { mean, ci95, .. } = Summary::of(sample, ONE as u64)?;
             Some((name.clone(), Difference { mean, ci95 }))
@@ -238,7 +242,7 @@ impl Part {
         };
         Some(Measurement {
             messages,
-            time: Summary::of(&tally.time, delay.ticks()).filter(|_| !is_unelected),
+            time: self.summary(&tally.time, delay.ticks()).filter(|_| !is_unelected),
             algorithm: self.algorithm.clone(),
             n,
             trials: tally.trials,

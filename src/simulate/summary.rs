@@ -4,7 +4,7 @@ use super::sample::Sample;
 use super::tally::LongTally;
 use crate::statistics::{Z95, clopper_pearson, student};
 use dashu_int::IBig;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The distribution of a cost.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
@@ -12,9 +12,12 @@ use serde::{Deserialize, Serialize};
 pub struct Summary {
     /// The mean.
     pub mean: f64,
-    /// The sample standard deviation, which a single run does not have.
+    /// The sample standard deviation. A single run has none, and neither does a censored sample: one
+    /// in which some values are only lower bounds, as their runs were cut off.
     pub sd: Option<f64>,
-    /// Student's 95% confidence interval for the mean, which a single run does not have.
+    /// Student's 95% confidence interval for the mean, which a single run does not have. That of a
+    /// censored sample has no upper end: it is infinity here, and null in JSON.
+    #[serde(default, deserialize_with = "interval")]
     pub ci95: Option<[f64; 2]>,
     /// The least value.
     pub min: f64,
@@ -65,7 +68,20 @@ pub struct Difference {
     pub ci95: Option<[f64; 2]>,
 }
 
+/// Reads an interval whose upper end may be null.
+pub(super) fn interval<'de, D: Deserializer<'de>>(from: D) -> Result<Option<[f64; 2]>, D::Error> {
+    let ends = Option::<(f64, Option<f64>)>::deserialize(from)?;
+    Ok(ends.map(|(low, high)| [low, high.unwrap_or(f64::INFINITY)]))
+}
+
 impl Summary {
+    /// The same, where some values may be only lower bounds. They could be any amount larger, so the
+    /// sample then says nothing of the deviation, or of how large the mean can be.
+    pub(super) fn censored_if(self, is_censored: bool) -> Self {
+        let ci95 = self.ci95.map(|[low, _]| [low, f64::INFINITY]);
+        if is_censored { Self { sd: None, ci95, ..self } } else { self }
+    }
+
     /// The summary of a sample in which `unit` stands for 1.
     pub(super) fn of(sample: &Sample, unit: u64) -> Option<Self> {
         let (count, unit) = (sample.count as f64, unit as f64);
@@ -86,14 +102,18 @@ impl Summary {
 }
 
 impl Frequency {
-    pub(crate) fn of(count: u64, trials: u64) -> Self {
-        Self { count, rate: count as f64 / trials as f64, ci95: clopper_pearson(count, trials) }
+    /// Seen in `count` of the `trials`, of which some were `cut_off` and might have shown it too.
+    pub(crate) fn among(count: u64, trials: u64, cut_off: u64) -> Self {
+        let [low, _] = clopper_pearson(count, trials);
+        let [_, high] = clopper_pearson((count + cut_off).min(trials), trials);
+        Self { count, rate: count as f64 / trials as f64, ci95: [low, high] }
     }
 }
 
 impl Failover {
     /// The mean is a ratio of two sums over runs, and has the standard error of a ratio estimator.
-    pub(super) fn of(LongTally { failovers, by_run, censored, .. }: &LongTally, unit: u64) -> Self {
+    pub(super) fn of(long: &LongTally, unit: u64, is_cut: bool) -> Self {
+        let LongTally { failovers, by_run, censored, .. } = long;
         let ([runs, ss, sk, kk], s, k) = (by_run, &failovers.sum, &IBig::from(failovers.count));
         let residuals = (ss * k * k - sk * s * k * 2u8 + kk * s * s).to_f64().value();
         let (runs, count) = (runs.to_f64().value(), failovers.count as f64);
@@ -103,7 +123,8 @@ impl Failover {
             ci95: margin.map(|margin| [it.mean - margin, it.mean + margin]),
             ..it
         };
-        let time = Summary::of(failovers, unit).map(widen);
+        let time =
+            Summary::of(failovers, unit).map(|it| widen(it).censored_if(is_cut || *censored > 0));
         Self { time, count: failovers.count, censored: *censored }
     }
 }

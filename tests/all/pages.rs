@@ -66,3 +66,16 @@ fn a_page_that_cannot_be_written_is_refused_before_the_work() {
         hustings(&format!("{command} --html no/such/folder.html")).is_refused_with("cannot write");
     }
 }
+
+#[test]
+fn a_sweep_draws_a_lower_bound_apart_from_its_curve() {
+    let folder = tempfile::tempdir().unwrap();
+    let job = "simulate raft --for 3000 --at 2000:crash=leader --trials 30";
+    let page =
+        page(folder.path(), &format!("{job} --sweep timeout=150..300,200..400,950..1500"), 0);
+    let failover =
+        page.split("<svg").find(|plot| plot.contains("<title>failover, pips, by")).unwrap();
+    assert_eq!(failover.matches(r#"data-mark="lower bound""#).count(), 1);
+    let curve = failover.split("<polyline points=\"").nth(1).unwrap().split('"').next().unwrap();
+    assert_eq!(curve.split_whitespace().count(), 2);
+}

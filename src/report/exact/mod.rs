@@ -15,7 +15,7 @@ use super::plot::{Dot, Plot, Series};
 use super::text::{bold, count, figure, table};
 use super::{Case, Illustrated, Outcome, Report, title};
 use crate::error::Error;
-use crate::exact::{Answer, ExactMass, NEGLIGIBLE, Number};
+use crate::exact::{Answer, ExactMass, NEGLIGIBLE, Number, is_lower_bound};
 use crate::protocol::{Claim, Rules};
 use crate::stored::exact as stored;
 use crate::stored::json::{Value, json};
@@ -155,7 +155,8 @@ impl ExactReport {
             for (name, label, y) in unit.chain(any).filter(|it| it.2.is_finite()) {
                 dots.push((
                     series(name, ["n", "mean"], label.to_owned()),
-                    Dot { x: answer.job.scenario.n as f64, y, bar: None },
+                    Dot { x: answer.job.scenario.n as f64, y, bar: None }
+                        .lower_bound_if(is_lower_bound(y, answer.cut_off())),
                 ));
             }
         }

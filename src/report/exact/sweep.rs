@@ -1,7 +1,7 @@
 //! Exact costs as the rows of a sweep.
 
 use super::{ExactReport, notes, tables};
-use crate::exact::Answer;
+use crate::exact::{Answer, is_lower_bound};
 use crate::report::sweep::{Row, Sweepable};
 use crate::report::text::short;
 use indexmap::IndexSet;
@@ -17,6 +17,7 @@ impl Answer {
     /// `broken` names the properties that can break at some point of the sweep.
     fn sweep_rows(&self, broken: &IndexSet<&str>) -> Vec<Row> {
         let row = |name: &str, value: f64, text: String, fraction: Option<&String>| Row {
+            is_bound: is_lower_bound(value, self.cut_off()),
             cells: [text]
                 .into_iter()
                 .chain(fraction.filter(|it| it.len() <= MAX_FRACTION).cloned())
@@ -24,8 +25,8 @@ impl Answer {
             value: Some(value).filter(|value| value.is_finite()),
             ..Row::new(self.job.rules.name, self.job.scenario.n, name)
         };
-        let bound = if self.cut_off() > super::NEGLIGIBLE { "≥ " } else { "" };
         let mean = |name: &str, mean: f64, fraction: &Option<String>| {
+            let bound = if is_lower_bound(mean, self.cut_off()) { "≥ " } else { "" };
             row(name, mean, format!("{bound}{}", short(mean, 6)), fraction.as_ref())
         };
         let mut rows = Vec::new();

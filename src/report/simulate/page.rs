@@ -31,11 +31,14 @@ impl Measurement {
         ci95: Option<[f64; 2]>,
         margin: String,
     ) -> Row {
-        let cells = [count(self.trials), percent(share), margin, String::new(), String::new()];
+        let is_bound = self.unfinished > 0;
+        let mean = format!("{}{}", if is_bound { "≥ " } else { "" }, percent(share));
+        let cells = [count(self.trials), mean, margin, String::new(), String::new()];
         Row {
             cells: cells.into_iter().chain(self.difference(name, percent)).collect(),
             value: Some(share),
             band: ci95,
+            is_bound,
             ..Row::new(&self.algorithm, self.n, label)
         }
     }
@@ -56,6 +59,7 @@ impl Measurement {
                     .collect(),
                 value: quantity.summary.map(|it| it.mean),
                 band: quantity.summary.and_then(|it| it.ci95),
+                is_bound: quantity.is_bound,
                 masses: distributions[quantity.name].iter().map(step).collect(),
                 ..Row::new(&self.algorithm, self.n, quantity.label)
             });
@@ -70,7 +74,11 @@ impl Measurement {
             rows.push(self.share_row(name, label, rate, Some(ci95), ends));
         };
         if all.iter().any(|it| it.stalled > 0) {
-            add("stalled", "share stalled", Frequency::of(self.stalled, self.trials));
+            add(
+                "stalled",
+                "share stalled",
+                Frequency::among(self.stalled, self.trials, self.unfinished),
+            );
         }
         if all.iter().any(|it| it.violations > 0) {
             add("any_violation", "share with a violation", self.any_violation);

@@ -42,7 +42,8 @@ impl Measurement {
     }
 
     /// Half the width of the interval of the quantity of this `name`, with `?` if the runs are too few
-    /// or too skewed for it. Runs that are all alike get a note of their own.
+    /// or too skewed for it. Runs that are all alike get a note of their own. Of an interval
+    /// without an upper end it gives the lower one.
     pub(super) fn margin(
         &self,
         name: &str,
@@ -51,7 +52,11 @@ impl Measurement {
     ) -> String {
         let Some([low, high]) = ci95 else { return String::new() };
         let is_shaky = low < high && self.unsupported.iter().any(|it| it == name);
-        format!("± {}{}", show((high - low) / 2.0), if is_shaky { "?" } else { "" })
+        let mark = if is_shaky { "?" } else { "" };
+        match high.is_finite() {
+            true => format!("± {}{mark}", show((high - low) / 2.0)),
+            false => format!("from {}{mark}", show(low.max(0.0))),
+        }
     }
 
     /// The mean, its margin, the deviation, and the least, median, 99th percentile and greatest value.
@@ -61,7 +66,9 @@ impl Measurement {
         };
         let bound = if quantity.is_bound { "≥ " } else { "" };
         let bounded = |value, digits| format!("{bound}{}", short(value, digits));
-        let margin = self.margin(quantity.name, ci95, |it| short(it, 2));
+        let show: fn(f64) -> String =
+            if quantity.is_bound { |end| short(end, 4) } else { |margin| short(margin, 2) };
+        let margin = self.margin(quantity.name, ci95, show);
         let spread = [bounded(mean, 5), margin, sd.map(|sd| short(sd, 3)).unwrap_or_default()];
         spread.into_iter().chain([min, p50, p99, max].map(|value| bounded(value, 4))).collect()
     }
@@ -69,8 +76,9 @@ impl Measurement {
     /// A row for each quantity, without the algorithm, n and the trials.
     pub(super) fn cost_rows(&self) -> impl Iterator<Item = Vec<String>> {
         self.quantities().into_iter().map(|it| {
-            let per_node =
-                (it.name == "messages").then(|| figure(self.messages.mean / self.n as f64, 4));
+            let bound = if it.is_bound { "≥ " } else { "" };
+            let per_node = (it.name == "messages")
+                .then(|| bound.to_owned() + &figure(self.messages.mean / self.n as f64, 4));
             [it.label.to_owned()].into_iter().chain(self.cells(&it)).chain(per_node).collect()
         })
     }
@@ -79,8 +87,10 @@ impl Measurement {
     pub(super) fn service(&self) -> Option<String> {
         let (it, failover) = (self.long_runs?, self.long_runs?.failover);
         let margin = self.margin("leaderless_share", it.leaderless_ci95, percent);
-        let bound = if self.unfinished > 0 { "≥ " } else { "" };
-        let share = format!("{bound}{} {margin}", percent(it.leaderless_share));
+        let share = match percent(it.leaderless_share) {
+            share if self.unfinished > 0 => format!("≥ {share}"),
+            share => format!("{share} {margin}"),
+        };
         let open = match failover.censored {
             0 => String::new(),
             some => format!(", {} still open at the end and counted until then", count(some)),
@@ -129,6 +139,10 @@ pub(super) fn caveats<'a>(all: impl Iterator<Item = &'a Measurement>, table: &st
     if all.iter().any(|it| !it.unknown_differences.is_empty()) {
         text += "A change is unknown where some run gave only a lower bound (≥), as it was cut off or had no \
                  leader at its end; raise --max-steps or --for.\n";
+    }
+    if all.iter().any(|it| it.trials > 1 && it.quantities().iter().any(|it| it.is_bound)) {
+        text += "≥ marks a lower bound, as some runs stopped too soon to give a value. Its interval has \
+                 no upper end.\n";
     }
     if table.contains('?') {
         text += "? marks an interval that may be far too narrow, as the runs are too few for their skew; \

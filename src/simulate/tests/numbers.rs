@@ -63,16 +63,16 @@ fn the_interval_of_a_frequency_is_clopper_and_pearsons() {
     const MOST: u64 = 1_000_000_000;
     for trials in [1, 10, 1000, MOST] {
         let bound = -(0.025f64.ln() / trials as f64).exp_m1();
-        assert_eq!(Frequency::of(0, trials).ci95[0], 0.0);
-        assert_near(Frequency::of(0, trials).ci95[1], bound, 1e-4);
-        assert_near(Frequency::of(trials, trials).ci95[0], 1.0 - bound, 1e-9);
-        assert_eq!(Frequency::of(trials, trials).ci95[1], 1.0);
+        assert_eq!(Frequency::among(0, trials, 0).ci95[0], 0.0);
+        assert_near(Frequency::among(0, trials, 0).ci95[1], bound, 1e-4);
+        assert_near(Frequency::among(trials, trials, 0).ci95[0], 1.0 - bound, 1e-9);
+        assert_eq!(Frequency::among(trials, trials, 0).ci95[1], 1.0);
     }
     // At each end, a binomial tail holds 2.5%.
     let few = [(1, 10), (5, 100), (40, 50), (999, 2000), (1500, 3000), (1001, 20_000)];
     let many = [3, 999, 1002, 1_000_000, MOST / 2, MOST - 999].map(|count| (count, MOST));
     for (count, trials) in few.into_iter().chain(many) {
-        let [low, high] = Frequency::of(count, trials).ci95;
+        let [low, high] = Frequency::among(count, trials, 0).ci95;
         assert_near(at_most(count, trials, high), 0.025, 2e-4);
         assert_near(1.0 - at_most(count - 1, trials, low), 0.025, 2e-4);
     }

@@ -122,3 +122,20 @@ fn a_timeout_keeps_the_first_trials_and_stops_a_single_long_one() {
         run.err
     );
 }
+
+#[test]
+fn a_censored_mean_has_no_upper_end_and_no_deviation() {
+    use crate::command::results;
+    for (job, code, quantity, is_censored) in [
+        ("algorithm-p -n 20 --max-steps 110", 3, "messages", true),
+        ("algorithm-p -n 20 --max-steps 110", 3, "time", true),
+        ("raft --for 1200 --at 1000:crash=leader", 0, "failover", true),
+        ("raft --for 1200 --at 1000:crash=leader", 0, "time", false),
+        ("raft --for 170", 0, "time", true),
+    ] {
+        let summary = &results(&format!("simulate {job} --trials 50"), code)[0][quantity];
+        let (mean, [low, high]) = (&summary["mean"], [0, 1].map(|end| &summary["ci95"][end]));
+        assert!(low.as_f64().unwrap() < mean.as_f64().unwrap(), "{job}: {summary}");
+        assert_eq!([high.is_null(), summary["sd"].is_null()], [is_censored; 2], "{job}: {summary}");
+    }
+}
