@@ -1,5 +1,6 @@
 //! The page of `check`.
 
+use super::cause::list;
 use super::check::{coverage, judgements, sizes, verdicts};
 use super::diagram::Captions;
 use super::page::{Illustrated, Page};
@@ -7,6 +8,8 @@ use super::text::{count, counted};
 use super::trace::{subject, upshot};
 use super::{Checks, title};
 use crate::check::{Judgement, Part, Verdict};
+use crate::trace::joined;
+use crate::work::Shard;
 use indexmap::{IndexMap, IndexSet};
 
 /// The most steps that are drawn of one run, times its nodes.
@@ -21,14 +24,25 @@ fn summary(parts: &[Part]) -> (Verdict, String) {
     }
     let each =
         at.iter().map(|(name, at)| format!("{name} is {} at n = {}", worst.word(), sizes(at)));
+    let is_shard = worst == Verdict::Holds && parts[0].shard != Shard::WHOLE;
     let words = match (worst, at.first()) {
+        _ if is_shard => "this shard found no violation".to_owned(),
         (Verdict::Holds, Some((name, all))) => {
-            let what = if at.len() == 1 { name } else { "every property" };
-            format!("{what} holds at n = {}", sizes(all))
+            let what = match at.len() {
+                1 => format!("{name} holds"),
+                _ if parts[0].job.properties.is_empty() && parts[0].job.scenario.ids.is_none() => {
+                    "every property holds".to_owned()
+                }
+                _ => format!("{} hold", joined(at.keys())),
+            };
+            let ids = parts[0].job.scenario.ids.as_ref();
+            let ring = ids.map(|ids| format!(", for the identities {} alone", list(ids)));
+            format!("{what} at n = {}{}", sizes(all), ring.unwrap_or_default())
         }
         _ => Vec::from_iter(each).join("; "),
     };
-    (worst, format!("{}: {words}.", title(&parts[0].algorithm, &parts[0].params)))
+    let verdict = if is_shard { Verdict::Inconclusive } else { worst };
+    (verdict, format!("{}: {words}.", title(&parts[0].algorithm, &parts[0].params)))
 }
 
 impl Checks {

@@ -1,10 +1,10 @@
 //! Verdicts as the rows of a sweep.
 
-use super::Outcome;
 use super::check::{Checks, coverage, judgements};
 use super::sweep::{Row, Sweepable};
 use super::text::{count, tinted};
-use crate::check::Part;
+use super::{Outcome, Report};
+use crate::check::{Judgement, Part, Verdict};
 use indexmap::IndexSet;
 
 impl Sweepable for Checks {
@@ -24,6 +24,17 @@ impl Sweepable for Checks {
             ..Row::new(&part.algorithm, part.n, &it.name)
         });
         rows.collect()
+    }
+
+    fn setbacks(&self) -> Vec<(Outcome, String)> {
+        let unmet = judgements(&self.parts).filter(|(_, it)| it.verdict != Verdict::Holds);
+        let setback = |(part, it): (&Part, &Judgement)| {
+            let word = if it.holds_within_bounds() { "bounded" } else { it.verdict.word() };
+            // What --expect accepts is no failure.
+            let outcome = it.verdict.outcome().min(self.outcome());
+            (outcome, format!("{}: {} is {word}", part.algorithm, it.name))
+        };
+        unmet.map(setback).collect()
     }
 
     /// What is covered at every point, and so leaves out the faults that are swept.

@@ -59,7 +59,7 @@ pub(crate) enum Format {
 }
 
 /// How a command went, from best to worst. It sets the exit code.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub(crate) enum Outcome {
     Held,
     Inconclusive,

@@ -35,6 +35,12 @@ pub(crate) trait Illustrated: Report {
                 page.verdict(worst, &format!("And {} more.", headlines.len() - MAX_TOLD));
             }
         }
+        if self.is_shard() {
+            page.verdict(
+                Outcome::Inconclusive,
+                "This is one shard alone. Merge all shards for the verdict of the whole job.",
+            );
+        }
         if let Some(stop) = stop {
             page.verdict(Outcome::Inconclusive, &format!("This page is not whole: {stop}"));
         }

@@ -52,8 +52,11 @@ pub(super) trait Sweepable: Report {
         Vec::new()
     }
 
+    /// A clause for each property that did not hold, such as "bully: terminates is violated".
+    fn setbacks(&self) -> Vec<(Outcome, String)>;
+
     /// What to say first where nothing went wrong in `all` the reports.
-    fn success(_all: &[&Self]) -> Option<&'static str> {
+    fn success(_all: &[&Self]) -> Option<String> {
         None
     }
 
@@ -355,7 +358,22 @@ impl<R: Sweepable + Illustrated> Illustrated for Swept<R> {
         for margin in all.margins() {
             page.verdict(self.outcome(), &format!("Of the values tried for {margin}"));
         }
-        R::success(&self.reports()).into_iter().for_each(|it| page.verdict(Outcome::Held, it));
+        let mut setbacks = IndexMap::<_, IndexSet<_>>::new();
+        for (at, (_, report)) in self.0.iter().enumerate() {
+            report
+                .setbacks()
+                .into_iter()
+                .for_each(|it| _ = setbacks.entry(it).or_default().insert(at));
+        }
+        setbacks.sort_by(|a, _, b, _| b.0.cmp(&a.0));
+        for ((outcome, clause), points) in setbacks {
+            let share = match (points.len(), self.0.len()) {
+                (some, all) if some < all => format!("{some} of {all} points"),
+                _ => "every point".to_owned(),
+            };
+            page.verdict(outcome, &format!("{clause} at {share}."));
+        }
+        R::success(&self.reports()).into_iter().for_each(|it| page.verdict(Outcome::Held, &it));
         page.table(&all.headings, all.cells());
         page.lines(&(details(self) + &R::footer(&self.reports(), &all.cells().concat().concat())));
         let distributions =

@@ -79,3 +79,43 @@ fn a_sweep_draws_a_lower_bound_apart_from_its_curve() {
     let curve = failover.split("<polyline points=\"").nth(1).unwrap().split('"').next().unwrap();
     assert_eq!(curve.split_whitespace().count(), 2);
 }
+
+/// The sentences at the top of a command's page.
+fn banner(arguments: &str, code: i32) -> String {
+    let page = page(tempfile::tempdir().unwrap().path(), arguments, code);
+    page.lines().filter_map(|line| Some(line.split_once("<p class=\"verdict ")?.1)).collect()
+}
+
+#[test]
+fn a_banner_claims_no_more_than_was_searched() {
+    let check = "check chang-roberts";
+    assert!(banner(&format!("{check} -n 3"), 0).contains("every property holds at n = 3"));
+    for (flags, words) in [
+        ("-n 3 --property terminates --property largest-wins", "terminates hold at n = 3"),
+        ("--ids 3,1,2", "for the identities 3,1,2 alone"),
+        ("-n 3 --shard 1/2", "this shard found no violation"),
+        ("-n 3 --shard 9/9", "one shard alone"),
+    ] {
+        let banner = banner(&format!("{check} {flags}"), 0);
+        assert!(banner.contains(words) && !banner.contains("every property"), "{banner}");
+    }
+    let simulate = "simulate chang-roberts -n 3 --trials 4";
+    assert!(banner(&format!("{simulate} --property terminates"), 0).contains("broke terminates."));
+    assert!(banner(&format!("{simulate} --shard 1/2"), 0).contains("one shard alone"));
+}
+
+#[test]
+fn a_sweeps_banner_names_what_is_violated_at_every_point() {
+    for (job, code, words) in [
+        ("check algorithm-p -n 2 --fault loss --sweep fault.duplicate=0,1", 1, "end is violated"),
+        (
+            "simulate algorithm-p -n 2 --fault loss=0.3 --sweep fault.duplicate=0,0.3",
+            1,
+            "end is violated",
+        ),
+        ("exact beep-fixed -n 2 --sweep fault.missed-beep=0.1,0.2", 0, "break one-leader-at-end"),
+    ] {
+        let banner = banner(job, code);
+        assert!(banner.contains(&format!("{words} at every point")), "{banner}");
+    }
+}

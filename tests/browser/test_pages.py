@@ -46,7 +46,7 @@ def assert_suits_every_screen(page: Page, answer: str) -> None:
         ("simulate algorithm-p -n 4,8 --fault duplicate=0.1 --trials 50", "at-most-one-leader"),
         (f"simulate {FAILOVERS} --sweep timeout=150..155,150..200,150..300", "No run broke"),
         ("simulate algorithm-p -n 4 --trials 50", "No run broke a property"),
-        ("simulate beep-fixed -n 4 --sweep fault.missed-beep=0,0.2", "At fault.missed-beep=0.2"),
+        ("simulate beep-fixed -n 4 --sweep fault.missed-beep=0,0.2", "at 1 of 2 points"),
         (f"check {BULLY} --sweep timeout=10,11", "holds for timeout = 11"),
         ("reproduce xu-jeavons --trials 20", " claims: "),
     ],

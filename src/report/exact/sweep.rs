@@ -2,6 +2,7 @@
 
 use super::{ExactReport, notes, tables};
 use crate::exact::{Answer, is_lower_bound};
+use crate::report::Outcome;
 use crate::report::sweep::{Row, Sweepable};
 use crate::report::text::short;
 use indexmap::IndexSet;
@@ -62,6 +63,12 @@ impl Sweepable for ExactReport {
         let violated = answers(all).flat_map(|answer| answer.solved.costs.violated());
         let broken = violated.map(|it| it.property.as_str()).collect();
         self.answers.iter().flat_map(|answer| answer.sweep_rows(&broken)).collect()
+    }
+
+    fn setbacks(&self) -> Vec<(Outcome, String)> {
+        let violated = self.answers.iter().flat_map(|answer| answer.solved.costs.violated());
+        let clause = |property| format!("{}: a run can break {property}", self.rules.name);
+        violated.map(|it| (Outcome::Failed, clause(&it.property))).collect()
     }
 
     fn footer(all: &[&Self], _: &str) -> String {

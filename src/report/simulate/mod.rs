@@ -181,7 +181,7 @@ impl Simulations {
             shared
         });
         let mut text = shared.map_or(String::new(), |it| it.join(", ") + ". ");
-        text.extend(Self::success(all).map(|it| tinted(Outcome::Held, it)));
+        text.extend(Self::success(all).map(|it| tinted(Outcome::Held, &it)));
         if let Some(part) = all.iter().filter(|it| it.is_shard).find_map(|it| it.parts.first()) {
             let (index, of) = (part.shard.index, part.shard.of);
             text += &format!(

@@ -8,7 +8,7 @@ use crate::report::sweep::{Row, Sweepable, distribution_plots};
 use crate::report::text::{count, short};
 use crate::report::{Outcome, Report, title};
 use crate::simulate::{Frequency, Mass, Measurement, Part};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 impl Measurement {
     /// The cells of a quantity's difference from the first point of a sweep.
@@ -111,13 +111,23 @@ impl Sweepable for Simulations {
         it.violated.iter().map(|it| &*it.property).chain(ends).collect()
     }
 
-    fn success(all: &[&Self]) -> Option<&'static str> {
-        let timers_set =
-            all.iter().flat_map(|it| &it.measurements).map(|it| it.timers_set).max()?;
-        all.iter().all(|it| it.outcome() == Outcome::Held).then_some(match timers_set {
-            0 => "No run broke a property.",
-            _ => "No run broke a property before every node had finished.",
-        })
+    fn setbacks(&self) -> Vec<(Outcome, String)> {
+        let mut setbacks = Vec::new();
+        for Measurement { algorithm, violated, .. } in &self.measurements {
+            let clause = |property| format!("{algorithm}: {property} is violated");
+            setbacks.extend(violated.iter().map(|it| (Outcome::Failed, clause(&it.property))));
+        }
+        setbacks
+    }
+
+    fn success(all: &[&Self]) -> Option<String> {
+        let measurements = || all.iter().flat_map(|it| &it.measurements);
+        let named = &measurements().next()?.options.properties;
+        let what = if named.is_empty() { "a property".to_owned() } else { named.join(" or ") };
+        let is_early = measurements().any(|it| it.timers_set > 0);
+        let until = if is_early { " before every node had finished" } else { "" };
+        let held = all.iter().all(|it| it.outcome() == Outcome::Held);
+        held.then(|| format!("No run broke {what}{until}."))
     }
 
     fn footer(all: &[&Self], table: &str) -> String {
@@ -143,7 +153,10 @@ impl Sweepable for Simulations {
 impl Illustrated for Simulations {
     fn page(&self) -> Page {
         let mut page = Page::new("Simulated elections", String::new());
-        Self::success(&[self]).into_iter().for_each(|it| page.verdict(Outcome::Held, it));
+        Self::success(&[self]).into_iter().for_each(|it| page.verdict(Outcome::Held, &it));
+        for (outcome, clause) in IndexSet::<_>::from_iter(self.setbacks()) {
+            page.verdict(outcome, &format!("{clause} in some runs."));
+        }
         page.table(&COST_HEADINGS, self.cost_rows());
         page.lines(&self.remarks(&self.cost_rows().concat().concat()));
         if self.has_shares() {
