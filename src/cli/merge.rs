@@ -12,7 +12,7 @@ use crate::work::Shard;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 const CURE: &str = "run that shard again, with --shard I/K --format json";
@@ -114,32 +114,23 @@ impl Saved {
         }
     }
 
-    /// All that the shards of one job have in common, by name.
-    fn terms(&self) -> Vec<(String, String)> {
-        let Document { command, version, results, .. } = &self.document;
-        let mut terms = vec![
-            ("command".to_owned(), command.clone()),
-            ("version".to_owned(), version.clone()),
-            ("number of shards".to_owned(), self.shard.of.to_string()),
-            ("number of results".to_owned(), results.len().to_string()),
+    /// The first setting in which this shard differs from `other`: its name, and the two values.
+    fn difference(&self, other: &Self) -> Option<(String, [String; 2])> {
+        let (own, usual) = (&self.document, &other.document);
+        let of_file = [
+            ("command", [own, usual].map(|it| it.command.clone())),
+            ("version", [own, usual].map(|it| it.version.clone())),
+            ("number of shards", [self, other].map(|it| it.shard.of.to_string())),
+            ("number of results", [own, usual].map(|it| it.results.len().to_string())),
         ];
-        for result in results {
-            let job: BTreeMap<_, _> = result["job"].as_object().into_iter().flatten().collect();
-            let field = |key| (key, &result[key]);
-            // Other terms follow from these, as the default number of trials does from the seed.
-            let causes = ["algorithm", "point", "params", "n", "seed"].map(field);
-            let job = job.into_iter().map(|(key, value)| (key.as_str(), value));
-            let fields = causes.into_iter().chain(job).chain(["claims", "scope"].map(field));
-            terms.extend(fields.map(|(key, value)| (key.replace('_', "-"), canonical(value))));
-        }
-        terms
+        let of_results = own.results.iter().zip(&usual.results).flat_map(|(a, b)| settings([a, b]));
+        let mut all =
+            of_file.map(|(name, values)| (name.to_owned(), values)).into_iter().chain(of_results);
+        all.find(|(_, [own, usual])| own != usual)
     }
 
     fn belongs_with(&self, first: &Self) -> Result<(), Error> {
-        let mut pairs = self.terms().into_iter().zip(first.terms());
-        let Some(((term, own), (_, usual))) = pairs.find(|(own, usual)| own != usual) else {
-            return Ok(());
-        };
+        let Some((term, [own, usual])) = self.difference(first) else { return Ok(()) };
         let kind = if term == "seed" || term == "version" { &term } else { "job" };
         refuse!(
             "{} is from another {kind} than {}: it has {own} for {term}, not {usual}; \
@@ -161,6 +152,27 @@ impl Saved {
         }
         Ok(())
     }
+}
+
+/// Each setting of two `results` by name, with its value in both. A setting that can follow from
+/// others comes after them, as the default number of trials follows from the seed and the faults.
+fn settings(results: [&Value; 2]) -> Vec<(String, [String; 2])> {
+    let jobs = results.map(|result| &result["job"]);
+    // A job leaves out some settings while they have their defaults.
+    let keys = jobs.iter().filter_map(|job| job.as_object()).flat_map(|job| job.keys());
+    let mut keys = Vec::from_iter(BTreeSet::from_iter(keys.map(String::as_str)));
+    keys.sort_by_key(|key| ["max_steps", "trials"].iter().position(|it| it == key));
+    let causes = ["algorithm", "point", "params", "n", "seed"].map(|key| (key, results));
+    let effects = ["claims", "scope"].map(|key| (key, results));
+    let all = causes.into_iter().chain(keys.into_iter().map(|key| (key, jobs))).chain(effects);
+    let text =
+        |value: &Value| if value.is_null() { "the default".to_owned() } else { canonical(value) };
+    let name = |key: &str| match key {
+        "for" => "duration".to_owned(),
+        "at" => "script".to_owned(),
+        _ => key.replace('_', "-"),
+    };
+    all.map(|(key, pair)| (name(key), pair.map(|of| text(&of[key])))).collect()
 }
 
 /// Refuses shards of two builds, which may have two models. Shards may well be merged by another

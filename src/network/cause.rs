@@ -106,6 +106,8 @@ pub(crate) enum Refusal {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Damage {
     Size(u64),
+    /// It does not count its steps, although all traces of its kind do.
+    NoLength,
     Identities {
         ids: usize,
         n: u64,

@@ -145,6 +145,7 @@ fn refusal(name: &str, refusal: Refusal) -> String {
                 Damage::Length { stated, found } => {
                     format!("it has {found} steps, where it was saved with {stated}")
                 }
+                Damage::NoLength => "it lacks the length that it was saved with".to_owned(),
                 Damage::NoViolation => "the steps that it records do not break its property".to_owned(),
                 Damage::Times => "its times are missing, or run backward".to_owned(),
                 Damage::Shape => "it does not list its edges, or its swapped seats in rising order".to_owned(),

@@ -239,6 +239,8 @@ impl Trace {
             Damage::EmptyLoop
         } else if let Some(stated) = self.length.filter(|&stated| stated != found) {
             Damage::Length { stated, found }
+        } else if self.length.is_none() && (self.format > 1 || self.shows != Shows::Violation) {
+            Damage::NoLength
         } else if !times().is_sorted() || times().any(|at| at.is_some() != is_timed) {
             Damage::Times
         } else {

@@ -2,6 +2,7 @@
 
 use crate::command::{hustings, results};
 use serde_json::Value;
+use std::collections::BTreeSet;
 
 const PAGE: &str = include_str!("../../docs/faults.md");
 
@@ -48,5 +49,13 @@ fn the_tables_give_the_checkers_verdicts() {
         let cells = Vec::from_iter(faults.iter().map(|fault| cell(name, fault)));
         rows += &format!("| `{name}` | {} |\n", cells.join(" | "));
     }
-    assert!(rows.lines().all(|row| PAGE.contains(row)), "docs/faults.md should have:\n{rows}");
+    // The two must match row for row, so that the test cannot pass by comparing nothing.
+    let catalog = results("list", 0);
+    let is_of_an_algorithm = |line: &&str| {
+        let names = catalog.iter().map(|it| it["algorithm"].as_str().unwrap());
+        names.into_iter().any(|name| line.starts_with(&format!("| `{name}` |")))
+    };
+    let on_page = BTreeSet::from_iter(PAGE.lines().filter(is_of_an_algorithm));
+    assert!(!on_page.is_empty());
+    assert!(on_page == rows.lines().collect(), "docs/faults.md should have:\n{rows}");
 }

@@ -123,6 +123,20 @@ fn a_shard_that_is_cut_short_is_named() {
 }
 
 #[test]
+fn the_setting_in_which_shards_differ_is_named_although_only_one_records_it() {
+    for (job, flag, words) in [
+        ("simulate raft -n 3 --trials 4", "--for 500", "it has 500 for duration, not the default"),
+        ("simulate raft -n 3 --trials 4", "--dead 1", "it has [1] for dead, not the default"),
+        ("simulate raft -n 3 --trials 4 --cut 0-1", "--drift 1%", "0.01 for drift"),
+        ("check chang-roberts -n 3", "--max-depth 99", "99 for max-depth"),
+    ] {
+        let shards = Shards::of(job, 2);
+        shards.redo(2, &format!("{job} {flag}"), 2);
+        shards.run("merge 1.json 2.json").is_refused_with(words);
+    }
+}
+
+#[test]
 fn a_shard_of_another_job_seed_or_version_is_named() {
     let shards = Shards::of(SIMULATION, 2);
     let refuses = |words: &str| shards.run("merge 1.json 2.json").is_refused_with(words);

@@ -150,3 +150,18 @@ fn a_renamed_message_does_not_disarm_a_trace() {
     let run = replay(SAMPLE.replace("<2>", "Elect(2)"));
     assert!(run.code == 1 && run.out.contains("parts from the trace at step 1"), "{}", run.out);
 }
+
+#[test]
+fn a_trace_whose_steps_and_length_were_deleted_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(hustings_in(folder.path(), "exact chang-roberts -n 3 --witness .").code, 0);
+    let witnesses = folder.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let traces = Vec::from_iter(witnesses.chain([Path::new(SAMPLES).join("trace-clocks.json")]));
+    assert_eq!(traces.len(), 3);
+    for path in traces {
+        let mut trace: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+        trace["run"]["steps"] = json!([]);
+        trace.as_object_mut().unwrap().remove("length");
+        replay(trace.to_string()).is_refused_with("lacks the length");
+    }
+}
