@@ -6,17 +6,44 @@ use std::hash::Hash;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
-use tiny_http::{Header, Response, Server};
+use tiny_http::{Header, Request, Response, Server};
+
+const FORBIDDEN: &str =
+    "The explorer answers only its own page. Open it at 127.0.0.1 or localhost.";
 
 pub(crate) struct Reply {
     pub status: u16,
     pub body: String,
 }
 
-/// stateright's own explorer, on a port of its own.
+/// stateright's own explorer, on a loopback port of its own. It answers whoever finds that port, and
+/// cannot be stopped. So one that knows a model is started only when its routes are asked for.
 pub(crate) struct Upstream(SocketAddr);
 
+/// A model without states.
+struct Nothing;
+
+impl Model for Nothing {
+    type State = ();
+    type Action = ();
+
+    fn init_states(&self) -> Vec<()> {
+        Vec::new()
+    }
+
+    fn actions(&self, (): &(), _: &mut Vec<()>) {}
+
+    fn next_state(&self, (): &(), (): ()) -> Option<()> {
+        None
+    }
+}
+
 impl Upstream {
+    /// One that has only the page, its style sheet and its scripts to give.
+    pub fn of_files() -> io::Result<Self> {
+        Self::start(Nothing)
+    }
+
     pub fn start<M>(model: M) -> io::Result<Self>
     where
         M: Model + Send + Sync + 'static,
@@ -49,6 +76,24 @@ impl Upstream {
     }
 }
 
+/// Whether a request may come from our own page, or from a program that is no browser.
+///
+/// Any site that the user visits can send requests to loopback. The browser then names that site
+/// as the `Origin`, or as the `Host` if the site has pointed its own name at 127.0.0.1. The port is
+/// not compared with ours, since a tunnel may change it.
+fn is_local(request: &Request) -> bool {
+    let values = |name: &'static str| {
+        let headers = request.headers().iter().filter(move |header| header.field.equiv(name));
+        headers.map(|header| header.value.as_str().to_ascii_lowercase())
+    };
+    let is_loopback = |host: String| {
+        let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
+        ["127.0.0.1", "localhost", "[::1]"].contains(&name.map_or(&host[..], |(name, _)| name))
+    };
+    let is_own = |origin: String| values("Host").any(|host| origin == format!("http://{host}"));
+    values("Host").all(is_loopback) && values("Origin").all(is_own)
+}
+
 /// From now on, has `answer` reply to each method and URL that comes to `port`.
 pub(crate) fn serve(
     port: TcpListener,
@@ -68,7 +113,10 @@ pub(crate) fn serve(
                     Some((_, "js")) => "text/javascript",
                     Some(_) => "application/json",
                 };
-                let Reply { status, body } = answer(request.method().as_str(), url);
+                let Reply { status, body } = match is_local(&request) {
+                    true => answer(request.method().as_str(), url),
+                    false => Reply { status: 403, body: FORBIDDEN.to_owned() },
+                };
                 let header =
                     |name, value: &str| Header::from_bytes(name, value).expect("it is ASCII");
                 let response = Response::from_data(body)

@@ -13,6 +13,7 @@ mod command;
 mod ends;
 mod estimate;
 mod exact;
+mod explorer;
 mod faults_page;
 mod help;
 mod list;

@@ -27,7 +27,7 @@ use crate::stored::json::{Value, json};
 use crate::trace::Trace;
 use scene::{AnyScene, BAD, GOOD, OPEN, Request, scene};
 use std::net::TcpListener;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Instant;
 
 /// The check behind the page.
@@ -49,7 +49,9 @@ struct Contents {
 pub(crate) struct Explorer {
     rules: Rules,
     address: std::net::SocketAddr,
-    upstream: Upstream,
+    files: Upstream,
+    /// It serves stateright's own routes, which our page does not use.
+    routes: OnceLock<Option<Upstream>>,
     contents: Mutex<Contents>,
     /// Told when the page asks for the search to go on without a bound.
     search_further: Box<dyn Fn() + Send + Sync>,
@@ -83,7 +85,8 @@ impl Explorer {
         let explorer = Arc::new(Self {
             rules: rules.clone(),
             address: port.local_addr().map_err(failed)?,
-            upstream: first.clone().start_upstream().map_err(failed)?,
+            files: Upstream::of_files().map_err(failed)?,
+            routes: OnceLock::new(),
             contents: Contents {
                 scenes: vec![first],
                 paths,
@@ -134,7 +137,7 @@ impl Explorer {
         let body = match (method, route) {
             ("GET", "/app.js") => include_str!("app.js").to_owned(),
             ("GET", "/app.css") => {
-                self.upstream.ask(method, route).body + diagram::DARK + include_str!("app.css")
+                self.files.ask(method, route).body + diagram::DARK + include_str!("app.css")
             }
             ("GET" | "POST", "/.search") => {
                 let mut contents = self.contents();
@@ -150,7 +153,14 @@ impl Explorer {
                     None => return Reply { status: 404, body: "null".to_owned() },
                 }
             }
-            _ => return self.upstream.ask(method, route),
+            _ if route.starts_with("/.") => {
+                let scene = self.contents().scenes[0].clone();
+                return match self.routes.get_or_init(|| scene.start_upstream().ok()) {
+                    Some(routes) => routes.ask(method, route),
+                    None => Reply { status: 502, body: String::new() },
+                };
+            }
+            _ => return self.files.ask(method, route),
         };
         Reply { status: 200, body }
     }
