@@ -24,6 +24,8 @@ fi
 
 folder=${FOLDER:-shards}
 mkdir -p "$folder"
+# If this task fails, merge must miss its shard, and not find that of an earlier job.
+rm -f "$folder/$SLURM_ARRAY_TASK_ID.json"
 # merge reads only .json files, so a task that is killed leaves nothing that it could take for a shard.
 draft=$folder/$SLURM_ARRAY_TASK_ID.$SLURM_JOB_ID.part
 trap 'rm -f "$draft"' EXIT
