@@ -18,11 +18,12 @@ pub const SILENT_LEARNER: usize = 5;
 pub const STALE_HEARTBEAT: usize = 6;
 
 const ABOUT: [About; 7] = [
-    About::new("unsaved-vote", "a vote is not saved").source("datatechnology/cornerstone 65"),
+    About::new("unsaved-vote", "a vote is not saved").source("seaweedfs/raft 9"),
     About::new("cleared-vote", "news of a leader clears the vote").source("camunda/camunda 5356"),
     About::new("stale-vote", "a vote of an earlier term counts")
         .source("andreev-io/little-raft 44"),
-    About::new("repeated-vote", "votes are counted, not voters").source("xnnyygn/xraft 27"),
+    About::new("repeated-vote", "votes are counted, not voters")
+        .source("butaneprotocol/oracles 18"),
     About::new("silent-prevote", "a pre-vote of a lower term gets no answer")
         .source("etcd-io/etcd 8501"),
     About::new("silent-learner", "a learner does not vote").source("etcd-io/etcd 10998"),
