@@ -48,6 +48,9 @@ mod work;
 
 // Test code that needs private items.
 #[cfg(test)]
+#[path = "../tests/unit/late_coins.rs"]
+mod late_coins;
+#[cfg(test)]
 #[path = "../tests/unit/lean_tie/mod.rs"]
 mod lean_tie;
 #[cfg(test)]

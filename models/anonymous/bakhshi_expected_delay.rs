@@ -86,7 +86,9 @@ impl Actor for BakhshiExpectedDelay {
         State::Electing(Node { mode: self.rest(o), hops: 1 })
     }
 
-    fn on_random(&self, _: Id, _: &mut Cow<State<Node>>, wait: &Wait, o: &mut Out<Self>) {
+    fn on_random(&self, _: Id, state: &mut Cow<State<Node>>, wait: &Wait, o: &mut Out<Self>) {
+        // Under stateright's own `ActorModel`, a message may have come while the coin was pending.
+        let State::Electing(Node { mode: Mode::Idle, .. }) = **state else { return };
         match *wait {
             Wait::Longer => o.set_timer(Timer::TossAgain, Pips::exactly(self.0.n() as u64).range()),
             Wait::Between(over, most) if over + 1 == most => {

@@ -60,9 +60,12 @@ impl ProbabilisticFranklin {
         o.send(self.seat.neighbour(to), Msg::Token(Token { hop: token.hop + 1, ..token }));
     }
 
-    /// Ends the round, if a token of it has come from each side.
+    /// Ends the round, if the node's identity is drawn and a token of it has come from each side.
     fn compare(&self, node: &mut Node<Candidate>, o: &mut Out<Self>) {
         let Node::Active(Candidate { identity, bit, inbox }) = node else { return };
+        if *identity == 0 {
+            return;
+        }
         let Some((left, right)) = inbox.pair(|token| token.bit == *bit) else { return };
         if left.identity.max(right.identity) > *identity {
             inbox.drain().for_each(|(from, early)| self.pass_on(from.opposite(), early, o));

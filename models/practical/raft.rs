@@ -5,7 +5,8 @@
 //! The two options are from Ongaro's thesis. With `prevote` a server first asks whether it could
 //! win, and raises no term unless a majority has lost the leader too (section 9.6). With
 //! `check-quorum` a leader that no majority answers steps down (6.2), and a server that has a
-//! leader ignores requests for votes (4.2.3).
+//! leader ignores requests for votes (4.2.3). Etcd refuses a pre-vote for the sake of a recent leader
+//! only under CheckQuorum, so `prevote` alone is stricter than etcd's.
 //!
 //! Nothing is replicated: a log is its length, which never changes. A heartbeat is acknowledged only
 //! under `check-quorum`, since nothing else would read the answer. Terms are unbounded, so a search
