@@ -159,9 +159,9 @@ fn a_csv_file_without_rows_has_the_leading_columns() {
 
 #[test]
 fn a_node_that_stays_paused_does_not_fill_the_memory() {
-    // Four million heartbeats would wait for the 19 nodes, and take over 60 MB.
-    let pauses = String::from_iter((1..20).map(|seat| format!(" --at 1000:pause={seat}")));
-    let job = "simulate raft -n 20 --param heartbeat=1 --for 2e5 --trials 1 --threads 1";
+    // The other six keep a leader, three million of whose heartbeats would wait for these five.
+    let pauses = String::from_iter((1..6).map(|seat| format!(" --at 1000:pause={seat}")));
+    let job = "simulate raft -n 11 --param heartbeat=1 --for 6e5 --trials 1 --threads 1";
     let run = hustings(&format!("{job}{pauses} --max-steps 1e9 --max-memory 40MB"));
     assert_eq!(run.code, 0, "{}{}", run.out, run.err);
 }
