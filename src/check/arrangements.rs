@@ -93,7 +93,6 @@ impl Search<'_> {
             permuted: rules.is_named() && self.base.ids.is_none(),
             arrangements: all.count(),
             symmetry: all.symmetry,
-            ..Scope::default()
         };
         let spell =
             |(scenario, witness), is_undecided| self.spell(actors, scenario, witness, is_undecided);
