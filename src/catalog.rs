@@ -40,7 +40,7 @@ impl Parts {
     ) -> Result<Self, String> {
         let params = Arc::new(A::Params::read(given)?);
         Ok(Self {
-            claims: claims(A::properties_for(&params)),
+            claims: claims(A::properties_for(&params), A::pips),
             costs: A::COSTS.iter().map(|cost| cost.heading).collect(),
             family: Family::Actors(Actors::of::<A>(params.clone())),
             sampler: sampler(params),
@@ -55,8 +55,11 @@ pub(crate) struct Configured {
     pub sampler: Sampler,
 }
 
-fn claims<S>(properties: Vec<Property<S>>) -> Vec<Claim> {
-    properties.iter().map(|property| property.claim).collect()
+fn claims<S>(properties: Vec<Property<S>>, pips: fn(std::time::Duration) -> u64) -> Vec<Claim> {
+    properties
+        .iter()
+        .map(|property| Claim { limit: pips(property.limit), ..property.claim })
+        .collect()
 }
 
 impl Algorithm {
@@ -81,7 +84,7 @@ impl Algorithm {
             let params = Arc::new(B::Params::read(given)?);
             let family = Family::Beepers(Beepers::of::<B>(params.clone()));
             Ok(Parts {
-                claims: claims(B::properties_for(&params)),
+                claims: claims(B::properties_for(&params), |limit| limit.as_millis() as u64),
                 costs: B::COSTS.iter().map(|cost| cost.heading).collect(),
                 family,
                 sampler: Sampler::beeping::<B>(params),

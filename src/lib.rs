@@ -58,7 +58,7 @@ mod lean_tie;
 mod mistakes;
 
 pub use catalog::{Algorithm, Catalog};
-pub use check::Verdict;
+pub use check::{Verdict, WorstCase};
 pub use error::Error;
 pub use estimate::{Estimate, Exponent, Fit, Growth};
 pub use exact::{
@@ -70,9 +70,9 @@ pub use library::exact::Exact;
 pub use library::simulate::Simulation;
 pub use network::{Delay, Shape};
 pub use protocol::{
-    About, Act, BeepCost, Beeping, Chance, Channels, Control, Cost, Draw, Election, Fault, Given,
-    Graph, Identity, Luck, Medium, Node, Parameter, Params, Property, Role, Seat, Service, Side,
-    Synchrony, Topology, View, Weight,
+    About, Act, Aim, BeepCost, Beeping, Chance, Channels, Control, Cost, Draw, Election, Fault,
+    Given, Graph, Identity, Luck, Medium, Node, Parameter, Params, Property, Role, Seat, Service,
+    Side, Synchrony, Topology, View, Weight,
 };
 pub use simulate::{
     Difference, Failover, Frequency, LongRuns, Measurement, Run, Summary, Violation,

@@ -1,6 +1,7 @@
 //! The check of a message-passing algorithm: each arrangement is searched alone.
 
-use super::plan::{REDUCED, Task};
+use super::continuation::Unfinished;
+use super::plan::{self, REDUCED};
 use super::result::Scope;
 use super::tally::Tally;
 use super::worker::Worker;
@@ -95,7 +96,7 @@ impl Search<'_> {
             symmetry: all.symmetry,
         };
         let spell =
-            |(scenario, witness), is_undecided| self.spell(actors, scenario, witness, is_undecided);
+            |(scenario, witness), is_suspect| self.spell(actors, scenario, witness, is_suspect);
         Ok((scope, tally.map(spell).confirmed()?))
     }
 
@@ -125,7 +126,7 @@ impl Search<'_> {
     ) -> Result<Tally<Witness<TimedMove>>, Cause> {
         let claims = &self.rules.claims;
         let searched = match self.job.engine {
-            Engine::Packed => Task::new(self, worker, scenario, meter).run(REDUCED, self.goal),
+            Engine::Packed => plan::run(REDUCED, self, worker, (scenario, self.goal), meter),
             Engine::Stateright => {
                 self.by_stateright(actors, worker, scenario, meter).map(|it| (it, Vec::new()))
             }
@@ -140,9 +141,10 @@ impl Search<'_> {
                 }
                 let blind = if scenario.unreliable { findings.seen.read_messages } else { 0 };
                 let doubts = members(blind & !findings.broken())
-                    .map(|property| (property, Note::ReadsMessages))
-                    .collect();
-                Ok(Tally { reductions, doubts, ..Tally::of(findings, claims) })
+                    .map(|property| (property, Note::ReadsMessages));
+                let mut tally = Tally { reductions, ..Tally::of(findings, claims) };
+                tally.doubts.extend(doubts);
+                Ok(tally)
             }
             Err(failure @ Failure::Conflates(_)) => Err(self.blame(scenario, failure)),
             Err(failure) => {
@@ -171,13 +173,15 @@ impl Search<'_> {
         meter: &Meter,
     ) -> Result<Findings<TimedMove>, Failure> {
         let system = ActorSystem::new(actors, &self.rules.claims, scenario);
-        let findings = match scenario.links.delay {
-            None => self.stateright(system, meter)?.at_once(),
-            _ => self.stateright(TimedSystem::new(system), meter)?,
+        let unfinished = Unfinished { search: self, actors, scenario, meter };
+        let findings = match scenario.has_clocks() {
+            true => self.stateright(TimedSystem::new(system, self.goal.wanted), unfinished)?,
+            false => self.stateright(system, unfinished)?,
         };
         // stateright too takes equal values for one, and only the packed tables keep their aliases.
         if findings.limit.is_none() && !self.goal.is_over(findings.broken()) {
-            Task::new(self, worker, scenario, meter).run(REDUCED, self.goal)?;
+            let search = Self { continues: false, ..self.clone() };
+            plan::run(REDUCED, &search, worker, (scenario, self.goal), meter)?;
         }
         Ok(findings)
     }

@@ -27,6 +27,7 @@ impl Search<'_> {
     ) -> Result<Tally<Located>, Cause> {
         let Some(automorphisms) = self.automorphisms(scenario) else { return Ok(Tally::default()) };
         let search = |worker: &mut Worker, scenario: &Scenario| {
+            worker.learned.clear();
             worker.move_to(scenario, self.rules, meter)?;
             let deeper = self.deepened(&mut worker.space, scenario);
             let found =
@@ -37,8 +38,12 @@ impl Search<'_> {
         if automorphisms.is_empty() || self.is_over_or_in_doubt(&tally) {
             return Ok(tally);
         }
-        let tables = worker.learned.as_mut().unwrap_or(&mut worker.space.tables);
-        let conflicts = tables.conflicts(&automorphisms, meter);
+        let tables = worker.learned.iter_mut().chain([&mut worker.space.tables]);
+        let used = tables.filter(|tables| tables.seats().next().is_some());
+        let mut conflicts =
+            Vec::from_iter(used.flat_map(|tables| tables.conflicts(&automorphisms, meter)));
+        conflicts.sort_by_key(|&(seats, _)| seats);
+        conflicts.dedup_by_key(|&mut (seats, _)| seats);
         let hindrance = conflicts.first().map(|&(_, (a, b))| Hindrance::Conflict(a, b));
         let applied = Applied::unless(Technique::Automorphisms, hindrance);
         tally.reductions.extend(meter.allows(0).is_ok().then_some(applied));

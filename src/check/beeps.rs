@@ -61,9 +61,9 @@ impl Search<'_> {
         let (start, spread) = (beeper.start().map_err(blame)?, beeper.spread().map_err(blame)?);
         let beeps = Beeps { search: self, beeper, medium: beepers.medium, scenario, start, spread };
         let tally = beeps.check().map_err(|failure| self.blame(scenario, failure))?;
-        let confirm = |witness, is_undecided| match self.base.n {
+        let confirm = |witness, is_suspect| match self.base.n {
             ..=MAX_TRACED_NODES => {
-                self.confirm(|| beeps.system(true), scenario.clone(), &witness, is_undecided)
+                self.confirm(|| beeps.system(true), scenario.clone(), &witness, is_suspect)
             }
             _ => Ok(Confirmed::TooLarge),
         };
@@ -122,7 +122,7 @@ impl Beeps<'_> {
 
     fn check(&self) -> Result<Tally<Witness<BeepMove>>, Failure> {
         let keeps_odds = self.spread == Spread::Finite;
-        let Explored { graph, mut findings, can_go_on } = match self.explore(keeps_odds)? {
+        let Explored { graph, mut findings, can_go_on, .. } = match self.explore(keeps_odds)? {
             Ok(explored) => explored,
             Err(stop) => {
                 return Ok(Tally::of(Findings::unstarted(stop)?, &self.search.rules.claims));
@@ -145,7 +145,7 @@ impl Beeps<'_> {
         drop(graph);
         findings.ends = self.vet_odds()? || can_end && self.ends_with_odds()?;
         // A toss that may fall either way also leaves components that a real run is caught in.
-        (findings.settles, findings.undecided) = (true, Vec::new());
+        findings.unsettled = 0;
         let mut open = findings.broken()
             | self.search.goal.lasting
             | if loops && !has_premise { endless } else { 0 };

@@ -38,13 +38,13 @@ impl Tally<Result<Confirmed, Cause>> {
 }
 
 impl Search<'_> {
-    /// `is_undecided` tells that the run shows no more than a way to a bound.
+    /// `is_suspect` tells that the run is a suspected livelock, and no violation.
     pub(super) fn confirm<S: System>(
         &self,
         system: impl FnOnce() -> S,
         scenario: Scenario,
         witness: &Witness<S::Action>,
-        is_undecided: bool,
+        is_suspect: bool,
     ) -> Result<Confirmed, Cause> {
         let work = (witness.moves.len() as u64).max(1).saturating_mul(scenario.n);
         if work > MAX_CONFIRMED {
@@ -52,7 +52,7 @@ impl Search<'_> {
         }
         let (system, claim) = (system(), self.rules.claims[witness.property]);
         let shows = match claim.kind {
-            _ if is_undecided => Shows::Boundary,
+            _ if is_suspect => Shows::Livelock,
             Kind::Sometimes => Shows::Witness,
             kind if kind.is_persistence() => Shows::Recurrence,
             _ => Shows::Violation,
@@ -85,11 +85,13 @@ impl Search<'_> {
             shows,
             network: scenario,
             shortest: witness.is_shortest,
-            stem: witness.stem,
+            stem: witness.stem.filter(|_| !is_suspect),
+            recovers_until: witness.stem.filter(|_| is_suspect),
             length: Some(run.steps.len()),
             run,
         };
         if !ends_in_one_state
+            && !is_suspect
             && Replay::within(self.rules, &trace, MAX_STATES_AFTER)?.ending == Ending::Passes
         {
             return Err(unconfirmed(None));

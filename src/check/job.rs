@@ -2,7 +2,7 @@
 
 use crate::graph::Bounds;
 use crate::network::{Cause, Delay, Refusal, Scenario};
-use crate::protocol::{Family, Kind, Mask, Rules, Synchrony, mask_where, members};
+use crate::protocol::{Family, Kind, Mask, Rules, Synchrony, mask_of, mask_where, members};
 use crate::system::{BeepSystem, MAX_TRACED_NODES};
 
 /// The usual limit on states where a property may fail by design. Its failure is rare because the
@@ -43,6 +43,8 @@ pub(crate) struct Job {
     pub engine: Engine,
     pub no_reduce: bool,
     pub max_states: Option<u64>,
+    /// Whether to find the longest time for which no one leader serves.
+    pub worst_case: bool,
     /// Whether a larger network is checked too. Only the largest must show that some node leads.
     pub has_larger_size: bool,
     /// Whether one violation is enough, which leaves the other properties inconclusive.
@@ -62,23 +64,31 @@ pub(crate) struct Admitted {
 impl Job {
     /// Refuses, before any work, what cannot be checked.
     pub fn admit(&self, rules: &Rules, n: u64) -> Result<Admitted, Cause> {
-        let rules = rules.including(&self.properties);
+        let rules = rules.including(&self.properties).with_deadline(self.scenario.deadline);
         let refuse = |refusal| Err(Cause::Refused(rules.name, refusal));
         let named = |mask: Mask, name: &String| Ok::<_, Cause>(mask | 1 << rules.property(name)?);
         let named = self.properties.iter().try_fold(0, named)?;
-        let asked = if named == 0 { (1 << rules.claims.len()) - 1 } else { named };
+        let in_time = mask_of(&rules.claims, Kind::LeaderInTime);
+        let asked = if named == 0 { (1 << rules.claims.len()) - 1 } else { named | in_time };
         let mut job = self.with_assumption(&rules);
-        job.scenario.settle_shape(&rules);
+        job.scenario.settle(&rules);
         if members(asked).any(|it| rules.may_fail.contains(&rules.claims[it].name)) {
             job.max_states.get_or_insert(USUAL_STATES_IF_FALLIBLE);
         }
         job.base(n).admit_to_search(&rules)?;
         let is_beeping = matches!(rules.family, Family::Beepers(_));
-        let decidable = |kind: Kind| kind.is_reachability() || !job.scenario.unreliable;
+        let decidable = |kind: Kind| match kind.is_deadline() {
+            true => job.scenario.has_clocks(),
+            false => kind.is_reachability() || !job.scenario.unreliable,
+        };
         let undecidable = asked & !mask_where(&rules.claims, decidable);
         if is_beeping && job.bounds.in_flight.is_some() {
             refuse(Refusal::LockStep)
-        } else if named != 0 && undecidable == named {
+        } else if job.worst_case && is_beeping {
+            refuse(Refusal::LockStep)
+        } else if job.worst_case && !job.scenario.has_clocks() {
+            refuse(Refusal::NeedsClocks("--worst-case"))
+        } else if named != 0 && undecidable == asked && job.scenario.unreliable {
             let names = members(named).map(|property| rules.claims[property].name).collect();
             refuse(Refusal::Undecidable { names, is_declared: job.stated == Stated::ByModel })
         } else if job.engine == Engine::Stateright

@@ -4,6 +4,7 @@ mod arrangements;
 mod automorphisms;
 mod beeps;
 mod confirm;
+mod continuation;
 mod job;
 mod plan;
 mod reductions;
@@ -17,11 +18,12 @@ mod tally;
 pub(crate) mod tests;
 mod worker;
 
+pub(crate) use continuation::{GIVES_UP_AFTER, RETRIES, SETTLES_AFTER};
 pub(crate) use job::{Admitted, Engine, Job, Stated};
 pub(crate) use reductions::{Applied, Hindrance, Technique};
 pub(crate) use replay::{Ending, Replay};
-pub use result::Verdict;
 pub(crate) use result::{Judgement, Note, Part, join};
+pub use result::{Verdict, WorstCase};
 
 use crate::graph::{BreadthFirst, Failure, Findings, Goal, Until, Witness};
 use crate::meter::Limits;
@@ -42,6 +44,10 @@ struct Search<'a> {
     /// The property `terminates`, if it is wanted.
     endless: Mask,
     limits: Limits,
+    /// The deadlines that are wanted.
+    deadlines: Mask,
+    /// Whether runs that meet a bound are continued at random, to see that they recover.
+    continues: bool,
     /// Whether there is one arrangement.
     is_lone: bool,
     /// The shard of one arrangement's runs, and the threads that search it.
@@ -71,6 +77,8 @@ pub(crate) fn run(
         rules,
         job,
         base: job.base(n),
+        deadlines: mask_where(&rules.claims, Kind::is_deadline) & wanted,
+        continues: true,
         is_lone: false,
         within_one: (Shard::WHOLE, 1),
         goal: Goal { wanted: *wanted, until, sought, lasting, bounds: job.bounds },
@@ -87,13 +95,21 @@ pub(crate) fn run(
     };
     tally.untested = tally.untested.map(|untested| untested & wanted);
     tally.need_leader &= if job.has_larger_size { 0 } else { *wanted };
-    tally.doubts.extend(members(*undecidable).map(|property| (property, Note::Undecidable)));
+    tally.doubts.extend(members(*undecidable).map(|property| match rules.claims[property].kind {
+        kind if kind.is_deadline() => (property, Note::NeedsClocks),
+        _ => (property, Note::Undecidable),
+    }));
+    let worst_case = match &rules.family {
+        Family::Actors(actors) if job.worst_case => Some(search.worst_case(actors, pool)?),
+        _ => None,
+    };
     if job.scenario.is_unlimited() {
         tally.premises.extend(members(search.endless).map(|it| (it, Note::FaultsStop)));
     }
     let name = |property: usize| rules.claims[property].name.to_owned();
     let names = members(wanted | undecidable).map(|property| (property, name(property))).collect();
-    Ok(Part::new(rules, n, job, shard, scope, Raw { names, sought, lasting, tally }))
+    Ok(Part::new(rules, n, job, shard, scope, Raw { names, sought, lasting, tally })
+        .with_worst_case(worst_case))
 }
 
 impl Search<'_> {
@@ -140,17 +156,26 @@ impl Search<'_> {
             };
             findings.witnesses.extend(members(endless).map(witness));
         }
-        if goal.lasting & goal.wanted != 0 {
+        let (persistence, mut frontier) = (goal.lasting & goal.wanted, Vec::new());
+        if persistence != 0 {
             let one_leader = mask_of(&self.rules.claims, Kind::StableLeader);
-            graph.persistence(space, goal.lasting & goal.wanted, one_leader, &mut findings);
+            frontier = graph.persistence(space, persistence, one_leader, &mut findings);
         }
-        Ok(Explored { graph, findings, can_go_on: lasso.is_some() })
+        Ok(Explored { graph, findings, frontier, can_go_on: lasso.is_some() })
     }
 }
 
 struct Explored<M> {
     graph: BreadthFirst,
     findings: Findings<M>,
+    /// A state of each bottom component that meets a bound, if a persistence property is wanted.
+    frontier: Vec<u32>,
     /// Whether a scheduler can keep some run from ever ending.
     can_go_on: bool,
+}
+
+impl<M> Explored<M> {
+    fn without_graph(findings: Findings<M>) -> Self {
+        Self { graph: BreadthFirst::default(), findings, frontier: Vec::new(), can_go_on: false }
+    }
 }

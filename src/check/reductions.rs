@@ -22,10 +22,11 @@ pub(crate) enum Hindrance {
     Behaviour,
     /// It leaves too many states of a complete network, or of a graph whose nodes ignore messages.
     Density,
-    Clocks,
     /// A wanted property is about cycles, which zones do not keep.
     Components,
     ReadsMessages,
+    /// A condition could tell the images of a state apart, in a way that is not judged.
+    ReadsSeats,
     /// No two seats have the same identity, links and part.
     DistinctSeats,
     /// The nodes in these seats behave differently.

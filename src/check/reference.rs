@@ -5,8 +5,10 @@
 //! violated is judged again on a graph of whole states.
 
 use super::Search;
-use crate::graph::{Bounds, Failure, Findings, Goal, Until, Witness};
+use super::continuation::Unfinished;
+use crate::graph::{Bounds, BreadthFirst, Failure, Findings, Goal, Until, Witness};
 use crate::meter::{Limit, Meter};
+use crate::network::TimedMove;
 use crate::protocol::{Mask, members};
 use crate::system::{Judged, Plain, System};
 use stateright::{Checker, Model, Property};
@@ -92,24 +94,27 @@ impl<S: System> Model for Watched<S> {
 }
 
 impl Search<'_> {
-    pub(super) fn stateright<S: System>(
+    pub(super) fn stateright<S: System<Action: Into<TimedMove>>>(
         &self,
         system: S,
-        meter: &Meter,
-    ) -> Result<Findings<S::Action>, Failure> {
-        let mut findings = self.stateright_safety(&system, meter)?;
-        let open = self.goal.wanted & !findings.broken();
-        if open != 0 && !self.goal.is_over(findings.broken()) {
-            let until = if findings.states == 0 { self.goal.until } else { Until::AllBroken };
-            let graph = self.plain(&system, meter, Goal { until, ..self.goal.only(open) })?;
-            findings.limit = findings.limit.or(graph.limit);
-            findings.boundary = findings.boundary.or(graph.boundary);
-            let Findings { is_bounded, ends, settles, undecided, seen, .. } = graph;
-            let states = if findings.states == 0 { graph.states } else { findings.states };
-            findings = Findings { states, is_bounded, ends, settles, undecided, seen, ..findings };
-            findings.adopt(graph.witnesses);
+        unfinished: Unfinished,
+    ) -> Result<Findings<TimedMove>, Failure> {
+        let theirs = self.stateright_safety(&system, unfinished.meter)?.timed();
+        let open = self.goal.wanted & !theirs.broken();
+        if open == 0 || self.goal.is_over(theirs.broken()) {
+            return Ok(theirs);
         }
-        Ok(findings)
+        let until = if theirs.states == 0 { self.goal.until } else { Until::AllBroken };
+        let mut findings = match Plain::new(&system, system.start(), unfinished.meter) {
+            Ok(mut space) => {
+                unfinished.explore(&mut space, Goal { until, ..self.goal.only(open) })?
+            }
+            Err(stop) => Findings::unstarted(stop)?,
+        };
+        findings.states = if theirs.states == 0 { findings.states } else { 0 };
+        let mut total = theirs;
+        total.join(findings);
+        Ok(total)
     }
 
     /// The verdicts of stateright's checker on the safety properties. It keeps no bounds of ours, so
@@ -144,20 +149,11 @@ impl Search<'_> {
             std::mem::take(&mut *checker.model().log());
         if misbehaved {
             // Our own search meets the breach again, and can tell at which step.
-            limit = self.plain(system, meter, Goal::EVERYTHING)?.limit;
+            limit = match Plain::new(system, system.start(), meter) {
+                Ok(mut space) => BreadthFirst::run(&mut space, Goal::EVERYTHING, false)?.1.limit,
+                Err(stop) => Some(Failure::sift(stop, 0)?),
+            };
         }
         Ok(Findings { states: states as u64, witnesses, limit, boundary, ..Findings::default() })
-    }
-
-    fn plain<S: System>(
-        &self,
-        system: &S,
-        meter: &Meter,
-        goal: Goal,
-    ) -> Result<Findings<S::Action>, Failure> {
-        match Plain::new(system, system.start(), meter) {
-            Ok(mut space) => Ok(self.explore(&mut space, goal, false)?.findings),
-            Err(stop) => Findings::unstarted(stop),
-        }
     }
 }

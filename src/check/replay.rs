@@ -1,8 +1,9 @@
 //! Runs a saved trace against today's model.
 
+use super::continuation::Continuations;
 use crate::graph::{BreadthFirst, Goal};
 use crate::meter::{Limits, Meter};
-use crate::network::{Budget, Cause, Damage, Refusal, Whereabouts};
+use crate::network::{Budget, Cause, Damage, Refusal, TimedMove, Whereabouts};
 use crate::protocol::{Beepers, Family, Kind, Mask, Rules, Spread};
 use crate::system::packed::PackedBeeps;
 use crate::system::{Action, BeepSystem, Plain, Reference, Space, Stop, System};
@@ -15,6 +16,8 @@ pub(crate) enum Ending {
     Passes,
     /// What follows the trace is too large, or too random, to tell whether it can go on for ever.
     Unknown,
+    /// No random continuation of it recovers.
+    Suspect,
     /// A run that is no counterexample still shows what it did.
     Shows,
 }
@@ -43,7 +46,9 @@ impl Replay {
     }
 
     pub(super) fn within(rules: &Rules, saved: &Trace, max_states: u64) -> Result<Self, Cause> {
-        let rules = &rules.including(std::slice::from_ref(&saved.property));
+        let rules = &rules
+            .including(std::slice::from_ref(&saved.property))
+            .with_deadline(saved.network.deadline);
         let replaying = Replaying { rules, saved, property: saved.fit(rules)?, max_states };
         match (Reference::new(rules, &saved.network)?, &rules.family) {
             (Reference::Actors(system), _) => replaying.actors(&system),
@@ -63,8 +68,11 @@ impl Replaying<'_> {
         self.rules.claims[self.property].kind
     }
 
-    fn actors<S: System>(&self, system: &S) -> Result<Replay, Cause> {
-        self.follow(system, |last| {
+    fn actors<S: System<Action: Into<TimedMove>>>(&self, system: &S) -> Result<Replay, Cause> {
+        self.follow(system, |last, moves| {
+            if self.saved.shows == Shows::Livelock {
+                return self.recovery(&Vec::from_iter(moves.into_iter().map(Into::into)));
+            }
             self.outlook(
                 |meter| Plain::new(system, system.without_faults(last.clone()), meter),
                 |_| false,
@@ -72,11 +80,24 @@ impl Replaying<'_> {
         })
     }
 
+    /// Whether some random continuation of a run recovers.
+    fn recovery(&self, run: &[TimedMove]) -> Ending {
+        let Family::Actors(actors) = &self.rules.family else { return Ending::Unknown };
+        let (meter, property) =
+            (Meter::start(Limits::default()), (&self.rules.claims[..], self.property));
+        let continuations = Continuations::new(actors, property, &self.saved.network, &meter).ok();
+        match continuations.and_then(|mut continuations| continuations.recovers(run).ok()) {
+            Some(true) => Ending::Passes,
+            Some(false) => Ending::Suspect,
+            None => Ending::Unknown,
+        }
+    }
+
     fn beeps(&self, system: &BeepSystem, beepers: &Beepers) -> Result<Replay, Cause> {
         let beeper = self.rules.sized(beepers, self.saved.network.n)?;
         let (spread, is_lasting) = (beeper.spread().ok(), self.kind().is_persistence());
         let claims = if is_lasting { &self.rules.claims[..] } else { &[] };
-        self.follow(system, |last| {
+        self.follow(system, |last, _| {
             let nodes = |odds: bool| {
                 let nodes = BeepSystem::nodes(last);
                 nodes.map(move |(_, it)| (if odds { it.clone() } else { it.without_odds() }, 1))
@@ -121,11 +142,7 @@ impl Replaying<'_> {
             if is_caught {
                 return if is_partial(&space) { Ending::Unknown } else { Ending::Violates };
             } else if findings.limit.is_none() {
-                return if lasting == 0 || findings.settles {
-                    Ending::Passes
-                } else {
-                    Ending::Unknown
-                };
+                return if findings.unsettled == 0 { Ending::Passes } else { Ending::Unknown };
             }
         }
         Ending::Unknown
@@ -135,7 +152,7 @@ impl Replaying<'_> {
     fn follow<S: System>(
         &self,
         system: &S,
-        outlook: impl Fn(&S::State) -> Ending,
+        outlook: impl Fn(&S::State, Vec<S::Action>) -> Ending,
     ) -> Result<Replay, Cause> {
         let (Self { rules, saved, property, .. }, kind) = (self, self.kind());
         let (mut run, mut state) = Run::begin(system);
@@ -145,7 +162,7 @@ impl Replaying<'_> {
                 && !kind.is_persistence()
                 && !saved.shows.is_cost()
         };
-        let mut entry = None;
+        let (mut entry, mut moves) = (None, Vec::new());
         for (number, recorded) in (1..).zip(&saved.run.steps) {
             let Some(step) = recorded.find(system, &state).filter(|_| !is_reached(&state)) else {
                 parts_at.get_or_insert(number);
@@ -154,6 +171,7 @@ impl Replaying<'_> {
             let (taken, next) = Step::take(system, &state, &step);
             parts_at = parts_at.or((taken != *recorded).then_some(number));
             run.steps.push(taken);
+            moves.push(step);
             let before = std::mem::replace(&mut state, next);
             entry = if saved.stem == Some(number - 1) { Some(before) } else { entry };
         }
@@ -172,9 +190,14 @@ impl Replaying<'_> {
             _ if saved.shows.is_cost() && parts_at.is_none() => Ending::Shows,
             _ if saved.shows.is_cost() => Ending::Passes,
             _ if saved.shows == Shows::Boundary && is_whole => Ending::Shows,
+            _ if saved.shows == Shows::Livelock && is_whole && !is_reached(&state) => {
+                outlook(&state, moves)
+            }
             Kind::Sometimes if is_reached(&state) => Ending::Shows,
             Kind::Terminates if is_whole && is_loop => Ending::Violates,
-            _ if is_whole && (kind == Kind::Terminates || kind.is_persistence()) => outlook(&state),
+            _ if is_whole && (kind == Kind::Terminates || kind.is_persistence()) => {
+                outlook(&state, moves)
+            }
             _ if is_reached(&state) => Ending::Violates,
             _ => Ending::Passes,
         };

@@ -44,8 +44,9 @@ pub(crate) enum Note {
     TooManyStates,
     /// Another property's violation ended the search.
     FirstViolation,
-    /// The search was complete within the model's boundary and the user's bounds.
-    Bounded(Option<String>, Bounds),
+    /// The search was complete within the model's boundary and the user's bounds, and this many
+    /// of its runs were continued at random, and recovered.
+    Bounded(Option<String>, Bounds, u64),
     /// An at-end property, where no run ends.
     NoRunEnds,
     /// A property about leaders, where no node ever leads.
@@ -54,8 +55,12 @@ pub(crate) enum Note {
     Undecidable,
     /// A condition on the messages in flight, on an unreliable network.
     ReadsMessages,
-    /// A persistence property, where every bottom component touches a bound.
-    NeverSettles,
+    /// A deadline, without clocks.
+    NeedsClocks,
+    /// A liveness property, where a run that meets a bound could not be continued.
+    Unsettled,
+    /// The same, where no continuation of such a run recovered.
+    SuspectedLivelock,
     /// A `sometimes` that a complete search did not satisfy.
     NeverSatisfied,
     /// One that a bounded search, or one shard, did not.
@@ -89,8 +94,27 @@ pub(crate) struct Judgement {
     /// Why the verdict is inconclusive, or the premise under which it holds.
     pub note: Option<Note>,
     pub counterexample: Option<Trace>,
-    /// A run that satisfies a `sometimes`, or on which a persistence property is left undecided.
+    /// A run that satisfies a `sometimes`, or that is suspected of a livelock.
     pub example: Option<Trace>,
+    pub suspected_livelock: bool,
+}
+
+/// The longest time for which no one leader serves.
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct WorstCase {
+    /// In pips, unless it has no end.
+    pub time: Option<u64>,
+    /// Whether no run has a longer one. If not, it is a lower bound.
+    pub exact: bool,
+    /// The limit that stopped its search.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) limit: Option<Limit>,
+    /// The file in which its run is saved.
+    pub trace: Option<String>,
+    /// That run, as one that misses a shorter deadline.
+    #[serde(skip)]
+    pub(crate) run: Option<Trace>,
 }
 
 impl Judgement {
@@ -112,6 +136,7 @@ pub(crate) struct Part {
     pub states: u64,
     pub reductions: Vec<Applied>,
     pub properties: Vec<Judgement>,
+    pub worst_case: Option<WorstCase>,
     pub params: BTreeMap<String, String>,
     pub scope: Scope,
     pub job: Job,
@@ -145,10 +170,11 @@ impl Raw {
         }
     }
 
-    fn bounds(&self, job: &Job) -> Option<Note> {
+    fn bounds(&self, job: &Job, sampled: u64) -> Option<Note> {
         let Tally { boundary, is_bounded, .. } = &self.tally;
         let bounds = if *is_bounded { job.bounds } else { Bounds::NONE };
-        (*is_bounded || boundary.is_some()).then(|| Note::Bounded(boundary.clone(), bounds))
+        (*is_bounded || boundary.is_some() || sampled > 0)
+            .then(|| Note::Bounded(boundary.clone(), bounds, sampled))
     }
 
     fn judge(&self, property: usize, job: &Job, shard: Shard) -> Judgement {
@@ -156,7 +182,11 @@ impl Raw {
         let found = tally.found.iter().find(|found| found.property == property);
         let run = found.and_then(|found| found.witness.clone());
         let doubt = self.interruption(job).or_else(|| tally.doubts.get(&property).cloned());
-        let untested = if has(self.lasting) { Note::NeverSettles } else { Note::NoRunEnds };
+        let is_suspect =
+            tally.suspects.contains_key(&property) && tally.doubts.contains_key(&property);
+        let doubt = if is_suspect { Some(Note::SuspectedLivelock) } else { doubt };
+        let sampled = tally.sampled.get(&property).copied().unwrap_or(0);
+        let untested = if has(self.lasting) { Note::Unsettled } else { Note::NoRunEnds };
         let untested = tally.untested.is_some_and(has).then_some(untested);
         let untested =
             untested.or((has(tally.need_leader) && !tally.has_leader).then_some(Note::NoLeader));
@@ -167,22 +197,23 @@ impl Raw {
                 (Verdict::Violated, run.is_none().then(why))
             }
             (None, true)
-                if doubt.is_none() && self.bounds(job).is_none() && shard == Shard::WHOLE =>
+                if doubt.is_none() && self.bounds(job, 0).is_none() && shard == Shard::WHOLE =>
             {
                 (Verdict::Violated, Some(Note::NeverSatisfied))
             }
             (None, true) => (Verdict::Inconclusive, doubt.or(Some(Note::NotYetSatisfied))),
-            (None, false) => match doubt.or(untested).or_else(|| self.bounds(job)) {
+            (None, false) => match doubt.or(untested).or_else(|| self.bounds(job, sampled)) {
                 Some(note) => (Verdict::Inconclusive, Some(note)),
                 None => (Verdict::Holds, tally.premises.get(&property).cloned()),
             },
         };
         let (counterexample, example) = match verdict {
             Verdict::Violated => (run, None),
-            _ => (None, run.or_else(|| tally.undecided.get(&property)?.clone())),
+            _ => (None, run.or_else(|| tally.suspects.get(&property)?.clone())),
         };
         let name = self.names[&property].clone();
-        Judgement { name, verdict, trace: None, note, counterexample, example }
+        let suspected_livelock = note == Some(Note::SuspectedLivelock);
+        Judgement { name, verdict, trace: None, note, counterexample, example, suspected_livelock }
     }
 
     /// The states up to the arrangement that could have ended the search, on any number of threads.
@@ -212,6 +243,7 @@ impl Part {
             states,
             reductions: Vec::new(),
             properties,
+            worst_case: None,
             params,
             scope,
             job,
@@ -221,11 +253,28 @@ impl Part {
         .judged(raw)
     }
 
+    /// The same with its worst case. A limit that cut that short leaves the question open.
+    pub(super) fn with_worst_case(mut self, worst_case: Option<WorstCase>) -> Self {
+        if worst_case.as_ref().is_some_and(|worst| worst.limit.is_some()) {
+            (self.verdict, self.bounded) = (self.verdict.max(Verdict::Inconclusive), false);
+        }
+        Self { worst_case, ..self }
+    }
+
+    /// Whether every property holds within the bounds, and no limit stopped the search for the worst case.
+    pub fn holds_within_bounds(&self) -> bool {
+        self.properties.iter().all(Judgement::holds_within_bounds)
+            && self.worst_case.as_ref().is_none_or(|worst| worst.limit.is_none())
+    }
+
     /// Saves each counterexample and example in a prepared `folder`.
     pub fn save_traces(&mut self, folder: &Path) -> Result<(), Error> {
         for judgement in &mut self.properties {
             let run = judgement.counterexample.as_ref().or(judgement.example.as_ref());
             judgement.trace = run.map(|it| it.save(folder)).transpose()?;
+        }
+        if let Some(WorstCase { trace, run: Some(run), .. }) = &mut self.worst_case {
+            *trace = Some(run.save(folder)?);
         }
         Ok(())
     }
@@ -239,7 +288,7 @@ impl Part {
             verdict,
             bounded: verdict == Verdict::Inconclusive
                 && is_complete
-                && raw.bounds(&self.job).is_some()
+                && raw.bounds(&self.job, raw.tally.sampled.values().sum()).is_some()
                 && properties.iter().all(|judged| judged.note != Some(Note::NoLeader)),
             states: raw.states().min(self.job.max_states.unwrap_or(u64::MAX)),
             reductions: raw.tally.reductions.clone(),

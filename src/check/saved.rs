@@ -1,25 +1,27 @@
 //! A result to and from its stored form.
 
-use super::result::{Judgement, Note, Part, Raw, Scope, Verdict};
+use super::result::{Judgement, Note, Part, Raw, Scope, Verdict, WorstCase};
 use super::tally::{Found, Tally};
 use super::{Applied, Engine, Job, Stated};
 use crate::graph::Bounds;
 use crate::network::Scenario;
 use crate::stored::check as stored;
-use crate::trace::Trace;
+use crate::trace::{Shows, Trace};
 use std::collections::BTreeMap;
 
-pub(super) type Saved = stored::Part<Verdict, Trace>;
+pub(super) type Saved = stored::Part<Verdict, Trace, WorstCase>;
 
 impl From<Part> for Saved {
     fn from(part: Part) -> Self {
         let Part { algorithm, n, verdict, bounded, states, params, shard, job, scope, .. } = part;
-        let judgement = |Judgement { name, verdict, trace, note, .. }| stored::Judgement {
-            name,
-            verdict,
-            trace,
-            note: note.map(|note| note.to_string()),
-        };
+        let judgement =
+            |Judgement { name, verdict, trace, note, suspected_livelock, .. }| stored::Judgement {
+                name,
+                verdict,
+                trace,
+                note: note.map(|note| note.to_string()),
+                suspected_livelock,
+            };
         Self {
             algorithm,
             n,
@@ -35,6 +37,7 @@ impl From<Part> for Saved {
                 symmetry: scope.symmetry.into(),
                 left_out: Vec::new(),
             },
+            worst_case: part.worst_case,
             job: job.into(),
             reductions: part
                 .reductions
@@ -54,14 +57,16 @@ impl From<Part> for Saved {
 impl From<Saved> for Part {
     fn from(part: Saved) -> Self {
         let Saved { algorithm, n, verdict, bounded, states, params, shard, job, scope, .. } = part;
-        let judgement = |stored::Judgement { name, verdict, trace, note }| Judgement {
-            name,
-            verdict,
-            trace,
-            note: note.map(Note::Recorded),
-            counterexample: None,
-            example: None,
-        };
+        let judgement =
+            |stored::Judgement { name, verdict, trace, note, suspected_livelock }| Judgement {
+                name,
+                verdict,
+                trace,
+                note: note.map(Note::Recorded),
+                counterexample: None,
+                example: None,
+                suspected_livelock,
+            };
         let mut properties = Vec::from_iter(part.properties.into_iter().map(judgement));
         let mut raw = part.raw.map(|stored::Raw { names, sought, lasting, tally }| Raw {
             names,
@@ -76,7 +81,13 @@ impl From<Saved> for Part {
                 raw.tally.doubts.insert(unused, Note::Undecidable);
             }
             let (verdict, note) = (Verdict::Inconclusive, Some(Note::Undecidable.to_string()));
-            properties.push(judgement(stored::Judgement { name, verdict, trace: None, note }));
+            properties.push(judgement(stored::Judgement {
+                name,
+                verdict,
+                trace: None,
+                note,
+                suspected_livelock: false,
+            }));
         }
         let verdict = properties.iter().map(|judged| judged.verdict).fold(verdict, Verdict::max);
         Self {
@@ -93,6 +104,7 @@ impl From<Saved> for Part {
                 arrangements: scope.arrangements,
                 symmetry: scope.symmetry.into(),
             },
+            worst_case: part.worst_case,
             job: job.into(),
             reductions: part
                 .reductions
@@ -158,7 +170,17 @@ impl From<stored::Job> for Job {
 
 impl From<Tally<Option<Trace>>> for stored::Tally<Trace> {
     fn from(tally: Tally<Option<Trace>>) -> Self {
-        let Tally { states, found, limit, boundary, doubts, premises, undecided, .. } = tally;
+        let Tally {
+            states,
+            found,
+            limit,
+            boundary,
+            doubts,
+            premises,
+            suspects: undecided,
+            sampled,
+            ..
+        } = tally;
         let (bounded, untested) = (tally.is_bounded, tally.untested.unwrap_or(0));
         let Tally { has_leader, need_leader, .. } = tally;
         let words = |notes: BTreeMap<usize, Note>| {
@@ -184,6 +206,7 @@ impl From<Tally<Option<Trace>>> for stored::Tally<Trace> {
             has_leader,
             need_leader,
             undecided,
+            sampled,
         }
     }
 }
@@ -193,7 +216,7 @@ impl From<stored::Tally<Trace>> for Tally<Option<Trace>> {
         let stored::Tally { states, found, limit, boundary, doubts, premises, undecided, .. } =
             tally;
         let (is_bounded, untested) = (tally.bounded, (states > 0).then_some(tally.untested));
-        let notes = |words: BTreeMap<usize, String>| {
+        let notes = |words: BTreeMap<usize, String>| -> BTreeMap<usize, Note> {
             words.into_iter().map(|(at, it)| (at, Note::Recorded(it))).collect()
         };
         let one = |stored::Found { property, before, through, witness }| Found {
@@ -203,7 +226,12 @@ impl From<stored::Tally<Trace>> for Tally<Option<Trace>> {
             witness,
         };
         let found = found.into_iter().map(one).collect();
-        let (doubts, premises) = (notes(doubts), notes(premises));
+        let (mut doubts, premises, mut undecided) = (notes(doubts), notes(premises), undecided);
+        // Format 2 kept a run to the bound for each property that it had not shown to recover.
+        undecided.retain(|&property, run| {
+            doubts.entry(property).or_insert(Note::Unsettled);
+            run.as_ref().is_none_or(|run| run.shows != Shows::Boundary)
+        });
         Self {
             states,
             found,
@@ -215,7 +243,8 @@ impl From<stored::Tally<Trace>> for Tally<Option<Trace>> {
             untested,
             has_leader: tally.has_leader,
             need_leader: tally.need_leader,
-            undecided,
+            suspects: undecided,
+            sampled: tally.sampled,
             reductions: Vec::new(),
         }
     }

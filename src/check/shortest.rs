@@ -2,12 +2,12 @@
 
 use super::Search;
 use super::confirm::Confirmed;
-use super::plan::{SHORTEST, Task};
+use super::plan::{self, SHORTEST};
 use super::worker::Worker;
 use crate::graph::{Findings, Goal, Witness};
 use crate::meter::{Limits, Meter};
 use crate::network::{Cause, Scenario, TimedMove};
-use crate::protocol::{Actors, Topology};
+use crate::protocol::{Actors, Mask, Topology};
 use crate::system::{ActorSystem, MAX_TRACED_NODES, TimedSystem};
 use std::time::Duration;
 
@@ -29,7 +29,8 @@ impl Search<'_> {
         let states = limits.states.map(|states| states / scenario.n.div_ceil(16));
         let meter = Meter::start(Limits { states, ..limits });
         let mut worker = Worker::new(actors, &self.rules.claims, &meter);
-        Some(Task::new(self, &mut worker, scenario, &meter).run(SHORTEST, goal).ok()?.0)
+        let search = Self { continues: false, ..self.clone() };
+        Some(plan::run(SHORTEST, &search, &mut worker, (scenario, goal), &meter).ok()?.0)
     }
 
     /// The violations that a brief search finds. It may go a second past the limit on time.
@@ -53,25 +54,31 @@ impl Search<'_> {
         actors: &Actors,
         scenario: Scenario,
         mut witness: Witness<TimedMove>,
-        is_undecided: bool,
+        is_suspect: bool,
     ) -> Result<Confirmed, Cause> {
         let is_dense = actors.topology == Topology::Complete || scenario.has_clocks();
         let states = MAX_STATES_FOR_SHORTEST / if is_dense { 10 } else { 1 };
         let limits = self.limits.at_most(states);
         if !witness.is_shortest
-            && !is_undecided
+            && !witness.is_continued
             && let Some(mut wide) =
                 self.widely(actors, &scenario, self.goal.only(1 << witness.property), limits)
             && let Some(shorter) = wide.witnesses.pop()
         {
             witness = Witness { is_shortest: wide.limit.is_none(), ..shorter };
         }
+        let scenario = Scenario { ignores_boundary: witness.is_continued, ..scenario };
         let system = || ActorSystem::new(actors, &self.rules.claims, &scenario);
         if !scenario.has_clocks() {
             let witness = witness.map(|moves| moves.into_iter().map(|it| it.step).collect());
-            self.confirm(system, scenario.clone(), &witness, is_undecided)
+            self.confirm(system, scenario.clone(), &witness, is_suspect)
         } else {
-            self.confirm(|| TimedSystem::new(system()), scenario.clone(), &witness, is_undecided)
+            self.confirm(
+                || TimedSystem::new(system(), Mask::MAX),
+                scenario.clone(),
+                &witness,
+                is_suspect,
+            )
         }
     }
 }

@@ -4,7 +4,7 @@
 use super::{Applied, Note};
 use crate::graph::{Findings, Witness};
 use crate::meter::Limit;
-use crate::protocol::{Claim, Kind, Mask, mask_where};
+use crate::protocol::{Claim, Kind, Mask, mask_where, members};
 use std::collections::BTreeMap;
 
 /// `W` is what shows a violation: moves during the search, and then a trace.
@@ -28,8 +28,10 @@ pub(super) struct Tally<W> {
     pub has_leader: bool,
     /// The properties that only a state with a leader puts to the test.
     pub need_leader: Mask,
-    /// For a persistence property, the first run into a bottom component that touches a bound.
-    pub undecided: BTreeMap<usize, W>,
+    /// For a liveness property, the first run that is suspected of a livelock.
+    pub suspects: BTreeMap<usize, W>,
+    /// By property, from how many runs a random continuation was seen to recover.
+    pub sampled: BTreeMap<usize, u64>,
     /// Those of the first arrangement.
     pub reductions: Vec<Applied>,
 }
@@ -56,7 +58,8 @@ impl<W> Default for Tally<W> {
             untested: None,
             has_leader: false,
             need_leader: 0,
-            undecided: BTreeMap::new(),
+            suspects: BTreeMap::new(),
+            sampled: BTreeMap::new(),
             reductions: Vec::new(),
         }
     }
@@ -66,7 +69,16 @@ impl<M> Tally<Witness<M>> {
     /// That of one arrangement of an algorithm with these `claims`.
     pub fn of(findings: Findings<M>, claims: &[Claim]) -> Self {
         let Findings {
-            states, witnesses, limit, boundary, is_bounded, seen, ends, settles, ..
+            states,
+            witnesses,
+            limit,
+            boundary,
+            is_bounded,
+            seen,
+            ends,
+            unsettled,
+            sampled,
+            ..
         } = findings;
         let found = |witness: Witness<M>| Found {
             property: witness.property,
@@ -74,10 +86,7 @@ impl<M> Tally<Witness<M>> {
             through: states,
             witness,
         };
-        let is_untested = |kind: Kind| {
-            (kind.is_at_end() || kind == Kind::Terminates) && !ends
-                || kind.is_persistence() && !settles
-        };
+        let is_untested = |kind: Kind| (kind.is_at_end() || kind == Kind::Terminates) && !ends;
         Self {
             states,
             found: witnesses.into_iter().map(found).collect(),
@@ -87,7 +96,9 @@ impl<M> Tally<Witness<M>> {
             untested: Some(mask_where(claims, is_untested)),
             has_leader: seen.has_leader,
             need_leader: mask_where(claims, Kind::is_about_leaders) | seen.read_leaders,
-            undecided: findings.undecided.into_iter().map(|it| (it.property, it)).collect(),
+            suspects: findings.suspects.into_iter().map(|it| (it.property, it)).collect(),
+            doubts: members(unsettled).map(|property| (property, Note::Unsettled)).collect(),
+            sampled,
             ..Self::default()
         }
     }
@@ -123,15 +134,16 @@ impl<W> Tally<W> {
             self.reductions = next.reductions;
         }
         self.is_bounded |= next.is_bounded;
+        next.sampled
+            .into_iter()
+            .for_each(|(property, runs)| *self.sampled.entry(property).or_default() += runs);
         self.has_leader |= next.has_leader;
         self.need_leader |= next.need_leader;
         self.untested = self.untested.into_iter().chain(next.untested).reduce(|a, b| a & b);
-        next.undecided
-            .into_iter()
-            .for_each(|(at, run)| _ = self.undecided.entry(at).or_insert(run));
+        next.suspects.into_iter().for_each(|(at, run)| _ = self.suspects.entry(at).or_insert(run));
     }
 
-    /// `change` is told whether it is given a run that is `undecided`.
+    /// `change` is told whether it is given one of the `suspects`.
     pub fn map<V>(self, mut change: impl FnMut(W, bool) -> V) -> Tally<V> {
         let Self {
             states,
@@ -143,6 +155,7 @@ impl<W> Tally<W> {
             untested,
             has_leader,
             need_leader,
+            sampled,
             reductions,
             ..
         } = self;
@@ -153,7 +166,7 @@ impl<W> Tally<W> {
             witness: change(witness, false),
         };
         let found = self.found.into_iter().map(one).collect();
-        let undecided = self.undecided.into_iter().map(|(at, it)| (at, change(it, true))).collect();
+        let suspects = self.suspects.into_iter().map(|(at, it)| (at, change(it, true))).collect();
         Tally {
             states,
             found,
@@ -165,7 +178,8 @@ impl<W> Tally<W> {
             untested,
             has_leader,
             need_leader,
-            undecided,
+            suspects,
+            sampled,
             reductions,
         }
     }

@@ -10,8 +10,8 @@ use crate::system::packed::{Options, PackedActors, Tables};
 pub(super) struct Worker {
     pub space: PackedActors,
     depth_first: DepthFirst,
-    /// The tables of the last search, if it had its own.
-    pub learned: Option<Tables>,
+    /// The tables of the last arrangement's searches that had their own.
+    pub learned: Vec<Tables>,
 }
 
 impl Worker {

@@ -26,6 +26,7 @@ Examples:
   hustings check algorithm-p -n 1..6
   hustings check algorithm-p -n 2 --fault duplicate --traces traces
   hustings check raft -n 3 --unreliable --fault restart=1 --expect bounded
+  hustings check bully -n 3 --fault crash@leader --deadline 100ms --worst-case
   hustings check beep-feedback -n 2 --param f=1 --property terminates --expect violated")]
 pub(super) struct Check {
     /// The algorithms to check [default: those that `survey` takes]
@@ -38,6 +39,9 @@ pub(super) struct Check {
     settings: Settings,
     #[command(flatten)]
     sweep: Sweep,
+    /// Also find the longest time without exactly one serving leader, and the run that takes it
+    #[arg(long)]
+    worst_case: bool,
     /// Who searches
     #[arg(long, default_value = "packed", ignore_case = true)]
     engine: Engine,
@@ -100,6 +104,7 @@ impl Check {
         let job = Job {
             engine: self.engine,
             no_reduce: self.no_reduce,
+            worst_case: self.worst_case,
             max_states: limits.states,
             ..self.question.at(&point)?.job(&self.network)?
         };
@@ -115,6 +120,11 @@ impl Check {
         if self.expect == Expected::Violated && self.shard.is_some() {
             refuse!(
                 "a violation may lie in any shard, so --expect violated does not apply to one; give it to merge"
+            );
+        }
+        if self.worst_case && self.shard.is_some() {
+            refuse!(
+                "the worst case is that of the whole search; leave out --shard or --worst-case"
             );
         }
         Ok(work)

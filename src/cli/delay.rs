@@ -1,17 +1,16 @@
 //! Delays, as people type them and as files hold them.
 
-use super::parse::{real, whole};
+use super::parse::{self, real, times};
+use crate::error::{Error, refuse};
 use crate::network::{Delay, DelayFlaw};
+use crate::network::{GroupDelay, Links};
+use std::collections::BTreeSet;
 
 /// `unit`, `exp:MEAN`, or a range with or without `uniform:`. One number is a range of one pip,
 /// and `inf` stands for `u64::MAX`.
 fn read(text: &str, forms: &str) -> Result<Delay, String> {
     let text = text.trim().to_lowercase();
-    let range = |text: &str| {
-        let (least, most) = text.split_once("..").unwrap_or((text, text));
-        let most = most.strip_prefix('=').unwrap_or(most).trim();
-        Ok(Delay::Uniform(whole(least)?, if most == "inf" { u64::MAX } else { whole(most)? }))
-    };
+    let range = |text: &str| times(text).map(|(least, most)| Delay::Uniform(least, most));
     match text.split_once(':').map(|(kind, rest)| (kind.trim_end(), rest)) {
         None if text == "unit" => Ok(Delay::Unit),
         None if text.starts_with(|c: char| c.is_ascii_digit()) => range(&text),
@@ -29,7 +28,7 @@ pub(super) fn delay(text: &str) -> Result<Delay, String> {
 
 /// The least and the greatest delay of a search. `u64::MAX` stands for no bound.
 pub(super) fn bounds(text: &str) -> Result<(u64, u64), String> {
-    const FORMS: &str = "write the least and the greatest delay in pips, as in 1..10 or 1..inf";
+    const FORMS: &str = "write the least and the greatest delay, as in 1..10, 5ms..10ms or 1..inf";
     let delay = read(text, FORMS)?;
     match (delay, delay.flaw()) {
         (Delay::Unit, _) => Ok((1, 1)),
@@ -37,6 +36,50 @@ pub(super) fn bounds(text: &str) -> Result<(u64, u64), String> {
         (Delay::Uniform(least, most), None | Some(DelayFlaw::Endless)) => Ok((least, most)),
         (_, Some(flaw)) => Err(flaw.to_string()),
     }
+}
+
+/// A value of `--delay`: a delay, and the two groups of seats between which it holds, if not all.
+pub(super) type OnLinks<D> = (Option<[BTreeSet<u32>; 2]>, D);
+
+/// Makes a parser of delays take `SEATS-SEATS=` before one.
+pub(super) fn on_links<D>(
+    parse: fn(&str) -> Result<D, String>,
+) -> impl Fn(&str) -> Result<OnLinks<D>, String> + Clone {
+    move |text| match text.split_once('=').filter(|(groups, _)| !groups.ends_with("..")) {
+        None => Ok((None, parse(text)?)),
+        Some((groups, delay)) => {
+            let Some((one, other, false)) = parse::ends(groups) else {
+                return Err(
+                    "write two groups of seats and the delay between them, as in 0,1-2=40..60"
+                        .to_owned(),
+                );
+            };
+            let seats =
+                |group: &str| group.split(',').map(parse::seat).collect::<Result<BTreeSet<_>, _>>();
+            let groups = [seats(one)?, seats(other)?];
+            if groups[0].len() == 1 && groups[0] == groups[1] {
+                return Err(
+                    "a seat has no link to itself; name two seats, as in 0-1=40..60".to_owned()
+                );
+            }
+            Ok((Some(groups), parse(delay)?))
+        }
+    }
+}
+
+/// The links that have the `delays` of all `--delay` flags.
+pub(super) fn links(delays: impl IntoIterator<Item = OnLinks<Delay>>) -> Result<Links, Error> {
+    let mut links = Links::default();
+    for (groups, delay) in delays {
+        match groups {
+            Some(between) => links.by_group.push(GroupDelay { between, delay }),
+            None if links.delay.is_none() => links.delay = Some(delay),
+            None => refuse!(
+                "--delay is given twice for all links; give it once, or name links, as in 0,1-2=40..60"
+            ),
+        }
+    }
+    Ok(links)
 }
 
 /// Reads a delay as `--delay` does, and so as it is displayed.

@@ -6,6 +6,7 @@ use crate::catalog::Catalog;
 use crate::check::{self, Admitted, Ending, Job, Part, Stated};
 use crate::error::{Error, refuse};
 use crate::meter::Limits;
+use crate::network::Scenario;
 use crate::network::{Arrangements, Symmetry};
 use crate::protocol::Rules;
 use crate::report::explorer::{Explorer, Recorded};
@@ -157,7 +158,8 @@ impl Explore {
             let trace = replayed.replay.trace;
             let is_untimed = !trace.network.has_clocks() && !trace.network.unreliable;
             let stated = if is_untimed { Stated::Asynchronous } else { Stated::InScenario };
-            let job = Job { scenario: trace.network.clone(), stated, ..Job::default() };
+            let scenario = Scenario { ignores_boundary: false, ..trace.network.clone() };
+            let job = Job { scenario, stated, ..Job::default() };
             return Ok((rules, job, Some(Recorded { trace, is_current })));
         }
         let rules = self.settings.select(catalog, self.algorithm.as_slice())?[0].configure()?.rules;

@@ -1,7 +1,9 @@
 //! The values of flags, as people type them. An error says what to type instead.
 
 use crate::error::{spelling, suggest};
+use crate::network::{ALL_SEATS, Aimed, Unit};
 use crate::network::{Count, faults};
+use crate::protocol::Aim;
 use crate::protocol::{Fault, Identity, MAX_COUNTED_NODES, MAX_SIZES};
 use crate::work::Shard;
 use indexmap::IndexSet;
@@ -35,6 +37,65 @@ pub(super) fn whole(text: &str) -> Result<u64, String> {
     digits
         .and_then(|digits| digits.checked_mul(10u64.checked_pow(shift)?))
         .ok_or(format!("{text} is too large; give a smaller number"))
+}
+
+/// The milliseconds in each unit of time.
+const UNITS: [(&str, u64); 5] =
+    [("ms", 1), ("s", 1000), ("sec", 1000), ("min", 60_000), ("h", 3_600_000)];
+
+/// Splits a time into its number, and the milliseconds in its unit if it has one.
+pub(super) fn split_unit(text: &str) -> (&str, Option<u64>) {
+    let number = text.trim().trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit =
+        UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(&text.trim()[number.len()..]));
+    match unit {
+        Some(&(_, milliseconds)) if number.trim_end().ends_with(|c: char| c.is_ascii_digit()) => {
+            (number.trim_end(), Some(milliseconds))
+        }
+        _ => (text.trim(), None),
+    }
+}
+
+/// A number of pips, or a time such as `150ms` or `1.5s`, in milliseconds. A flag that takes one
+/// wraps its parser in [`timed`], so that a model whose pip is no millisecond can refuse the unit.
+pub(super) fn time(text: &str) -> Result<u64, String> {
+    let wrong = || {
+        format!(
+            "{:?} is not a whole number of pips or of ms; write a time such as 150, 150ms or 10s",
+            text.trim()
+        )
+    };
+    let (number, Some(milliseconds)) = split_unit(text) else {
+        return whole(text).map_err(|why| if why.contains("too large") { why } else { wrong() });
+    };
+    let thousandths = whole(number).ok().and_then(|whole| whole.checked_mul(1000));
+    let thousandths = thousandths.or_else(|| whole(&format!("{number}e3")).ok());
+    let scaled = thousandths.and_then(|thousandths| thousandths.checked_mul(milliseconds));
+    scaled.filter(|scaled| scaled % 1000 == 0).map(|scaled| scaled / 1000).ok_or_else(wrong)
+}
+
+/// `A..B`, where `B` may be `inf`, which stands for `u64::MAX`. One time is a range too. In
+/// `1..2s` the unit is that of both ends.
+pub(super) fn times(text: &str) -> Result<(u64, u64), String> {
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    let last = last.strip_prefix('=').unwrap_or(last).trim();
+    let shared = if split_unit(first).1.is_none() { &last[split_unit(last).0.len()..] } else { "" };
+    let first = time(&format!("{}{shared}", first.trim()))?;
+    Ok((first, if last.eq_ignore_ascii_case("inf") { u64::MAX } else { time(last)? }))
+}
+
+/// The value of a flag with times in it, and the unit in which they were typed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Timed<T>(pub T, pub Unit);
+
+/// Makes a parser also tell whether some time in its text has a unit.
+pub(super) fn timed<T>(
+    parse: impl Fn(&str) -> Result<T, String> + Clone,
+) -> impl Fn(&str) -> Result<Timed<T>, String> + Clone {
+    move |text| {
+        let has_unit = text.split(['.', ':', '=', '@']).any(|part| split_unit(part).1.is_some());
+        Ok(Timed(parse(text)?, if has_unit { Unit::Ms } else { Unit::Pips }))
+    }
 }
 
 /// A number with a point or an exponent, in which `_` may group digits.
@@ -141,16 +202,53 @@ pub(super) fn fault(text: &str) -> Result<(Fault, Option<&str>), String> {
     Ok((fault.ok_or_else(unknown)?, amount))
 }
 
-/// `KIND`, for one fault, `KIND=COUNT` or `KIND=any`.
-pub(crate) fn budget(text: &str) -> Result<(Fault, Count), String> {
-    let (fault, count) = fault(text)?;
-    if count.is_some_and(|count| spelling(count) == "any") {
-        return Ok((fault, faults::ANY));
+/// `WHO`: a seat, `leader` or `follower`.
+pub(super) fn aim(text: &str) -> Result<Aim, String> {
+    match spelling(text).as_str() {
+        "leader" => Ok(Aim::Leader),
+        "follower" => Ok(Aim::Follower),
+        _ => seat(text)
+            .map(Aim::Seat)
+            .map_err(|_| format!("aim at a seat, leader or follower, not at {:?}", text.trim())),
     }
-    let count = within(0, u8::MAX.into())(count.unwrap_or("1"));
-    let count =
-        count.map_err(|why| format!("here a fault takes a count, not a rate, and {why}"))?;
-    Ok((fault, count as Count))
+}
+
+/// `KIND[=AMOUNT][@WHO]`. The aim may also come before the amount.
+pub(super) fn aimed(text: &str) -> Result<(Aimed, Option<&str>), String> {
+    let (text, who) = text.split_once('@').map_or((text, None), |(fault, who)| (fault, Some(who)));
+    let (kind, amount) = fault(text)?;
+    let (who, amount) = match who.and_then(|who| who.split_once('=')) {
+        Some((who, later)) if amount.is_none() => (Some(who), Some(later)),
+        _ => (who, amount),
+    };
+    Ok((Aimed { kind, aim: who.map_or(Ok(Aim::Any), aim)? }, amount))
+}
+
+/// A number of faults, or `any`.
+pub(super) fn count(text: &str) -> Result<Count, String> {
+    if spelling(text) == "any" {
+        Ok(faults::ANY)
+    } else {
+        Ok(within(0, u8::MAX.into())(text)? as Count)
+    }
+}
+
+/// `KIND`, for one fault, `KIND=COUNT` or `KIND=any`, and perhaps `@WHO`.
+pub(crate) fn budget(text: &str) -> Result<(Aimed, Count), String> {
+    let (fault, amount) = aimed(text)?;
+    let amount = count(amount.unwrap_or("1"));
+    Ok((fault, amount.map_err(|why| format!("here a fault takes a count, not a rate, and {why}"))?))
+}
+
+pub(super) fn seat(text: &str) -> Result<u32, String> {
+    within(0, u64::from(ALL_SEATS) - 1)(text).map(|seat| seat as u32)
+}
+
+/// The two ends of `A-B` or `A-to-B`, and whether it is the second, which names one direction.
+pub(super) fn ends(text: &str) -> Option<(&str, &str, bool)> {
+    let (from, rest) = text.split_once(['-', '–'])?;
+    let one_way = rest.split_once(['-', '–']).filter(|(word, _)| spelling(word) == "to");
+    Some(one_way.map_or((from, rest, false), |(_, to)| (from, to, true)))
 }
 
 /// `I/K`.

@@ -2,7 +2,8 @@
 
 use super::delay::delay;
 use super::options::{Network, Resources, Seed, Settings};
-use super::question::{Missing, drift, seat};
+use super::parse::seat;
+use super::question::{Missing, drift};
 use super::{parse, sweep};
 use crate::error::{Error, refuse, spelling, suggest};
 use crate::protocol::{Fault, MAX_COUNTED_NODES};

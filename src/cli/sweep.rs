@@ -92,7 +92,7 @@ pub(crate) fn axis(text: &str) -> Result<Axis, String> {
     let (key, list) = parse::setting(text).map_err(|_| FORM)?;
     let key = match key.split_once('.') {
         Some((kind, name)) if matches!(kind.trim(), "fault" | "faults") => {
-            format!("{FAULT}{}", parse::fault(name)?.0)
+            format!("{FAULT}{}", parse::aimed(name)?.0)
         }
         _ => key,
     };

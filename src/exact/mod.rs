@@ -166,7 +166,7 @@ impl Job {
         Scenario { faults, ..self.scenario.clone() }.admit(&self.rules).map_err(Halt::Shared)?;
         let lasts = |fault: &&Fault| match fault.effect() {
             Effect::Outage(life) => life != Life::Crashed,
-            effect => effect == Effect::Split,
+            effect => fault.strikes_links() || effect == Effect::Input,
         };
         let is_rate = |rate: &RBig| (RBig::ZERO..=RBig::ONE).contains(rate);
         Err(Halt::Unfit(if let Some(&fault) = self.rates.keys().find(lasts) {
@@ -193,7 +193,7 @@ impl Job {
 
     /// The costs under either schedule.
     pub fn answer(mut self, schedule: Schedule) -> Result<Answer, Failure> {
-        self.scenario.settle_shape(&self.rules);
+        self.scenario.settle(&self.rules);
         let solved = match schedule {
             Schedule::Unit => {
                 self.solve(schedule, |it, rules| Ok(Costs::Unit(it.costs(rules)?.into())))
@@ -213,7 +213,7 @@ impl Job {
     ) -> Result<Solved<C>, Halt> {
         self.vet(schedule)?;
         let mut job = self.clone();
-        job.scenario.settle_shape(&self.rules);
+        job.scenario.settle(&self.rules);
         job.rates.retain(|_, rate| *rate != RBig::ZERO);
         let Explored { totals, states, symmetry, export, witnesses } = match &self.rules.family {
             Family::Actors(actors) => job.arrangements(actors, schedule)?,

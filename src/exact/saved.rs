@@ -137,6 +137,7 @@ impl Witness {
             network: self.scenario.clone(),
             shortest: false,
             stem: None,
+            recovers_until: None,
             length: Some(self.run.steps.len()),
             run: self.run.clone(),
         };

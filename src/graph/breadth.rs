@@ -7,6 +7,7 @@ use std::collections::VecDeque;
 use std::collections::hash_map::{Entry, HashMap};
 
 /// The part of a space that has been expanded. States are numbered by distance from the start.
+#[derive(Default)]
 pub(crate) struct BreadthFirst {
     /// A state that is not expanded has no edges.
     pub graph: Graph,
@@ -15,7 +16,7 @@ pub(crate) struct BreadthFirst {
     /// The state from which each state was discovered, and by which of its edges.
     parents: Vec<(u32, u32)>,
     /// The states that were passed over for a channel that is too full, in rising order.
-    pub(super) overfull: Vec<u32>,
+    overfull: Vec<u32>,
 }
 
 impl std::ops::Deref for BreadthFirst {
@@ -89,6 +90,18 @@ impl BreadthFirst {
         let states = if is_too_deep { tree.expanded } else { space.size() } as u64;
         let is_bounded = is_too_deep || !tree.overfull.is_empty();
         Ok((tree, Findings { states, is_bounded, boundary: space.boundary(), ..findings }))
+    }
+
+    /// Whether the search did not follow every move from a state, for a bound or for a limit.
+    pub fn meets_bound(&self, space: &impl Space, state: u32) -> bool {
+        state as usize >= self.expanded
+            || self.overfull.binary_search(&state).is_ok()
+            || space.is_beyond(state)
+    }
+
+    /// How many states have been discovered.
+    pub fn discovered(&self) -> u32 {
+        self.parents.len() as u32
     }
 
     /// Keeps the edges of the first `max` states alone.

@@ -13,10 +13,11 @@ pub(crate) use depth::DepthFirst;
 pub(crate) use weighted::Graph;
 
 use crate::meter::Limit;
-use crate::network::{Move, TimedMove};
+use crate::network::TimedMove;
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::{Mask, Observation};
 use crate::system::Stop;
+use std::collections::BTreeMap;
 
 /// The properties that a search looks at, and when it may stop.
 #[derive(Clone, Copy, Debug)]
@@ -78,17 +79,19 @@ pub(crate) struct Witness<M> {
     pub stem: Option<usize>,
     /// Whether no run of the unreduced system is shorter.
     pub is_shortest: bool,
+    /// Whether it goes on past the model's boundary.
+    pub is_continued: bool,
 }
 
 impl<M> Witness<M> {
     /// A run without a loop.
     pub fn new(property: usize, moves: Vec<M>, is_shortest: bool) -> Self {
-        Self { property, moves, stem: None, is_shortest }
+        Self { property, moves, stem: None, is_shortest, is_continued: false }
     }
 
     pub fn map<N>(self, change: impl FnOnce(Vec<M>) -> Vec<N>) -> Witness<N> {
-        let Self { property, moves, stem, is_shortest } = self;
-        Witness { property, moves: change(moves), stem, is_shortest }
+        let Self { property, moves, stem, is_shortest, is_continued } = self;
+        Witness { property, moves: change(moves), stem, is_shortest, is_continued }
     }
 }
 
@@ -107,17 +110,29 @@ pub(crate) struct Findings<M> {
     pub seen: Observation,
     /// Whether some run ends.
     pub ends: bool,
-    /// Whether some bottom component touches no bound.
-    pub settles: bool,
-    /// For each persistence property, a run into a bottom component that touches a bound.
-    pub undecided: Vec<Witness<M>>,
+    /// The liveness properties for which some state has not been shown to recover.
+    pub unsettled: Mask,
+    /// For some of those, a run after which no continuation recovered. Its `stem` is the last step
+    /// after which one did.
+    pub suspects: Vec<Witness<M>>,
+    /// By property, from how many runs a random continuation was seen to recover.
+    pub sampled: BTreeMap<usize, u64>,
 }
 
 impl<M> Default for Findings<M> {
     fn default() -> Self {
-        let (witnesses, undecided, limit, boundary, is_bounded, ends, settles) = Default::default();
-        let seen = Observation::default();
-        Self { states: 0, witnesses, undecided, limit, boundary, is_bounded, seen, ends, settles }
+        Self {
+            states: 0,
+            witnesses: Vec::new(),
+            limit: None,
+            boundary: None,
+            is_bounded: false,
+            seen: Observation::default(),
+            ends: false,
+            unsettled: 0,
+            suspects: Vec::new(),
+            sampled: BTreeMap::new(),
+        }
     }
 }
 
@@ -140,16 +155,30 @@ impl<M> Findings<M> {
         self.is_bounded |= other.is_bounded;
         self.seen |= other.seen;
         self.ends |= other.ends;
-        self.settles |= other.settles;
-        self.undecided.extend(other.undecided);
+        self.unsettled |= other.unsettled;
+        self.suspects.extend(other.suspects);
+        self.sampled.extend(other.sampled);
         self.adopt(other.witnesses);
     }
 
-    pub fn map<N>(self, mut change: impl FnMut(Witness<M>) -> Witness<N>) -> Findings<N> {
-        let Self { states, limit, boundary, is_bounded, seen, ends, settles, .. } = self;
-        let witnesses = self.witnesses.into_iter().map(&mut change).collect();
-        let undecided = self.undecided.into_iter().map(change).collect();
-        Findings { states, witnesses, undecided, limit, boundary, is_bounded, seen, ends, settles }
+    /// The same with other witnesses, which `change` may fail to make. It has no suspects yet.
+    pub fn filter_map<N>(
+        self,
+        change: impl FnMut(Witness<M>) -> Option<Witness<N>>,
+    ) -> Findings<N> {
+        let Self { states, limit, boundary, is_bounded, seen, ends, unsettled, .. } = self;
+        let witnesses = self.witnesses.into_iter().filter_map(change).collect();
+        Findings {
+            states,
+            witnesses,
+            limit,
+            boundary,
+            is_bounded,
+            seen,
+            ends,
+            unsettled,
+            ..Findings::default()
+        }
     }
 
     /// Takes in another search's witnesses, for the properties that have none.
@@ -163,11 +192,12 @@ impl<M> Findings<M> {
     }
 }
 
-impl Findings<Move> {
-    /// The same as runs with clocks, in which no move waits.
-    pub fn at_once(self) -> Findings<TimedMove> {
-        let timed = |moves: Vec<Move>| moves.into_iter().map(TimedMove::from).collect();
-        self.map(|witness| witness.map(timed))
+impl<M: Into<TimedMove>> Findings<M> {
+    /// The same as runs with clocks. Without clocks, no move waits.
+    pub fn timed(self) -> Findings<TimedMove> {
+        self.filter_map(|witness| {
+            Some(witness.map(|moves| moves.into_iter().map(M::into).collect()))
+        })
     }
 }
 

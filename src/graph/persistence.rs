@@ -15,13 +15,16 @@ impl BreadthFirst {
 
     /// Judges the `wanted` persistence properties in every bottom component that touches no bound.
     /// Those in `one_leader` are also broken by a move that changes who leads.
+    ///
+    /// Returns a state of each other bottom component. Every state leads to some bottom component,
+    /// so if runs recover from these too, they recover from all.
     pub fn persistence<S: Space>(
         &self,
         space: &mut S,
         wanted: Mask,
         one_leader: Mask,
         findings: &mut Findings<S::Move>,
-    ) {
+    ) -> Vec<u32> {
         let component =
             strong_components(self.size(), |state| self.ordinary(state).map(|it| it.1.to));
         let of = |state: u32| component[state as usize] as usize;
@@ -29,13 +32,10 @@ impl BreadthFirst {
         let states = 0..self.size() as u32;
         for state in states.clone() {
             is_left[of(state)] |= self.ordinary(state).any(|(_, edge)| of(edge.to) != of(state));
-            is_cut[of(state)] |= state as usize >= self.expanded
-                || self.overfull.binary_search(&state).is_ok()
-                || space.is_beyond(state);
+            is_cut[of(state)] |= self.meets_bound(space, state);
         }
         let mut open = wanted;
         for state in states.clone().filter(|&state| !is_left[of(state)] && !is_cut[of(state)]) {
-            findings.settles = true;
             let hands_over = |edge: &Edge| space.leader(edge.to) != space.leader(state);
             let handover = self.ordinary(state).find(|it| hands_over(&it.1)).map(|it| it.0);
             let seen = space.judge(state, false, open);
@@ -61,18 +61,10 @@ impl BreadthFirst {
                 open ^= 1 << property;
             }
         }
-        // A run on which the property still fails at the bound says the most.
-        let bounded = || states.clone().filter(|&state| is_cut[of(state)]);
-        // A state that a limit left unexpanded has met no bound.
-        for property in members(if findings.limit.is_none() { open } else { 0 }) {
-            let fails = |&state: &u32| space.judge(state, false, 1 << property).flagged != 0;
-            if let Some(state) = bounded().find(fails).or_else(|| bounded().next()) {
-                findings.undecided.push(Witness::new(
-                    property,
-                    space.route(&self.path_to(state)),
-                    false,
-                ));
-            }
-        }
+        let is_first_cut =
+            |&state: &u32| !is_left[of(state)] && std::mem::take(&mut is_cut[of(state)]);
+        let frontier = Vec::from_iter(states.filter(is_first_cut));
+        findings.unsettled |= if frontier.is_empty() { 0 } else { open };
+        frontier
     }
 }

@@ -1,11 +1,13 @@
 //! `Algorithm::check` and `Algorithm::replay`.
 
 use crate::catalog::Algorithm;
-use crate::check::{self, Ending, Job, Judgement, Replay, Stated, Verdict};
+use crate::check::{self, Ending, Job, Part, Replay, Stated, Verdict, WorstCase};
 use crate::cli::{parse, sweep};
 use crate::error::{Error, refuse, spelling};
 use crate::meter::Limits;
+use crate::network::{Aimed, GroupDelay};
 use crate::network::{Delay, Orientation, Scenario, Shape, faults, timing};
+use crate::protocol::Aim;
 use crate::protocol::{Fault, Identity, MAX_SIZES};
 use crate::report::trace::Replayed;
 use crate::report::{Checks, Expected, Report, command_line};
@@ -60,7 +62,12 @@ impl Algorithm {
         };
         if replay.trace.run.steps.len() < saved.run.steps.len() {
             let (n, initiators) = (saved.network.n, saved.network.initiators.count().into());
-            let scenario = Scenario { initiators, started: Default::default(), ..saved.network };
+            let scenario = Scenario {
+                initiators,
+                started: Default::default(),
+                ignores_boundary: false,
+                ..saved.network
+            };
             let properties = vec![saved.property];
             let job = Job { scenario, properties, stated: Stated::Asynchronous, ..Job::default() };
             Check { job, ..self.clone().with_params(&saved.params).check([n]) }.assert_bounded();
@@ -88,6 +95,59 @@ impl Check {
     /// Allows any number of faults of one kind.
     pub fn unlimited(mut self, fault: Fault) -> Self {
         self.job.scenario.faults.insert(fault, faults::ANY);
+        self
+    }
+
+    /// Allows up to `count` faults of one kind that strike only the nodes of an `aim`.
+    pub fn aimed(mut self, fault: Fault, count: u8, aim: Aim) -> Self {
+        self.job.scenario.insert_fault(Aimed { kind: fault, aim }, count.into());
+        self
+    }
+
+    /// Lets a partition, cut or isolation last for good.
+    pub fn lasting(mut self) -> Self {
+        self.job.scenario.lasting = true;
+        self
+    }
+
+    /// Allows up to `count` of the model's [inputs](crate::Election::inputs) in each run.
+    pub fn inputs(self, count: u8) -> Self {
+        self.fault(Fault::Input, count)
+    }
+
+    /// Removes the link from one seat to another for the whole run, and leaves the link back.
+    pub fn cut_one_way(mut self, from: u32, to: u32) -> Self {
+        self.job.scenario.links.cut_one_way(from, to);
+        self
+    }
+
+    /// Lets a message between two groups of seats take from `least` to `most` pips.
+    pub fn delay_between(mut self, one: &[u32], other: &[u32], least: u64, most: u64) -> Self {
+        let between = [one, other].map(|seats| seats.iter().copied().collect());
+        self.job
+            .scenario
+            .links
+            .by_group
+            .push(GroupDelay { between, delay: Delay::Uniform(least, most) });
+        self
+    }
+
+    /// Lets each node start at a pip of its own, from `first` to `last`.
+    pub fn start(mut self, first: u64, last: u64) -> Self {
+        self.job.scenario.start = Some((first, last));
+        self
+    }
+
+    /// Adds the property `leader-in-time`: no more than so many pips pass without exactly one
+    /// serving leader.
+    pub fn deadline(mut self, pips: u64) -> Self {
+        self.job.scenario.deadline = Some(pips);
+        self
+    }
+
+    /// Also finds the longest time without exactly one serving leader: see [`Verdicts::worst_case`].
+    pub fn worst_case(mut self) -> Self {
+        self.job.worst_case = true;
         self
     }
 
@@ -208,7 +268,9 @@ impl Check {
             let is_violated = part.verdict == Verdict::Violated;
             let has_example =
                 !self.job.stops_at_first && part.properties.iter().any(|it| it.example.is_some());
-            if let Some(folder) = self.traces.as_ref().filter(|_| is_violated || has_example) {
+            if let Some(folder) =
+                self.traces.as_ref().filter(|_| is_violated || has_example || self.job.worst_case)
+            {
                 saved = saved.and(Trace::prepare(folder).and_then(|()| part.save_traces(folder)));
             }
             parts.push(part);
@@ -237,7 +299,9 @@ impl Check {
         let at = |point: &Point| {
             let mut check = self.clone();
             check.algorithm = check.algorithm.at(point);
-            check.job.scenario.faults.extend(sweep::faults(point, parse::budget)?);
+            for (fault, count) in sweep::faults(point, parse::budget)? {
+                check.job.scenario.insert_fault(fault, count);
+            }
             check.traces = check.traces.map(|folder| sweep::folder(&folder, point));
             check.run()
         };
@@ -301,7 +365,12 @@ impl Verdicts {
     /// Whether every property holds, or was put to the test and is unbroken in a search that is
     /// complete within its bounds.
     pub fn is_bounded(&self) -> bool {
-        self.0.parts.iter().flat_map(|part| &part.properties).all(Judgement::holds_within_bounds)
+        self.0.parts.iter().all(Part::holds_within_bounds)
+    }
+
+    /// What [`Check::worst_case`] found at the last size.
+    pub fn worst_case(&self) -> Option<&WorstCase> {
+        self.0.parts.last()?.worst_case.as_ref()
     }
 
     /// The worst verdict on one property at any size. Panics if it was not checked.

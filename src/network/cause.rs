@@ -75,6 +75,7 @@ pub(crate) enum Refusal {
         n: u64,
     },
     NoSeat {
+        flag: &'static str,
         seat: u32,
         n: u64,
     },
@@ -83,7 +84,19 @@ pub(crate) enum Refusal {
         most: u64,
     },
     Drift,
-    DriftWithoutClocks,
+    /// This flag is about times, and the network has no clocks.
+    NeedsClocks(&'static str),
+    CannotAim(Fault),
+    TooManyAims,
+    /// `--lasting` is given, and no fault on links.
+    NothingLasts,
+    StartRange,
+    /// The model has a property of the name that `--deadline` adds.
+    OwnDeadline,
+    /// A time has a unit, and the model's pip is no millisecond.
+    NoUnit,
+    /// The unit schedule is asked for with late starts or delays by link.
+    UnevenUnitSchedule,
     UnreliableWithClocks,
     /// An unreliable network cannot decide these properties, and no other is wanted.
     Undecidable {

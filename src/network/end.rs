@@ -99,7 +99,7 @@ impl Census {
     }
 
     /// Those of the `wanted` properties on which a state bears: each that it breaks, each `sometimes`
-    /// that it satisfies, and each persistence property that fails in it.
+    /// that it satisfies, and each persistence property or deadline whose condition is false.
     #[inline]
     pub fn judge(
         &self,
@@ -111,7 +111,7 @@ impl Census {
         let mut bears = |i: usize| match claims[i].kind {
             Kind::Sometimes => holds(i),
             Kind::StableLeader => self.live_leaders != 1,
-            Kind::EventuallyAlways => !holds(i),
+            Kind::EventuallyAlways | Kind::Within | Kind::LeaderInTime => !holds(i),
             kind => self.breaks(kind, at_end, || holds(i)),
         };
         members(wanted).filter(|&i| bears(i)).map(|i| 1 << i).sum()
@@ -140,9 +140,7 @@ impl Census {
             Kind::LargestWins => self.usurpers > 0,
             Kind::Always => !holds(),
             Kind::AtEnd => at_end && !holds(),
-            Kind::Terminates | Kind::StableLeader | Kind::EventuallyAlways | Kind::Sometimes => {
-                false
-            }
+            _ => false,
         }
     }
 }

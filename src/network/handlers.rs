@@ -11,10 +11,12 @@ use crate::protocol::{
 use rustc_hash::FxHashMap;
 use stateright::actor::{Command, Id, Out};
 use std::any::Any;
+use std::any::TypeId;
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 /// The most actors that are kept from call to call.
 const MAX_KEPT: usize = 4096;
@@ -29,9 +31,20 @@ impl Actors {
             rotatable: A::ROTATABLE && A::TOPOLOGY.is_ring(),
             reversible: A::REVERSIBLE && A::TOPOLOGY == Topology::TwoWayRing,
             wakes: A::WAKES,
+            takes_inputs: A::TAKES_INPUTS,
+            names_timers: TypeId::of::<A::Timer>() != TypeId::of::<()>(),
+            counts_milliseconds: A::pips(Duration::from_secs(1)) == 1000,
+            ignores_boundary: false,
             synchrony: A::synchrony(&params),
             handlers: Typed::<A>::erased(params, None, Arc::default()),
         }
+    }
+
+    /// Calls a handler of the node in a seat.
+    pub fn react(&self, seat: Seat, request: &Request) -> Result<Reaction, Breach> {
+        let mut reaction = self.handlers.react(seat, request)?;
+        reaction.status.beyond.take_if(|_| self.ignores_boundary);
+        Ok(reaction)
     }
 
     /// The same algorithm on a `graph`, if there is one.
@@ -107,16 +120,20 @@ impl Request {
     /// Has an `actor` take this call.
     fn make<A: Election>(&self, actor: &A, id: Id) -> (A::State, Out<A>) {
         let mut out = Out::new();
-        let mut state = match self.state.as_ref().filter(|_| self.input != Input::Start) {
-            Some(state) => Cow::Borrowed(state.get()),
-            None => {
+        let mut state = match &self.state {
+            None => Cow::Owned(actor.on_start(id, &actor.first_storage(), &mut out)),
+            Some(_) if self.input == Input::Start => {
                 Cow::Owned(actor.on_start(id, &self.saved.as_ref().and_then(Saved::get), &mut out))
             }
+            Some(state) => Cow::Borrowed(state.get()),
         };
         match &self.input {
             Input::Start => {}
             Input::Message { message, .. } => {
                 actor.on_msg(id, &mut state, self.from, A::Msg::clone(message.get()), &mut out)
+            }
+            Input::Outside(message) => {
+                actor.on_msg(id, &mut state, id, A::Msg::clone(message.get()), &mut out)
             }
             Input::Timer(timer) => actor.on_timeout(id, &mut state, timer.get(), &mut out),
             Input::Coin(option) => actor.on_random(id, &mut state, option.get(), &mut out),
@@ -151,7 +168,9 @@ impl<A: Election> Typed<A> {
         let (params, (state, out)) = (&self.params, call.make(actor, seat.id()));
         let (role, finished, beyond) = (A::role(&state), A::finished(&state), actor.beyond(&state));
         let service = A::service(params, seat);
-        let status = Status { state: Value::new(state), role, finished, beyond, service };
+        let inputs = if A::TAKES_INPUTS { actor.inputs(&state) } else { Vec::new() };
+        let inputs = inputs.into_iter().map(Token::new).collect();
+        let status = Status { state: Value::new(state), role, finished, beyond, service, inputs };
         let (sends, saves, timers, coin) = Default::default();
         let reaction = Reaction { status, sends, saves, timers, coin };
         let (mut recorder, mut pending) =
@@ -179,8 +198,16 @@ impl<A: Election> Handlers for Typed<A> {
         guard(|| self.order.admit(&reaction)).map(|()| reaction)
     }
 
+    fn first_storage(&self, seat: Seat) -> Option<Saved> {
+        let (params, graph) = (self.params.clone(), self.graph.clone());
+        let make = move || {
+            guard(|| Ok(actor_in::<A>(&params, seat, graph.as_ref()).first_storage())).ok()?
+        };
+        Some(Saved::new(&make()?, make))
+    }
+
     fn holds(&self, property: usize, world: &dyn World) -> bool {
-        self.properties[property].holds(world, &*self.params)
+        Property::evaluate(&self.properties, property, world, &*self.params)
     }
 
     fn charges(&self, seat: Seat, event: Event<Value, Token, Token, Token>) -> Vec<u64> {

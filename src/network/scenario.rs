@@ -1,14 +1,13 @@
 //! All that a user chose of the network, and which choices make sense for an algorithm.
 
-use super::faults::{ANY, Effect, MAX_PARTITIONED};
-use super::timing::{FOR_EVER, FULL_DRIFT};
-use super::{
-    AbortPoints, Budget, Cause, Count, Delay, Life, Links, Misfit, Refusal, Shape, Wiring,
-};
+use super::Unit;
+use super::faults::ANY;
+use super::{AbortPoints, Aimed, Budget, Count, Delay, Links, Shape, Wiring};
+use crate::protocol::Request;
 use crate::protocol::{
-    Channels, Family, Fault, Graph, Identity, MAX_NODES, Medium, Rules, Seat, Topology,
+    Actors, Aim, Channels, Family, Fault, Graph, Identity, Rules, Seat, Topology,
 };
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The longest finite delay, in pips.
 pub(crate) const MAX_DELAY: u64 = 1_000_000_000;
@@ -25,7 +24,19 @@ pub(crate) struct Scenario<A = Count> {
     pub shape: Option<Shape>,
     pub orientation: Orientation,
     pub faults: BTreeMap<Fault, A>,
+    /// The faults that strike only some nodes.
+    pub aimed: BTreeMap<Aimed, A>,
+    /// Whether a partition, cut or isolation need not heal.
+    pub lasting: bool,
     pub links: Links,
+    /// What its times are read and printed in.
+    pub unit: Unit,
+    /// The first and the last pip at which a node may start, if they do not all start at 0.
+    pub start: Option<(u64, u64)>,
+    /// The limit of the property `leader-in-time`, in pips, if that is asked for.
+    pub deadline: Option<u64>,
+    /// Whether nodes go on past the model's boundary, as in a run that a search has continued.
+    pub ignores_boundary: bool,
     /// Seats that are down from the first.
     pub dead: BTreeSet<u32>,
     /// Whether a message, once sent, may arrive any number of times, in any order, or never.
@@ -107,10 +118,22 @@ impl<A> Scenario<A> {
         if let Some(Shape::Given(graph)) = &self.shape { Some(graph) } else { None }
     }
 
-    /// Gives an algorithm for any graph the usual one, unless another has been chosen.
-    pub fn settle_shape(&mut self, rules: &Rules) {
-        if matches!(&rules.family, Family::Actors(actors) if actors.topology == Topology::Graph) {
+    /// Fills in what the algorithm decides: the usual graph, unless another has been chosen, and
+    /// milliseconds if it has timers.
+    pub fn settle(&mut self, rules: &Rules) {
+        let Family::Actors(actors) = &rules.family else { return };
+        if actors.topology == Topology::Graph {
             self.shape.get_or_insert(Shape::USUAL);
+        }
+        let starts_a_timer = || {
+            let seat = Wiring { topology: actors.topology, n: 3 }.seat(0);
+            let start = actors.react(Seat { identity: 1, ..seat }, &Request::first_start());
+            start.is_ok_and(|start| !start.timers.is_empty())
+        };
+        if actors.counts_milliseconds
+            && (actors.names_timers || actors.topology == Topology::Complete && starts_a_timer())
+        {
+            self.unit = Unit::Ms;
         }
     }
 
@@ -147,12 +170,43 @@ impl<A> Scenario<A> {
     pub fn is_invariant_under(&self, permutation: impl Fn(u32) -> u32) -> bool {
         let keeps =
             |seats: &BTreeSet<u32>| seats.iter().all(|&seat| seats.contains(&permutation(seat)));
-        keeps(&self.dead) && keeps(&self.started) && self.links.is_invariant_under(&permutation)
+        self.aimed_seats().all(|seat| permutation(seat) == seat)
+            && keeps(&self.dead)
+            && keeps(&self.started)
+            && self.links.is_invariant_under(&permutation)
     }
 
     /// Whether that holds of every permutation, as no link and no seat is singled out.
     pub fn is_uniform(&self) -> bool {
-        self.dead.is_empty() && self.started.is_empty() && self.links.are_uniform()
+        self.aimed_seats().next().is_none()
+            && self.dead.is_empty()
+            && self.started.is_empty()
+            && self.links.are_uniform()
+    }
+
+    /// Every fault, aimed or not, with its amount.
+    pub fn all_faults(&self) -> impl Iterator<Item = (Aimed, &A)> {
+        let anywhere = self.faults.iter().map(|(&kind, amount)| (kind.into(), amount));
+        anywhere.chain(self.aimed.iter().map(|(&fault, amount)| (fault, amount)))
+    }
+
+    /// Adds a fault, and returns the amount that it had before, if any.
+    pub fn insert_fault(&mut self, fault: Aimed, amount: A) -> Option<A> {
+        match fault.aim {
+            Aim::Any => self.faults.insert(fault.kind, amount),
+            _ => self.aimed.insert(fault, amount),
+        }
+    }
+
+    pub(super) fn aimed_seats(&self) -> impl Iterator<Item = u32> {
+        self.aimed
+            .keys()
+            .filter_map(|fault| if let Aim::Seat(seat) = fault.aim { Some(seat) } else { None })
+    }
+
+    /// The handlers as this scenario has them: on its graph, and with or without a boundary.
+    pub fn place(&self, actors: &Actors) -> Actors {
+        Actors { ignores_boundary: self.ignores_boundary, ..actors.on(self.graph()) }
     }
 
     /// The seats of an arrangement.
@@ -167,142 +221,34 @@ impl<A> Scenario<A> {
             ..self.wiring(topology).seat(index)
         })
     }
-
-    /// Refuses a network that this algorithm cannot have.
-    pub fn admit(&self, rules: &Rules) -> Result<(), Cause> {
-        let refusal = self.refusal(rules).or_else(|| self.misfit(rules).map(Refusal::Shape));
-        let refusal = refusal.or_else(|| self.refusal_of_network(rules));
-        refusal.map_or(Ok(()), |refusal| Err(Cause::Refused(rules.name, refusal)))
-    }
-
-    fn misfit(&self, rules: &Rules) -> Option<Misfit> {
-        let topology = match &rules.family {
-            Family::Actors(actors) => actors.topology,
-            Family::Beepers(beepers) if beepers.medium == Medium::Ring => Topology::OneWayRing,
-            Family::Beepers(_) => Topology::Graph,
-        };
-        if self.orientation != Orientation::Shared && topology != Topology::TwoWayRing {
-            return Some(Misfit::NoSides);
-        }
-        let shape = self.shape.as_ref()?;
-        let names_seats = self.ids.is_some() || !self.is_uniform();
-        match topology {
-            Topology::OneWayRing | Topology::TwoWayRing => Some(Misfit::Ring),
-            Topology::Complete => Some(Misfit::Complete),
-            Topology::Graph if *shape == Shape::All && names_seats => Some(Misfit::NamesSeats),
-            Topology::Graph => shape.misfit(self.n).or_else(|| {
-                let graph = self.links.has_cuts().then(|| shape.graphs(self.n).remove(0))?;
-                let is_edge = |&cut: &(u32, u32)| graph.edges().any(|edge| edge == cut);
-                self.links
-                    .two_way_cuts()
-                    .find(|cut| !is_edge(cut))
-                    .map(|(a, b)| Misfit::NoEdge(a, b))
-            }),
-        }
-    }
-
-    fn refusal_of_network(&self, rules: &Rules) -> Option<Refusal> {
-        let n = self.n;
-        let Family::Actors(actors) = &rules.family else {
-            let is_plain = !self.links.has_cuts() && self.dead.is_empty() && !self.unreliable;
-            return (!is_plain || self.drift > 0).then_some(Refusal::LockStep);
-        };
-        let wiring = self.wiring(actors.topology);
-        Some(if let Some((a, b)) = self.links.two_way_cuts().find(|&(a, b)| !wiring.joins(a, b)) {
-            Refusal::NoLink { a, b, n }
-        } else if let Some(&seat) = self.dead.iter().find(|&&seat| u64::from(seat) >= n) {
-            Refusal::NoSeat { seat, n }
-        } else if self.unreliable && self.has_clocks() {
-            Refusal::UnreliableWithClocks
-        } else if self.drift > FULL_DRIFT {
-            Refusal::Drift
-        } else if self.drift > 0 && !self.has_clocks() {
-            Refusal::DriftWithoutClocks
-        } else {
-            return None;
-        })
-    }
-
-    fn refusal(&self, rules: &Rules) -> Option<Refusal> {
-        let (n, ids, mut seen) = (self.n, self.ids.as_ref(), HashSet::new());
-        let initiators = self.initiators.count();
-        let wakes = matches!(&rules.family, Family::Actors(actors) if actors.wakes);
-        let known = rules.faults();
-        Some(if n == 0 {
-            Refusal::NoNodes
-        } else if n > MAX_NODES && n > rules.max_nodes() {
-            Refusal::TooManyNodes { n, max: rules.max_nodes() }
-        } else if let Some(ids) = ids.filter(|_| !rules.is_named()) {
-            Refusal::Anonymous { ids: ids.len() }
-        } else if let Some(ids) = ids.filter(|ids| ids.len() as u64 != n) {
-            Refusal::IdentityCount { ids: ids.len(), n }
-        } else if let Some(&twice) = self.identities().iter().find(|&id| !seen.insert(id)) {
-            Refusal::RepeatedIdentity(twice)
-        } else if initiators.is_some() && !wakes {
-            Refusal::AllInitiate
-        } else if let Some(count) = initiators.filter(|count| !(1..=n).contains(count)) {
-            Refusal::InitiatorCount { count, n }
-        } else {
-            let fault = *self.faults.keys().find(|fault| !known.contains(fault))?;
-            Refusal::Fault { fault, known }
-        })
-    }
 }
 
 impl Scenario {
-    /// The faults that can add a run. Without clocks any node may be slow, which is all that a pause
-    /// is; and an unreliable network already does all that a fault can do to a message.
+    /// The faults of a search. An unreliable network already does all that a fault can do to a message.
     pub fn budget(&self) -> Budget {
-        let matters = |fault: Fault| match fault.effect() {
-            Effect::Outage(Life::Paused) => self.has_clocks(),
-            Effect::Outage(_) => true,
-            _ => !self.unreliable,
-        };
-        self.faults
-            .iter()
-            .map(|(&fault, &count)| (fault, count))
-            .filter(|it| matters(it.0))
-            .collect()
+        let matters = |(fault, _): &(Aimed, _)| !(self.unreliable && fault.kind.strikes_messages());
+        self.all_faults().filter(matters).map(|(fault, &count)| (fault, count)).collect()
+    }
+
+    /// Whether a fault lets the nodes do nothing that they could not do without it. Without clocks
+    /// any node may be slow, which is all that a pause is, and an unreliable network may lose any
+    /// message. Only a condition that asks about pauses or links can tell.
+    pub fn adds_no_run(&self, fault: Fault) -> bool {
+        fault == Fault::Pause && !self.has_clocks()
+            || self.unreliable && (fault.strikes_messages() || fault.strikes_links())
     }
 
     /// Where its crashes and restarts can strike inside a handler.
     pub fn abort_points(&self) -> AbortPoints {
-        match self.budget().aborts(None).next() {
-            None => AbortPoints::None,
-            Some(_) if self.unreliable => AbortPoints::BeforeSaves,
-            Some(_) => AbortPoints::All,
+        match self.budget().can_abort() {
+            false => AbortPoints::None,
+            true if self.unreliable => AbortPoints::BeforeSaves,
+            true => AbortPoints::All,
         }
     }
 
     /// Whether some fault may strike any number of times.
     pub fn is_unlimited(&self) -> bool {
-        self.faults.values().any(|&count| count == ANY)
-    }
-
-    /// Refuses a network that this algorithm cannot have, or whose faults a search cannot list.
-    pub fn admit_to_search(&self, rules: &Rules) -> Result<(), Cause> {
-        self.admit(rules)?;
-        let is_delay = |(least, most): (u64, u64)| {
-            (1..=most.min(MAX_DELAY)).contains(&least) && (most <= MAX_DELAY || most == FOR_EVER)
-        };
-        if let Some((least, most)) =
-            self.links.delay.map(Delay::bounds).filter(|&bounds| !is_delay(bounds))
-        {
-            return Err(Cause::Refused(rules.name, Refusal::Delays { least, most }));
-        }
-        let is_beeping = matches!(rules.family, Family::Beepers(_));
-        if is_beeping && self.has_clocks() && !self.has_unit_schedule() {
-            return Err(Cause::Refused(rules.name, Refusal::LockStep));
-        }
-        let max = |(&fault, &count): (&Fault, &Count)| match fault.effect() {
-            Effect::Split => Some((fault, MAX_PARTITIONED)),
-            _ => (is_beeping && count == ANY).then_some((fault, u8::MAX.into())),
-        };
-        match self.faults.iter().filter_map(max).find(|&(_, max)| self.n > max) {
-            Some((fault, max)) => {
-                Err(Cause::Refused(rules.name, Refusal::TooManyWays { fault, max }))
-            }
-            None => Ok(()),
-        }
+        self.all_faults().any(|(_, &count)| count == ANY)
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! A node resolves a pending coin before it handles anything else.
 
-use super::Link;
+use super::{Aimed, Link, Outage};
 use crate::protocol::conduct::{Breach, Coin, timer_pips};
-use crate::protocol::{Election, Fault, Input};
+use crate::protocol::{Election, Input};
 use stateright::actor::{Command, Id};
 use std::ops::RangeInclusive;
 
@@ -14,40 +14,22 @@ use std::ops::RangeInclusive;
 pub(crate) enum Move {
     /// A node is given an input: a message, timer or option by its position. A message that
     /// reaches a node which is down, or that crosses a partition, is lost instead.
-    Handle {
-        node: u32,
-        input: Input,
-    },
+    Handle { node: u32, input: Input },
     /// A fault strikes the message at `position`, and what is left of it stands at `to`.
-    Tamper {
-        fault: Fault,
-        link: Link,
-        position: u32,
-        to: u32,
-    },
+    Tamper { fault: Aimed, link: Link, position: u32, to: u32 },
     /// Where there are clocks, a `reorder` holds back the message at `position` for any time.
-    Delay {
-        link: Link,
-        position: u32,
-    },
+    Delay { fault: Aimed, link: Link, position: u32 },
     /// A fault strikes a node.
-    Fail {
-        fault: Fault,
-        node: u32,
-    },
+    Fail { fault: Aimed, node: u32 },
     /// A crash or a restart strikes a node inside the handler for `input`. The [`AbortPoints`] of
     /// a call are numbered from 0.
-    Abort {
-        fault: Fault,
-        node: u32,
-        input: Input,
-        point: u32,
-    },
-    /// The nodes whose bits are set are parted from the others, among which is node 0.
-    Split {
-        group: u32,
-    },
-    Heal,
+    Abort { fault: Aimed, node: u32, input: Input, point: u32 },
+    /// A fault takes down some links.
+    Sever { fault: Aimed, outage: Outage },
+    /// They work again. Under `--lasting` that need not happen, and so counts as a fault does.
+    Heal { outage: Outage, is_optional: bool },
+    /// Nothing happens, while time passes a deadline.
+    Wait,
 }
 
 /// Where in a handler's sends and saves a node can go down.
@@ -90,15 +72,37 @@ impl Move {
         Self::deliver(link, 0)
     }
 
+    /// The fault that it spends, beside an input from outside.
     #[inline]
-    pub fn fault(self) -> Option<Fault> {
+    pub fn fault(self) -> Option<Aimed> {
         match self {
-            Self::Tamper { fault, .. } | Self::Fail { fault, .. } | Self::Abort { fault, .. } => {
-                Some(fault)
-            }
-            Self::Delay { .. } => Some(Fault::Reorder),
-            Self::Split { .. } => Some(Fault::Partition),
-            _ => None,
+            Self::Tamper { fault, .. }
+            | Self::Delay { fault, .. }
+            | Self::Fail { fault, .. }
+            | Self::Abort { fault, .. }
+            | Self::Sever { fault, .. } => Some(fault),
+            Self::Handle { .. } | Self::Heal { .. } | Self::Wait => None,
+        }
+    }
+
+    /// Whether a run need never make it, as is so of every fault. A run may end although such
+    /// moves are left, and no liveness property may rest on one.
+    #[inline]
+    pub fn is_optional(self) -> bool {
+        match self {
+            Self::Handle { input, .. } => matches!(input, Input::Outside(_)),
+            Self::Heal { is_optional, .. } => is_optional,
+            _ => true,
+        }
+    }
+
+    /// Whether it begins or ends a fault on a node or a link, or is an input or a late start. The
+    /// time to a deadline is counted from the last such move.
+    pub fn is_disturbance(self) -> bool {
+        match self {
+            Self::Handle { input, .. } => matches!(input, Input::Outside(_) | Input::Start),
+            Self::Tamper { .. } | Self::Delay { .. } | Self::Wait => false,
+            _ => true,
         }
     }
 

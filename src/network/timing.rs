@@ -53,6 +53,33 @@ pub(crate) fn first_arrival<T>(
     heads.reduce(|first, head| if order(&head, &first).is_lt() { head } else { first })
 }
 
+/// What times are given in. Either way they are kept as whole pips.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Unit {
+    /// A pip has no length of its own.
+    #[default]
+    Pips,
+    /// A pip is a millisecond.
+    Ms,
+}
+
+impl Unit {
+    /// "at pip 150" or "at 150 ms", with the number padded to a `width`.
+    pub fn at(self, pip: u64, width: usize) -> String {
+        match self {
+            Self::Pips => format!("at pip {pip:>width$}"),
+            Self::Ms => format!("at {pip:>width$} ms"),
+        }
+    }
+}
+
+impl fmt::Display for Unit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Ms { "ms" } else { "pips" })
+    }
+}
+
 /// How long a message takes to cross a link, in pips.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(into = "String", try_from = "String")]

@@ -92,11 +92,13 @@ impl Wiring {
         !self.topology.is_ring() && link.port + 1 == self.n
     }
 
-    /// Whether either of two different nodes can send to the other.
-    pub fn joins(self, a: u32, b: u32) -> bool {
-        let feeds =
-            |a, node| (0..self.ports() as u32).any(|port| self.sender(Link { node, port }) == a);
-        a != b && a.max(b) < self.n && (!self.topology.is_ring() || feeds(a, b) || feeds(b, a))
+    /// Whether one node can send to another, on a `graph` if there is one.
+    pub fn has_link(self, graph: Option<&Graph>, from: u32, to: u32) -> bool {
+        let feeds = |port| self.sender(Link { node: to, port }) == from;
+        from != to
+            && from.max(to) < self.n
+            && (!self.topology.is_ring() || (0..self.ports() as u32).any(feeds))
+            && graph.is_none_or(|graph| graph.adjacent(from).binary_search(&to).is_ok())
     }
 
     /// The node that sends on a channel.

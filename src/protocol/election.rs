@@ -77,6 +77,9 @@ pub trait Election:
     /// Whether the handlers honour [`Seat::is_initiator`], so that `--initiators` applies.
     const WAKES: bool = false;
 
+    /// Whether the model lists [`inputs`](Self::inputs), so that `--inputs` applies.
+    const TAKES_INPUTS: bool = false;
+
     /// What a run costs beside time and messages, such as bits or rounds.
     const COSTS: &'static [Cost<Self>] = &[];
 
@@ -105,6 +108,18 @@ pub trait Election:
     /// The same, where they depend on the parameters.
     fn properties_for(_params: &Self::Params) -> Vec<Property<Self::State>> {
         Self::properties()
+    }
+
+    /// The messages from outside the network that a node can get in this state, such as an
+    /// operator's order or the failure of a disk. `on_msg` handles them, with the node's own address
+    /// as the sender. Set [`TAKES_INPUTS`](Self::TAKES_INPUTS) too.
+    fn inputs(&self, _state: &Self::State) -> Vec<Self::Msg> {
+        Vec::new()
+    }
+
+    /// What a node has in its storage before it first starts. A `wipe` loses that too.
+    fn first_storage(&self) -> Option<Self::Storage> {
+        None
     }
 
     /// Whether a seat is a service, which built-in properties ignore.

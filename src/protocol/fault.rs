@@ -19,10 +19,38 @@ pub enum Fault {
     MissedBeep,
     /// One node hears a beep that nobody sent.
     PhantomBeep,
-    /// A node goes down, perhaps just before a `save`, and comes back with what it last saved.
+    /// A node goes down, perhaps inside a handler, and comes back with what it last saved.
     Restart,
     /// The nodes split into two groups, between which messages are lost, until that heals.
     Partition,
     /// A node stands still for a time, while its clocks run on.
     Pause,
+    /// One link fails, in one direction or both, until that heals.
+    Cut,
+    /// All links of one node fail, until that heals.
+    Isolate,
+    /// A restart that loses the node's storage.
+    Wipe,
+    /// A node is given one of its [inputs](super::Election::inputs). That counts as a fault, so
+    /// that no liveness property rests on an operator's help.
+    Input,
+}
+
+/// The nodes that a fault may strike. A `cut` strikes a link of such a node, and a fault on
+/// messages strikes a message to it.
+#[derive(
+    Clone, Copy, Debug, Default, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize,
+)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Aim {
+    /// Any node.
+    #[default]
+    Any,
+    /// The node in this seat.
+    Seat(u32),
+    /// A node that is up and leads at that moment.
+    Leader,
+    /// A node that does not. A service is neither a leader nor a follower.
+    Follower,
 }

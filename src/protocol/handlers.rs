@@ -15,10 +15,10 @@ use std::sync::Arc;
 pub(crate) struct Request {
     /// The node's state, which it lacks before its first start.
     pub state: Option<Value>,
-    /// What it last saved, which only [`Input::Start`] reads.
+    /// What it last saved, which only [`Input::Start`] reads. A first start reads the model's own.
     pub saved: Option<Saved>,
     pub input: Input<Token>,
-    /// The address from which a message comes.
+    /// The address from which a message on a port comes.
     pub from: Id,
 }
 
@@ -62,6 +62,8 @@ pub(crate) struct Status {
     /// The search boundary that the state lies beyond.
     pub beyond: Option<String>,
     pub service: Option<Service>,
+    /// The messages that it can get from outside.
+    pub inputs: Vec<Token>,
 }
 
 /// All that one handler call does.
@@ -81,7 +83,10 @@ pub(crate) trait Handlers: Send + Sync {
     /// Calls a handler of the node in a seat.
     fn react(&self, seat: Seat, request: &Request) -> Result<Reaction, Breach>;
 
-    /// Whether the user's own property holds in this state. One that panics does not.
+    /// What the node in a seat has saved before it first starts.
+    fn first_storage(&self, seat: Seat) -> Option<Saved>;
+
+    /// Whether the condition of a property holds in this state. One that panics does not.
     fn holds(&self, property: usize, world: &dyn World) -> bool;
 
     /// What a node is charged for an event, by each of the model's own costs.
@@ -108,6 +113,13 @@ pub(crate) struct Actors {
     pub rotatable: bool,
     pub reversible: bool,
     pub wakes: bool,
+    pub takes_inputs: bool,
+    /// Whether its type of timer is more than `()`, which a model without timers has.
+    pub names_timers: bool,
+    /// Whether `Election::pips` makes a pip one millisecond.
+    pub counts_milliseconds: bool,
+    /// Whether nodes go on past the boundary that the model sets for a search.
+    pub ignores_boundary: bool,
     pub synchrony: Synchrony,
     pub handlers: Arc<dyn Handlers>,
 }

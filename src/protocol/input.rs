@@ -6,6 +6,8 @@
 pub(crate) enum Input<M = u32, T = M, C = M> {
     /// A message arrives on one of the node's ports, which number the channels that lead to it.
     Message { port: u32, message: M },
+    /// A message comes from outside the network, such as an operator's order.
+    Outside(M),
     /// One option of its pending coin is drawn.
     Coin(C),
     /// One of its timers fires.
@@ -21,6 +23,7 @@ impl<V> Input<V> {
             Self::Message { port, message } => {
                 Input::Message { port: *port, message: change(message) }
             }
+            Self::Outside(message) => Input::Outside(change(message)),
             Self::Coin(option) => Input::Coin(change(option)),
             Self::Timer(timer) => Input::Timer(change(timer)),
             Self::Start => Input::Start,

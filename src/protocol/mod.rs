@@ -25,7 +25,7 @@ pub use beeping::{Act, Beeping, Chance, Control, Luck, Medium};
 pub use cost::{BeepCost, Cost};
 pub use draw::Draw;
 pub use election::{Channels, Election, Service, Synchrony, Weight};
-pub use fault::Fault;
+pub use fault::{Aim, Fault};
 pub use graph::Graph;
 pub(crate) use handlers::{Actors, Handlers, Reaction, Request, Status};
 pub(crate) use input::Input;
@@ -40,7 +40,7 @@ pub(crate) use rules::{Family, Flaw, MAX_COUNTED_NODES, MAX_NODES, MAX_SIZES, Pr
 pub use seat::{Identity, Seat, Side, Topology};
 pub(crate) use storage::Saved;
 pub(crate) use value::{Token, Value, total_order};
-pub(crate) use view::{InFlight, Reads, Snapshot, World, watch};
+pub(crate) use view::{Connections, InFlight, Reads, Snapshot, World, one_leader_serves, watch};
 pub use view::{Node, View};
 
 use serde::{Deserialize, Serialize};

@@ -15,6 +15,8 @@ pub(crate) struct Observation {
     pub read_leaders: Mask,
     /// The conditions that asked for the messages in flight.
     pub read_messages: Mask,
+    /// The conditions that asked which links work, who is paused or who serves.
+    pub read_outages: Mask,
 }
 
 impl Observation {
@@ -22,6 +24,7 @@ impl Observation {
     pub fn note(&mut self, property: usize, (holds, reads): (bool, Reads)) -> bool {
         self.read_leaders |= Mask::from(reads.leaders) << property;
         self.read_messages |= Mask::from(reads.messages) << property;
+        self.read_outages |= Mask::from(reads.outages) << property;
         holds
     }
 
@@ -32,6 +35,7 @@ impl Observation {
             has_leader: self.has_leader,
             read_leaders: self.read_leaders & wanted,
             read_messages: self.read_messages & wanted,
+            read_outages: self.read_outages & wanted,
         }
     }
 }
@@ -42,5 +46,6 @@ impl BitOrAssign for Observation {
         self.has_leader |= other.has_leader;
         self.read_leaders |= other.read_leaders;
         self.read_messages |= other.read_messages;
+        self.read_outages |= other.read_outages;
     }
 }

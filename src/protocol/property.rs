@@ -1,15 +1,18 @@
 //! What an election is held to.
 
 use super::conduct::guard;
-use super::{View, World};
+use super::{View, World, one_leader_serves};
 use std::any::Any;
 use std::marker::PhantomData;
 use std::panic::AssertUnwindSafe;
+use std::time::Duration;
 
 /// A claim about an algorithm whose nodes have states of type `S`.
 pub struct Property<S> {
     pub(crate) claim: Claim,
     condition: Condition<S>,
+    /// For a deadline, how long its condition may be false.
+    pub(crate) limit: Duration,
 }
 
 type OnView<S> = dyn Fn(&View<S>) -> bool + Send + Sync;
@@ -44,14 +47,15 @@ impl<S> Property<S> {
     pub const STABLE_LEADER: Self = Self::built_in("stable-leader", Kind::StableLeader);
 
     const fn built_in(name: &'static str, kind: Kind) -> Self {
-        Self { claim: Claim { name, kind }, condition: Condition::BuiltIn }
+        Self::new(name, kind, Condition::BuiltIn)
+    }
+
+    const fn new(name: &'static str, kind: Kind, condition: Condition<S>) -> Self {
+        Self { claim: Claim { name, kind, limit: 0 }, condition, limit: Duration::ZERO }
     }
 
     fn on_view(name: &'static str, kind: Kind, condition: Box<OnView<S>>) -> Self {
-        Self {
-            claim: Claim { name, kind },
-            condition: Condition::View(AssertUnwindSafe(condition)),
-        }
+        Self::new(name, kind, Condition::View(AssertUnwindSafe(condition)))
     }
 
     /// What every election promises: at most one leader, one at the end, and termination.
@@ -72,12 +76,12 @@ impl<S> Property<S> {
     /// An invariant over the nodes' states, in the order of their seats. It turns off the
     /// reductions that could hide a state from it.
     pub fn always(name: &'static str, condition: fn(&[&S]) -> bool) -> Self {
-        Self { claim: Claim { name, kind: Kind::Always }, condition: Condition::States(condition) }
+        Self::new(name, Kind::Always, Condition::States(condition))
     }
 
     /// A condition on the nodes' states wherever nothing but a fault can happen.
     pub fn at_end(name: &'static str, condition: fn(&[&S]) -> bool) -> Self {
-        Self { claim: Claim { name, kind: Kind::AtEnd }, condition: Condition::States(condition) }
+        Self::new(name, Kind::AtEnd, Condition::States(condition))
     }
 
     /// An invariant over the whole [`View`].
@@ -113,6 +117,27 @@ impl<S> Property<S> {
         Self::on_view(name, Kind::EventuallyAlways, Box::new(condition))
     }
 
+    /// A deadline: the condition is never false for longer than `limit` at a stretch.
+    ///
+    /// A stretch starts anew with each disturbance, such as a crash or the end of a partition, and
+    /// is not counted while a fault is open that must end. `check` needs clocks to decide it.
+    pub fn within(
+        name: &'static str,
+        limit: Duration,
+        condition: impl Fn(&View<S>) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self { limit, ..Self::on_view(name, Kind::Within, Box::new(condition)) }
+    }
+
+    /// Evaluates the condition of the property with this `number`. Those past the model's `own` are
+    /// built in, and of these only `leader-in-time` has a condition.
+    pub(crate) fn evaluate(own: &[Self], number: usize, world: &dyn World, params: &dyn Any) -> bool
+    where
+        S: 'static,
+    {
+        own.get(number).map_or_else(|| one_leader_serves(world), |own| own.holds(world, params))
+    }
+
     /// Evaluates the user's condition. One that panics, as a failed `assert!` does, is false.
     pub(crate) fn holds(&self, world: &dyn World, params: &dyn Any) -> bool
     where
@@ -133,6 +158,8 @@ impl<S> Property<S> {
 pub(crate) struct Claim {
     pub name: &'static str,
     pub kind: Kind,
+    /// For a deadline, the most pips for which its condition may be false.
+    pub limit: u64,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -147,11 +174,18 @@ pub(crate) enum Kind {
     StableLeader,
     Sometimes,
     EventuallyAlways,
+    Within,
+    LeaderInTime,
 }
 
 const BUILT_IN: usize = 6;
 
 impl Claim {
+    /// The property that `--deadline` adds: within `limit` pips, exactly one leader serves.
+    pub const fn leader_in_time(limit: u64) -> Self {
+        Self { name: "leader-in-time", kind: Kind::LeaderInTime, limit }
+    }
+
     /// Those that any algorithm can be held to, whether or not it lists them.
     pub fn built_in() -> [Self; BUILT_IN] {
         let all: [Property<()>; BUILT_IN] = [
@@ -167,9 +201,15 @@ impl Claim {
 }
 
 impl Kind {
-    /// Whether the property is the user's own condition.
+    /// Whether the property is about a condition on the [`View`].
     pub fn has_condition(self) -> bool {
-        matches!(self, Self::Always | Self::AtEnd | Self::Sometimes | Self::EventuallyAlways)
+        self.is_deadline()
+            || matches!(self, Self::Always | Self::AtEnd | Self::Sometimes | Self::EventuallyAlways)
+    }
+
+    /// Whether it limits the time for which its condition may be false.
+    pub fn is_deadline(self) -> bool {
+        matches!(self, Self::Within | Self::LeaderInTime)
     }
 
     /// Whether it may ask more of a beeping node than its role: its seat, or whether it is still up
@@ -195,12 +235,14 @@ impl Kind {
 
     /// Whether one state can break it.
     pub fn is_safety(self) -> bool {
-        !self.is_persistence() && !matches!(self, Self::Terminates | Self::Sometimes)
+        !self.is_persistence()
+            && !self.is_deadline()
+            && !matches!(self, Self::Terminates | Self::Sometimes)
     }
 
     /// Whether the set of reachable states decides it, without the moves between them.
     pub fn is_reachability(self) -> bool {
-        !self.is_at_end() && !self.is_persistence() && self != Self::Terminates
+        self == Self::Sometimes || self.is_safety() && !self.is_at_end()
     }
 }
 
@@ -210,8 +252,8 @@ pub(crate) type Mask = u32;
 /// The most properties that an algorithm may have.
 pub(crate) const MAX_PROPERTIES: usize = 16;
 
-/// The same, with the built-in ones that it does not list.
-pub(crate) const MAX_CLAIMS: usize = MAX_PROPERTIES + BUILT_IN;
+/// The same, with the built-in ones that it does not list, and `leader-in-time`.
+pub(crate) const MAX_CLAIMS: usize = MAX_PROPERTIES + BUILT_IN + 1;
 
 /// The numbers of the properties in a set.
 pub(crate) fn members(mut mask: Mask) -> impl Iterator<Item = usize> {

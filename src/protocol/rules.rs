@@ -86,6 +86,13 @@ impl Rules {
         Self { claims, ..self.clone() }
     }
 
+    /// The same rules, with `leader-in-time` if there is a `deadline`.
+    pub fn with_deadline(mut self, deadline: Option<u64>) -> Self {
+        self.claims.retain(|claim| claim.kind != Kind::LeaderInTime);
+        self.claims.extend(deadline.map(Claim::leader_in_time));
+        self
+    }
+
     /// Whether nodes have identities.
     pub fn is_named(&self) -> bool {
         matches!(&self.family, Family::Actors(actors) if !actors.anonymous)

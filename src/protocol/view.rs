@@ -1,6 +1,6 @@
 //! What a condition sees of one state of the network.
 
-use super::{Role, Seat, Token, Value};
+use super::{Graph, Role, Seat, Token, Value};
 use stateright::actor::{Envelope, Id};
 use std::any::{Any, type_name};
 use std::cell::Cell;
@@ -28,6 +28,25 @@ pub(crate) trait World {
     fn leaders(&self) -> Vec<usize>;
 
     fn in_flight(&self) -> Vec<Envelope<&dyn Any>>;
+
+    fn is_paused(&self, _index: usize) -> bool {
+        false
+    }
+
+    /// Whether the network has a link from one seat to another that carries messages now.
+    fn link_works(&self, from: usize, to: usize) -> bool;
+
+    /// Whether the node is a leader that serves.
+    fn serves(&self, index: usize) -> bool;
+
+    fn graph(&self) -> Option<&Graph> {
+        None
+    }
+}
+
+/// The condition of `leader-in-time`.
+pub(crate) fn one_leader_serves(world: &dyn World) -> bool {
+    world.leaders().into_iter().filter(|&leader| world.serves(leader)).count() == 1
 }
 
 /// One state of a network whose nodes have states of type `S`.
@@ -58,6 +77,28 @@ impl<'a, S: 'static> View<'a, S> {
         self.world.leaders().into_iter().map(|index| self.node(index))
     }
 
+    /// Whether the node in a seat is paused.
+    pub fn is_paused(&self, seat: usize) -> bool {
+        self.world.is_paused(seat)
+    }
+
+    /// Whether there is a link from one seat to another, and messages get through it in that
+    /// direction. It does not matter whether the two nodes are up.
+    pub fn link_works(&self, from: usize, to: usize) -> bool {
+        self.world.link_works(from, to)
+    }
+
+    /// Whether the node in a seat is a leader that serves: it is up and not paused, and can exchange
+    /// messages with a [quorum](super::Election::quorum) of nodes that are too.
+    pub fn serves(&self, seat: usize) -> bool {
+        self.world.serves(seat)
+    }
+
+    /// The graph that the nodes are on, unless they are on a ring or a complete network.
+    pub fn graph(&self) -> Option<&'a Graph> {
+        self.world.graph()
+    }
+
     /// The algorithm's parameters. Panics unless `P` is its `Params`.
     pub fn params<P: 'static>(&self) -> &'a P {
         typed(self.params)
@@ -78,17 +119,34 @@ pub(crate) type InFlight<'a> = (Id, Id, &'a Token);
 pub(crate) struct Snapshot<'a> {
     nodes: Vec<(Node<'a, Value>, Role)>,
     messages: &'a dyn Fn() -> Vec<InFlight<'a>>,
+    network: Option<&'a dyn Connections>,
+}
+
+/// The part of a [`World`] that lies between its nodes.
+pub(crate) trait Connections {
+    fn is_paused(&self, index: usize) -> bool;
+
+    fn link_works(&self, from: usize, to: usize) -> bool;
+
+    fn serves(&self, index: usize) -> bool;
+
+    fn graph(&self) -> Option<&Graph>;
 }
 
 impl<'a> Snapshot<'a> {
     /// `nodes` gives each one's state, role, seat and whether it is up.
     pub fn new(nodes: impl Iterator<Item = (&'a Value, Role, Seat, bool)>) -> Self {
         let nodes = nodes.map(|(state, role, seat, up)| (Node { state, up, seat }, role)).collect();
-        Self { nodes, messages: &Vec::new }
+        Self { nodes, messages: &Vec::new, network: None }
     }
 
     pub fn with_messages(self, messages: &'a dyn Fn() -> Vec<InFlight<'a>>) -> Self {
         Self { messages, ..self }
+    }
+
+    /// Without this, every link works and every leader that is up serves, as among beeping nodes.
+    pub fn with_network(self, network: &'a dyn Connections) -> Self {
+        Self { network: Some(network), ..self }
     }
 }
 
@@ -110,6 +168,23 @@ impl World for Snapshot<'_> {
         let messages = (self.messages)().into_iter();
         messages.map(|(src, dst, message)| Envelope { src, dst, msg: message.any() }).collect()
     }
+
+    fn is_paused(&self, index: usize) -> bool {
+        self.network.is_some_and(|network| network.is_paused(index))
+    }
+
+    fn link_works(&self, from: usize, to: usize) -> bool {
+        self.network.is_none_or(|network| network.link_works(from, to))
+    }
+
+    fn serves(&self, index: usize) -> bool {
+        let (node, role) = &self.nodes[index];
+        self.network.map_or(node.up && *role == Role::Leader, |network| network.serves(index))
+    }
+
+    fn graph(&self) -> Option<&Graph> {
+        self.network?.graph()
+    }
 }
 
 /// The parts of a state that a condition asked for.
@@ -117,6 +192,8 @@ impl World for Snapshot<'_> {
 pub(crate) struct Reads {
     pub leaders: bool,
     pub messages: bool,
+    /// Which links work, who is paused or who serves.
+    pub outages: bool,
 }
 
 /// Shows a `world` to a `condition`. Returns its answer, and what it asked for.
@@ -150,5 +227,24 @@ impl World for Watched<'_> {
     fn in_flight(&self) -> Vec<Envelope<&dyn Any>> {
         self.reads.set(Reads { messages: true, ..self.reads.get() });
         self.world.in_flight()
+    }
+
+    fn is_paused(&self, index: usize) -> bool {
+        self.reads.set(Reads { outages: true, ..self.reads.get() });
+        self.world.is_paused(index)
+    }
+
+    fn link_works(&self, from: usize, to: usize) -> bool {
+        self.reads.set(Reads { outages: true, ..self.reads.get() });
+        self.world.link_works(from, to)
+    }
+
+    fn serves(&self, index: usize) -> bool {
+        self.reads.set(Reads { leaders: true, outages: true, ..self.reads.get() });
+        self.world.serves(index)
+    }
+
+    fn graph(&self) -> Option<&Graph> {
+        self.world.graph()
     }
 }

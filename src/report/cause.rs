@@ -1,13 +1,14 @@
 //! The words for the causes that all engines share.
 
 use crate::error::{Error, spelling, suggest};
+use crate::network::ALL_SEATS;
 use crate::network::timing::{FOR_EVER, FULL_DRIFT};
 use crate::network::{
-    Cause, Count, Damage, Delay, DelayFlaw, Initiators, MAX_DELAY, Refusal, Scenario, Whereabouts,
-    faults,
+    Aimed, Cause, Count, Damage, Delay, DelayFlaw, GroupDelay, Initiators, MAX_AIMED, MAX_DELAY,
+    Refusal, Scenario, Whereabouts, faults,
 };
 use crate::protocol::conduct::{Breach, Doing, Misconduct};
-use crate::protocol::{Flaw, Input, MAX_PROPERTIES};
+use crate::protocol::{Aim, Fault, Flaw, Input, MAX_PROPERTIES};
 use crate::system::MAX_TRACED_NODES;
 use std::fmt::{self, Display};
 
@@ -88,6 +89,9 @@ fn refusal(name: &str, refusal: Refusal) -> String {
         Refusal::InitiatorCount { count, n } => {
             format!("--initiators {count} does not fit n = {n}; give a count from 1 to {n}")
         }
+        Refusal::Fault { fault: Fault::Input, .. } => format!(
+            "{name} takes no inputs, so --inputs does not apply; leave it out, or list some in Election::inputs and set TAKES_INPUTS"
+        ),
         Refusal::Fault { fault, known } => {
             let known: Vec<_> = known.iter().map(|fault| fault.name()).collect();
             format!("the fault {fault} does not apply to {name}; choose from {}", known.join(", "))
@@ -97,21 +101,30 @@ fn refusal(name: &str, refusal: Refusal) -> String {
             format!("{name} has no property {given:?}; {}", suggest(&spelling(&given), known))
         }
         Refusal::LockStep => format!(
-            "the nodes of {name} beep in lock step, so --cut, --dead, --unreliable, --delay, --drift and --max-in-flight do not apply; leave them out"
+            "the nodes of {name} beep in lock step, so --cut, --dead, --unreliable, --delay, --drift, --start, --deadline, --worst-case, --lasting, --max-in-flight and aimed faults do not apply; leave them out"
         ),
         Refusal::NoLink { a, b, n } => format!(
             "{name} has no link {a}-{b} at n = {n}; give --cut two neighbours' seats, which count from 0"
         ),
-        Refusal::NoSeat { seat, n } => {
-            format!("there is no seat {seat} at n = {n}; give --dead one from 0 to {}", n - 1)
+        Refusal::NoSeat { flag, seat, n } => {
+            format!("there is no seat {seat} at n = {n}; give {flag} one from 0 to {}", n - 1)
         }
         Refusal::Delays { least, most } => format!(
             "{} is not a range of delays; give A..B with 1 <= A <= B <= {MAX_DELAY:e}, or A..inf",
             delays(least, most)
         ),
         Refusal::Drift => "the drift is out of range; give one from 0% to 100%".to_owned(),
-        Refusal::DriftWithoutClocks => {
-            "without clocks a timer may already fire at any moment, so --drift does not apply; add --delay A..B".to_owned()
+        Refusal::NeedsClocks(flag) => {
+            format!("without clocks a message or a timer may already take any time, so {flag} does not apply; add --delay A..B")
+        }
+        Refusal::CannotAim(fault) => format!("--fault {fault} cannot be aimed; leave out the @, or aim isolate or cut"),
+        Refusal::TooManyAims => format!("over {MAX_AIMED} faults are aimed; give fewer, or a count as in crash=2@follower"),
+        Refusal::NothingLasts => "--lasting is about faults on links; add --fault partition, cut or isolate, or leave it out".to_owned(),
+        Refusal::StartRange => format!("the range of --start is out of order or too late; give A..B with A <= B <= {MAX_DELAY:e}"),
+        Refusal::NoUnit => format!("{name} does not count time in milliseconds; give each time as a number of pips, with no unit"),
+        Refusal::OwnDeadline => format!("{name} has its own property leader-in-time, which is the name that --deadline adds; rename it"),
+        Refusal::UnevenUnitSchedule => {
+            "under --schedule unit all nodes start together and all links are alike; give --delay 1..1 in its place".to_owned()
         }
         Refusal::UnreliableWithClocks => {
             "--unreliable has no bound on delays; leave it out, and use --fault loss=any with --delay".to_owned()
@@ -196,16 +209,51 @@ impl Display for Scenario {
         if let Initiators::At(seats) = &self.initiators {
             write!(f, ", initiators at {}", list(seats))?;
         }
-        self.faults
-            .iter()
-            .try_for_each(|(fault, &count)| write!(f, ", {fault}={}", amount(count)))?;
+        self.all_faults()
+            .try_for_each(|(fault, &count)| write!(f, ", {}", fault.spelled(amount(count))))?;
         self.conditions().iter().try_for_each(|words| write!(f, ", {words}"))
+    }
+}
+
+/// As it is typed after an `@`.
+impl Display for Aim {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Any => f.write_str("any"),
+            Self::Seat(seat) => seat.fmt(f),
+            Self::Leader => f.write_str("leader"),
+            Self::Follower => f.write_str("follower"),
+        }
+    }
+}
+
+impl Display for Aimed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.aim {
+            Aim::Any => self.kind.fmt(f),
+            aim => write!(f, "{}@{aim}", self.kind),
+        }
+    }
+}
+
+impl Aimed {
+    /// As `--fault` takes it, as in `crash=2@leader`.
+    pub fn spelled(self, amount: impl Display) -> String {
+        match self.aim {
+            Aim::Any => format!("{}={amount}", self.kind),
+            aim => format!("{}={amount}@{aim}", self.kind),
+        }
     }
 }
 
 /// A fault's count, as it is typed.
 pub(crate) fn amount(count: Count) -> String {
     if count == faults::ANY { "any".to_owned() } else { count.to_string() }
+}
+
+/// One end of a cut, as it is typed.
+pub(crate) fn end_of_cut(seat: u32) -> String {
+    if seat == ALL_SEATS { "all".to_owned() } else { seat.to_string() }
 }
 
 /// Bounds on a delay, as they are typed.
@@ -221,17 +269,40 @@ impl<A> Scenario<A> {
 
     /// Whatever sets the network apart from a whole, reliable one without clocks.
     pub(crate) fn conditions(&self) -> Vec<String> {
-        let cuts = self.links.two_way_cuts().map(|(a, b)| format!("link {a}-{b} cut"));
+        let cuts =
+            self.links.two_way_cuts().map(|(a, b)| format!("link {a}-{} cut", end_of_cut(b)));
         let dead = self.dead.iter().map(|seat| format!("node {seat} dead"));
         let timing = match self.links.delay {
             Some(Delay::Unit) => Some("the unit schedule".to_owned()),
             Some(Delay::Uniform(least, most)) => {
-                Some(format!("delays of {} pips", delays(least, most)))
+                Some(format!("delays of {} {}", delays(least, most), self.unit))
             }
             _ => self.unreliable.then(|| "an unreliable network".to_owned()),
         };
         let drift = (self.drift > 0).then(|| format!("a drift of {}", self.drift_in_percent()));
-        self.layout().into_iter().chain(cuts).chain(dead).chain(timing).chain(drift).collect()
+        let one_way = self
+            .links
+            .one_way_cuts()
+            .map(|(from, to)| format!("link {}-to-{} cut", end_of_cut(from), end_of_cut(to)));
+        let lasting = self.lasting.then(|| "faults on links need not heal".to_owned());
+        let start =
+            self.start.map(|(first, last)| format!("starts within {first}..{last} {}", self.unit));
+        let by_group = self.links.by_group.iter().map(|GroupDelay { between, delay }| {
+            let [a, b] =
+                between.each_ref().map(|seats| list(&Vec::from_iter(seats.iter().copied())));
+            let (least, most) = delay.bounds();
+            format!("{} {} between {a} and {b}", delays(least, most), self.unit)
+        });
+        let deadline = self.deadline.map(|limit| format!("a deadline of {limit} {}", self.unit));
+        let links = deadline
+            .into_iter()
+            .chain(cuts)
+            .chain(one_way)
+            .chain(lasting)
+            .chain(dead)
+            .chain(start)
+            .chain(by_group);
+        self.layout().into_iter().chain(links).chain(timing).chain(drift).collect()
     }
 }
 
@@ -245,6 +316,7 @@ impl Display for Misconduct {
             Some(Doing::Handling { input, state }) => {
                 let handling = match input {
                     Input::Message { message, .. } => format!("receiving {message}"),
+                    Input::Outside(message) => format!("given the input {message}"),
                     Input::Coin(option) => format!("drawing {option}"),
                     Input::Timer(timer) => format!("timing out on {timer}"),
                     Input::Start => "starting".to_owned(),

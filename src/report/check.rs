@@ -3,7 +3,7 @@
 use super::cause::{amount, list};
 use super::text::{bold, count, table, tinted};
 use super::{Case, Outcome, Report, title, trace};
-use crate::check::{Judgement, Part, Stated, Verdict};
+use crate::check::{Judgement, Note, Part, Stated, Verdict, WorstCase};
 use crate::network::{Initiators, Symmetry, faults};
 use crate::stored::NEWEST;
 use crate::stored::json::json;
@@ -95,8 +95,8 @@ pub(super) fn coverage(parts: &[Part]) -> String {
         Initiators::Any(count) => Some(format!("any {count} as initiators")),
         Initiators::At(seats) => Some(format!("initiators at {}", list(seats))),
     });
-    covered.extend(job.scenario.faults.iter().map(|(&fault, &count)| {
-        let is_idle = count > 0 && job.scenario.budget().left(fault) == 0;
+    covered.extend(job.scenario.all_faults().map(|(fault, &count)| {
+        let is_idle = count > 0 && job.scenario.adds_no_run(fault.kind);
         let caveat = if is_idle { ", which adds no run here" } else { "" };
         match count {
             faults::ANY => format!("{fault} any number of times{caveat}"),
@@ -137,6 +137,23 @@ pub(super) fn verdicts(parts: &[Part]) -> (Vec<&str>, Vec<Vec<String>>) {
     (headings, parts.iter().map(row).collect())
 }
 
+/// The longest time without a leader, if it was asked for.
+fn worst_case(part: &Part) -> Option<String> {
+    let (WorstCase { time, exact, limit, .. }, unit) =
+        (part.worst_case.as_ref()?, part.job.scenario.unit);
+    let length = match (time, limit) {
+        (None, _) => "has no end".to_owned(),
+        (Some(time), _) if *exact => format!("is {} {unit}", count(*time)),
+        (Some(time), limit) => {
+            let why = limit.map_or("some runs meet a bound".to_owned(), |limit| {
+                Note::Stopped(limit).to_string()
+            });
+            format!("is at least {} {unit}; this is a lower bound, as {why}", count(*time))
+        }
+    };
+    Some(format!("the longest time without exactly one serving leader {length}"))
+}
+
 impl Checks {
     pub(super) fn by_algorithm(&self) -> impl Iterator<Item = &[Part]> {
         self.parts.chunk_by(|a, b| a.algorithm == b.algorithm)
@@ -152,18 +169,15 @@ impl Checks {
         Some(trace::story(found, true) + &next.unwrap_or_default())
     }
 
-    /// What a run to a bound leaves open, and the commands that look further.
-    fn undecided(&self, part: &Part, judgement: &Judgement, run: &Trace) -> String {
-        let mut text = format!(
-            "At n = {}, some runs meet a bound before they settle, which decides nothing of {}: a livelock that \
-             keeps raising a counter would look like bad luck.\n",
-            part.n, judgement.name
-        );
+    /// A suspected livelock's steps, and the commands that look further.
+    fn livelock(&self, part: &Part, judgement: &Judgement, run: &Trace) -> String {
+        let mut text = format!("{}\n{}", trace::upshot(run), trace::story(run, false));
         let Some(program) = &self.program else { return text };
-        text += &format!("That happens {}", trace::story(run, false));
         text += &trace::commands(program, run, &part.job, judgement.trace.as_deref());
         let long_run = trace::long_run(program, run);
-        text.extend(long_run.map(|it| format!("A long run would show a livelock:\n{it}\n")));
+        text.extend(
+            long_run.map(|command| format!("A long run with the same faults:\n{command}\n")),
+        );
         text
     }
 
@@ -192,8 +206,23 @@ impl Checks {
                     .map(|file| format!("n = {}, {}: a witness is in {file}\n", part.n, it.name)),
             );
         }
-        if let Some((part, it, run)) = examples().rfind(|it| it.2.shows == Shows::Boundary) {
-            text += &format!("\n{}", self.undecided(part, it, run));
+        if let Some((part, it, run)) = examples().find(|it| it.2.shows == Shows::Livelock) {
+            text += &format!("\n{}", self.livelock(part, it, run));
+        }
+        text.extend(
+            parts
+                .iter()
+                .filter_map(|part| Some(format!("n = {}: {}\n", part.n, worst_case(part)?))),
+        );
+        if let Some(part) = parts.iter().rfind(|part| part.worst_case.is_some())
+            && let Some(WorstCase { run: Some(run), trace: saved, .. }) = &part.worst_case
+        {
+            text += &format!("\nThe worst case is reached {}", trace::story(run, false));
+            text.extend(
+                self.program
+                    .iter()
+                    .map(|program| trace::commands(program, run, &part.job, saved.as_deref())),
+            );
         }
         text
     }
@@ -227,14 +256,13 @@ impl Checks {
         let is_open = parts.iter().any(|it| it.verdict == Verdict::Inconclusive);
         match self.expected {
             Expected::Bounded if is_open => {
-                let (outcome, words) =
-                    match judgements(parts).all(|(_, it)| it.holds_within_bounds()) {
-                        true => (Outcome::Held, "and it found no violation"),
-                        false => (
-                            Outcome::Inconclusive,
-                            "but not every property was decided within its bounds",
-                        ),
-                    };
+                let (outcome, words) = match parts.iter().all(Part::holds_within_bounds) {
+                    true => (Outcome::Held, "and it found no violation"),
+                    false => (
+                        Outcome::Inconclusive,
+                        "but not every property was decided within its bounds",
+                    ),
+                };
                 Some((outcome, format!("A bounded search was expected, {words}.")))
             }
             Expected::Violated => {
@@ -311,9 +339,20 @@ impl Report for Checks {
             },
             detail: self.counterexample(part, judgement).or(judgement.words()).unwrap_or_default(),
         };
+        let worst = |part: &Part| {
+            let is_cut_short = part.worst_case.as_ref()?.limit.is_some();
+            Some(Case {
+                suite: title(&part.algorithm, &part.params),
+                name: format!("n={} worst case", part.n),
+                outcome: if is_cut_short { Outcome::Inconclusive } else { Outcome::Held },
+                detail: worst_case(part)?,
+            })
+        };
         self.parts
             .iter()
-            .flat_map(|part| part.properties.iter().map(move |it| case(part, it)))
+            .flat_map(|part| {
+                part.properties.iter().map(move |it| case(part, it)).chain(worst(part))
+            })
             .collect()
     }
 }

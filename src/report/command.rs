@@ -12,7 +12,7 @@ fn is_plain(word: &str, marks: &str) -> bool {
 
 fn for_posix(word: &str) -> String {
     // shlex also quotes `=` and `,`, which no shell treats specially after the first word.
-    if is_plain(word, "-_./=,:") {
+    if is_plain(word, "-_./=,:@") {
         return word.to_owned();
     }
     shlex::try_quote(&word.replace('\0', "")).expect("it has no NUL").into_owned()

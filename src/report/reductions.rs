@@ -30,7 +30,9 @@ impl fmt::Display for Hindrance {
             Self::Unreliable => "the network is unreliable",
             Self::Behaviour => "a role changes, or a run can go on for ever",
             Self::Density => "it leaves too many states",
-            Self::Clocks => "there are clocks",
+            Self::ReadsSeats => {
+                "a deadline, a condition on links or a late message could tell seats apart"
+            }
             Self::Components => "a property about cycles needs integer clocks",
             Self::ReadsMessages => "a condition reads the messages in flight",
             Self::DistinctSeats => "no two seats have the same identity, links and part",

@@ -1,13 +1,13 @@
 //! Traces and their replays.
 
-use super::cause::{amount, delays, list};
+use super::cause::{amount, delays, end_of_cut, list};
 use super::diagram::Captions;
 use super::text::{bold, counted, tinted};
 use super::{Case, Outcome, Report, command_line, title};
 use crate::check::{Ending, Job, Replay, Stated};
 use crate::network::timing::FOR_EVER;
-use crate::network::{Delay, Scenario};
-use crate::protocol::{Property, Role};
+use crate::network::{Delay, GroupDelay, Scenario};
+use crate::protocol::{Fault, Property, Role};
 use crate::stored::json::json;
 use crate::system::Action;
 use crate::trace::{Shows, Trace};
@@ -57,6 +57,13 @@ pub(super) fn upshot(trace: &Trace) -> String {
             "{property} is undecided: the run meets a bound after {}",
             counted(last as u64, "step")
         ),
+        _ if trace.shows == Shows::Livelock => match trace.recovers_until {
+            Some(step) => format!(
+                "{property} may never come to hold: no run was seen to recover after step {}",
+                step + 1
+            ),
+            None => format!("{property} may never come to hold: no run at all was seen to recover"),
+        },
         stem if trace.shows == Shows::Recurrence => {
             let is_built_in = property == Property::<()>::STABLE_LEADER.claim.name;
             let wrong = if is_built_in {
@@ -101,6 +108,7 @@ pub(crate) fn story(trace: &Trace, violates: bool) -> String {
         let marks = [
             (step.action.is_fault(), "fault"),
             (trace.stem == Some(number - 1), "loop starts"),
+            (trace.recovers_until == Some(number - 1), "no recovery seen from here on"),
             (
                 violates && number == steps.len(),
                 if trace.stem.is_some() { "loop ends" } else { "violation" },
@@ -110,7 +118,8 @@ pub(crate) fn story(trace: &Trace, violates: bool) -> String {
             .iter()
             .filter(|mark| mark.0)
             .map(|mark| tinted(Outcome::Failed, &format!("  [{}]", mark.1)));
-        let time = step.at.map_or(String::new(), |at| format!("at pip {at:>width$}, "));
+        let time =
+            step.at.map_or(String::new(), |at| format!("{}, ", trace.network.unit.at(at, width)));
         text += &format!("  {number:>5}  {time}{}{}\n", step.words(), marks.collect::<String>());
     }
     text
@@ -118,7 +127,21 @@ pub(crate) fn story(trace: &Trace, violates: bool) -> String {
 
 /// The flags that give a network its cuts, dead seats and timing.
 pub(crate) fn condition_flags<A>(network: &Scenario<A>) -> Vec<String> {
-    let cuts = network.links.two_way_cuts().map(|(a, b)| format!("--cut {a}-{b}"));
+    let cuts = network.links.two_way_cuts().map(|(a, b)| format!("--cut {a}-{}", end_of_cut(b)));
+    let one_way = network
+        .links
+        .one_way_cuts()
+        .map(|(from, to)| format!("--cut {}-to-{}", end_of_cut(from), end_of_cut(to)));
+    let by_group = network.links.by_group.iter().map(|GroupDelay { between, delay }| {
+        let [one, other] =
+            between.each_ref().map(|seats| list(&Vec::from_iter(seats.iter().copied())));
+        match *delay {
+            Delay::Uniform(least, most) => format!("--delay {one}-{other}={}", delays(least, most)),
+            _ => format!("--delay {one}-{other}={delay}"),
+        }
+    });
+    let start = network.start.map(|(first, last)| format!("--start {first}..{last}"));
+    let deadline = network.deadline.map(|limit| format!("--deadline {limit}"));
     let dead = network.dead.iter().map(|seat| format!("--dead {seat}"));
     let timing = match network.links.delay {
         Some(Delay::Unit) => Some("--schedule unit".to_owned()),
@@ -127,7 +150,15 @@ pub(crate) fn condition_flags<A>(network: &Scenario<A>) -> Vec<String> {
     };
     let drift = (network.drift > 0).then(|| format!("--drift {}", network.drift_in_percent()));
     let layout = network.layout_flags().into_iter().map(|(name, it)| format!("--{name} {it}"));
-    let flags = layout.chain(cuts).chain(dead).chain(timing).chain(drift);
+    let flags = layout
+        .chain(cuts)
+        .chain(one_way)
+        .chain(dead)
+        .chain(timing)
+        .chain(by_group)
+        .chain(drift)
+        .chain(start)
+        .chain(deadline);
     flags.flat_map(|flag| Vec::from_iter(flag.split_whitespace().map(str::to_owned))).collect()
 }
 
@@ -186,18 +217,17 @@ pub(crate) fn commands(program: &str, trace: &Trace, job: &Job, saved: Option<&s
         ids => vec![("--ids", ids.iter().map(u32::to_string).collect::<Vec<_>>().join(","))],
     };
     flags.extend(network.initiators.count().map(|count| ("--initiators", count.to_string())));
-    flags.extend(
-        network
-            .faults
-            .iter()
-            .map(|(fault, &count)| ("--fault", format!("{fault}={}", amount(count)))),
-    );
+    flags.extend(network.all_faults().map(|(fault, &count)| match fault.kind {
+        Fault::Input => ("--inputs", amount(count)),
+        _ => ("--fault", fault.spelled(amount(count))),
+    }));
     flags.extend(trace.params.iter().map(|(key, value)| ("--param", format!("{key}={value}"))));
     flags.push(("--property", trace.property.clone()));
     flags.extend((job.stated == Stated::Asynchronous).then(|| ("--schedule", "any".to_owned())));
     flags.extend(job.bounds.depth.map(|max| ("--max-depth", max.to_string())));
     flags.extend(job.bounds.in_flight.map(|max| ("--max-in-flight", max.to_string())));
-    let conditions = condition_flags(network);
+    let mut conditions = condition_flags(network);
+    conditions.extend(network.lasting.then(|| "--lasting".to_owned()));
     let job: Vec<_> = [trace.algorithm.as_str()]
         .into_iter()
         .chain(flags.iter().flat_map(|(flag, value)| [flag, value.as_str()]))
@@ -246,6 +276,10 @@ impl Replayed {
         match self.replay.ending {
             Ending::Violates => (Outcome::Failed, format!("The trace still violates {property}.")),
             Ending::Shows => (Outcome::Held, format!("As before, {}.", upshot(&self.replay.trace))),
+            Ending::Suspect => (Outcome::Inconclusive, format!("As before, {}.", upshot(&self.replay.trace))),
+            Ending::Passes if self.saved.shows == Shows::Livelock => {
+                (Outcome::Held, format!("After {steps} the trace is no longer a suspected livelock. Other runs may be: use check."))
+            }
             Ending::Passes if self.saved.shows.is_cost() => (
                 Outcome::Inconclusive,
                 format!("The model no longer makes the run that was saved as {property}; use exact --witness."),
@@ -285,7 +319,7 @@ impl Report for Replayed {
         let Replay { trace, parts_at, ending } = &self.replay;
         [json!({
             "algorithm": trace.algorithm, "n": trace.network.n, "property": trace.property,
-            "violates": (*ending != Ending::Unknown).then_some(*ending == Ending::Violates),
+            "violates": (!matches!(ending, Ending::Unknown | Ending::Suspect)).then_some(*ending == Ending::Violates),
             "steps": trace.run.steps.len(), "parts_at": parts_at,
         })]
     }

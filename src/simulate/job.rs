@@ -175,7 +175,9 @@ impl Job {
             let Some(last) = self.duration else { return Some(Objection::ScriptWithoutDuration) };
             let wiring = self.scenario.wiring(actors.topology);
             let is_nowhere = match incident {
-                Incident::Cut(Target::Seat(a), Target::Seat(b)) => !wiring.joins(a, b),
+                Incident::Cut(Target::Seat(a), Target::Seat(b)) => {
+                    !wiring.has_link(None, a, b) && !wiring.has_link(None, b, a)
+                }
                 _ => incident.seats().any(|seat| u64::from(seat) >= n),
             };
             let late = (pip > last).then_some(Objection::Late(event, last));

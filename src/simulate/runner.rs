@@ -27,7 +27,7 @@ impl Setting {
         let rules = rules.including(&job.properties);
         let (wanted, meter) = (job.wanted(&rules)?, Meter::start(job.limits));
         let (mut job, mut graphs) = (job.clone(), Vec::new());
-        job.scenario.settle_shape(&rules);
+        job.scenario.settle(&rules);
         if let Scenario { n, shape: Some(ref shape), .. } = job.scenario {
             let stopped = |limit| Failure::Stopped(rules.name, n, Obstacle::Limit(limit));
             meter.has_room(8 * shape.most_edges(n)).map_err(stopped)?;

@@ -7,9 +7,9 @@ use crate::work::Shard;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// `V` is a verdict, and `T` a trace.
+/// `V` is a verdict, `T` a trace, and `W` a worst case.
 #[derive(Deserialize, Serialize)]
-pub(crate) struct Part<V, T> {
+pub(crate) struct Part<V, T, W> {
     pub algorithm: String,
     pub n: u64,
     pub verdict: V,
@@ -19,6 +19,8 @@ pub(crate) struct Part<V, T> {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reductions: Vec<Reduction>,
     pub properties: Vec<Judgement<V>>,
+    #[serde(default = "Option::default", skip_serializing_if = "Option::is_none")]
+    pub worst_case: Option<W>,
     pub params: BTreeMap<String, String>,
     pub scope: Scope,
     pub job: Job,
@@ -40,6 +42,8 @@ pub(crate) struct Judgement<V> {
     pub verdict: V,
     pub trace: Option<String>,
     pub note: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub suspected_livelock: bool,
 }
 
 #[derive(Deserialize, Serialize)]
@@ -110,6 +114,8 @@ pub(crate) struct Tally<T> {
     pub need_leader: Mask,
     #[serde(default = "BTreeMap::new", skip_serializing_if = "BTreeMap::is_empty")]
     pub undecided: BTreeMap<usize, Option<T>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sampled: BTreeMap<usize, u64>,
 }
 
 #[derive(Deserialize, Serialize)]

@@ -1,10 +1,11 @@
 //! The network of a trace, and the symmetry of a result.
 
 use super::shape::Layout;
+use crate::network::Unit;
 use crate::network::faults::ANY;
 use crate::network::timing::FOR_EVER;
-use crate::network::{self, Delay, Initiators, Links, Scenario};
-use crate::protocol::{Fault, Identity};
+use crate::network::{self, Aimed, Delay, GroupDelay, Initiators, Links, Scenario};
+use crate::protocol::{Aim, Fault, Identity};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,6 +39,23 @@ pub(crate) struct Conditions {
     drift: u32,
     #[serde(default, skip_serializing_if = "is_default")]
     started: BTreeSet<u32>,
+    /// Each with its aim, and its count unless it may strike any number of times.
+    #[serde(default, skip_serializing_if = "is_default")]
+    aimed: Vec<(Fault, Aim, Option<u8>)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    lasting: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    one_way_cuts: BTreeSet<(u32, u32)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    delays: Vec<GroupDelay>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    start: Option<(u64, u64)>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    deadline: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    ignores_boundary: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    unit: Unit,
     #[serde(flatten)]
     layout: Layout,
 }
@@ -72,6 +90,19 @@ impl From<&Scenario> for Conditions {
             unreliable,
             drift,
             started,
+            aimed: Vec::from_iter(
+                scenario
+                    .aimed
+                    .iter()
+                    .map(|(fault, &count)| (fault.kind, fault.aim, count.try_into().ok())),
+            ),
+            lasting: scenario.lasting,
+            one_way_cuts: links.one_way_cuts().collect(),
+            delays: links.by_group,
+            start: scenario.start,
+            deadline: scenario.deadline,
+            ignores_boundary: scenario.ignores_boundary,
+            unit: scenario.unit,
             layout: Layout::of(scenario),
         }
     }
@@ -89,7 +120,14 @@ impl From<Conditions> for Scenario {
             drift,
             started,
             layout,
+            ..
         } = conditions;
+        let Conditions { aimed, lasting, one_way_cuts, start, deadline, ignores_boundary, .. } =
+            conditions;
+        let counted = |(kind, aim, count): (_, _, Option<u8>)| {
+            (Aimed { kind, aim }, count.map_or(ANY, u16::from))
+        };
+        let aimed = aimed.into_iter().map(counted).collect();
         let counted = faults.into_iter().map(|(fault, count)| (fault, count.into()));
         let faults = counted.chain(unlimited.into_iter().map(|fault| (fault, ANY))).collect();
         let mut links = Links::delayed(timing.map(|clocks| match clocks {
@@ -97,7 +135,23 @@ impl From<Conditions> for Scenario {
             Clocks::Delay(least, most) => Delay::Uniform(least, most.unwrap_or(FOR_EVER)),
         }));
         cuts.into_iter().for_each(|(a, b)| links.cut(a, b));
-        layout.apply(Self { faults, links, dead, unreliable, drift, started, ..Self::default() })
+        one_way_cuts.into_iter().for_each(|(from, to)| links.cut_one_way(from, to));
+        links.by_group = conditions.delays;
+        layout.apply(Self {
+            unit: conditions.unit,
+            faults,
+            aimed,
+            lasting,
+            links,
+            start,
+            deadline,
+            ignores_boundary,
+            dead,
+            unreliable,
+            drift,
+            started,
+            ..Self::default()
+        })
     }
 }
 

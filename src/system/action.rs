@@ -64,6 +64,11 @@ pub(crate) enum Action {
         from: Origin,
         message: String,
     },
+    /// A node is given a message from outside.
+    Input {
+        node: u32,
+        message: String,
+    },
     Toss {
         node: u32,
         option: String,
@@ -98,7 +103,7 @@ pub(crate) enum Action {
     Crash {
         node: u32,
     },
-    /// A message arrives at a node that is down, or else across a partition, and is lost.
+    /// A message arrives at a node that is down, or else over a link that is down, and is lost.
     Miss {
         node: u32,
         from: Origin,
@@ -106,6 +111,10 @@ pub(crate) enum Action {
         parted: bool,
     },
     Down {
+        node: u32,
+    },
+    /// A node goes down, and its storage is lost.
+    Wipe {
         node: u32,
     },
     /// A node goes down `during` a step of its own, just before it would save a value or send a message.
@@ -119,6 +128,9 @@ pub(crate) enum Action {
         /// Whether it stays down for good.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         crashes: bool,
+        /// Whether its storage is lost.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        wipes: bool,
     },
     /// Where a fault could strike inside a node's first `on_start`, that is a step of its own.
     Start {
@@ -138,7 +150,29 @@ pub(crate) enum Action {
     Partition {
         group: Vec<u32>,
     },
+    /// The partition ends.
     Heal,
+    /// The link from one node to another fails, and unless `one_way` the one back too.
+    Cut {
+        from: u32,
+        to: u32,
+        one_way: bool,
+    },
+    /// Such a cut ends.
+    Repair {
+        from: u32,
+        to: u32,
+        one_way: bool,
+    },
+    Isolate {
+        node: u32,
+    },
+    /// A node's isolation ends.
+    Reconnect {
+        node: u32,
+    },
+    /// Nothing happens, while time passes a deadline.
+    Wait,
     Step {
         beep: Vec<u32>,
         missed: Vec<u32>,
@@ -160,7 +194,9 @@ impl Action {
             | Self::Timeout { node, .. }
             | Self::Abort { node, .. }
             | Self::Crash { node }
+            | Self::Input { node, .. }
             | Self::Down { node }
+            | Self::Wipe { node }
             | Self::Start { node }
             | Self::Back { node, .. }
             | Self::Pause { node }
@@ -181,15 +217,22 @@ impl Action {
             | Self::Reorder { node, .. }
             | Self::Delay { node, .. }
             | Self::Miss { node, .. }
+            | Self::Input { node, .. }
             | Self::Down { node }
+            | Self::Wipe { node }
             | Self::Start { node }
             | Self::Back { node, .. }
             | Self::Pause { node }
             | Self::Resume { node }
+            | Self::Isolate { node }
+            | Self::Reconnect { node }
             | Self::Crash { node } => vec![vec![*node]],
             Self::Abort { node, during, .. } => [vec![vec![*node]], during.nodes()].concat(),
             Self::Partition { group } => vec![group.clone()],
-            Self::Heal => Vec::new(),
+            Self::Cut { from, to, .. } | Self::Repair { from, to, .. } => {
+                vec![vec![*from], vec![*to]]
+            }
+            Self::Heal | Self::Wait => Vec::new(),
         }
     }
 
@@ -202,6 +245,7 @@ impl Action {
             | Self::Reorder { message: label, .. }
             | Self::Delay { message: label, .. }
             | Self::Miss { message: label, .. }
+            | Self::Input { message: label, .. }
             | Self::Toss { option: label, .. }
             | Self::Timeout { timer: label, .. } => label.clear(),
             Self::Back { storage, .. } => *storage = None,
@@ -219,7 +263,8 @@ impl Action {
         match self {
             Self::Receive { .. } | Self::Toss { .. } | Self::Timeout { .. } => false,
             Self::Miss { .. } | Self::Start { .. } | Self::Back { .. } => false,
-            Self::Resume { .. } | Self::Heal => false,
+            Self::Resume { .. } | Self::Heal | Self::Wait => false,
+            Self::Repair { .. } | Self::Reconnect { .. } => false,
             Self::Step { missed, phantom, .. } => !missed.is_empty() || !phantom.is_empty(),
             _ => true,
         }

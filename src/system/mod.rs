@@ -14,9 +14,7 @@ pub(crate) use space::{Edge, Label, Plain, Space, Stop};
 
 use crate::network::{Cause, Delay, Scenario};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{
-    Claim, Family, Kind, MAX_CLAIMS, Mask, Observation, Role, Rules, mask_where,
-};
+use crate::protocol::{Claim, Family, MAX_CLAIMS, Mask, Observation, Role, Rules, mask_where};
 use stateright::Model;
 use std::fmt::Debug;
 use std::hash::Hash;
@@ -37,7 +35,7 @@ impl Reference {
             Family::Actors(actors) => {
                 let system = ActorSystem::new(actors, &rules.claims, scenario);
                 match scenario.links.delay.map(Delay::bounds) {
-                    Some(_) => Self::Timed(TimedSystem::new(system)),
+                    Some(_) => Self::Timed(TimedSystem::new(system, Mask::MAX)),
                     None => Self::Actors(system),
                 }
             }
@@ -93,9 +91,10 @@ pub(crate) trait System:
 
     fn claims(&self) -> &[Claim];
 
-    /// The safety properties that a state breaks.
+    /// The safety properties that a state breaks, and the deadlines that it has missed.
     fn broken(&self, state: &Self::State) -> Mask {
-        self.judge(state).flagged & mask_where(self.claims(), Kind::is_safety)
+        self.judge(state).flagged
+            & mask_where(self.claims(), |kind| kind.is_safety() || kind.is_deadline())
     }
 
     /// See [`Space::leader`].
@@ -173,7 +172,7 @@ pub(crate) trait Judged: Model {
             };
         }
         let holds: [fn(&Self, &Self::State) -> bool; MAX_CLAIMS] =
-            each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21);
+            each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22);
         stateright::Property::always(name, holds[property])
     }
 }

@@ -12,7 +12,8 @@ use rustc_hash::FxBuildHasher;
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Label {
     Plain,
-    /// It is a fault. A run has finitely many, so no run without end needs one in its loop.
+    /// It is a fault, or another move that a run need never make. A run has finitely many, so no
+    /// run without end needs one in its loop.
     Fault,
     /// A step in which nodes toss, and none or several beep.
     Toss,
@@ -45,7 +46,7 @@ impl Edge {
     /// That of a move in a message-passing network. A coin's outcomes are one choice.
     #[inline(always)]
     pub fn of(step: Move, to: u32) -> Self {
-        let weight = if step.fault().is_some() { Label::Fault } else { Label::Plain };
+        let weight = if step.is_optional() { Label::Fault } else { Label::Plain };
         Self { to, opens: !matches!(step, Move::Handle { input: Input::Coin(1..), .. }), weight }
     }
 }

@@ -27,6 +27,9 @@ pub(crate) struct Trace {
     pub shortest: bool,
     /// For a run without end, how many steps come before its loop.
     pub stem: Option<usize>,
+    /// For a suspected livelock, the last step after which a run was still seen to recover.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub recovers_until: Option<usize>,
     /// How many steps it was saved with, which the first release did not record.
     #[serde(default, skip_serializing_if = "is_default")]
     pub length: Option<usize>,
@@ -43,8 +46,10 @@ pub(crate) enum Shows {
     Recurrence,
     /// A state that satisfies a `sometimes`.
     Witness,
-    /// A bottom component that touches a bound, and so decides nothing.
+    /// A run to a bound, which decides nothing. Only format 2 has it.
     Boundary,
+    /// A run after which no random continuation recovered.
+    Livelock,
     /// A run with the fewest messages, which bears on no property.
     Cheapest,
     /// One with the most.
@@ -186,6 +191,7 @@ impl Trace {
                     Some(
                         &(Action::Crash { node }
                         | Action::Down { node }
+                        | Action::Wipe { node }
                         | Action::Abort { node, .. }),
                     ) => nodes[node as usize].1 = false,
                     _ => {}
@@ -255,7 +261,7 @@ impl Scenario {
     /// Whether it leaves no choice of graph or of sides open.
     fn is_laid_out(&self, rules: &Rules, is_seated: impl Fn(&Vec<u32>) -> bool) -> bool {
         let mut settled = self.clone();
-        settled.settle_shape(rules);
+        settled.settle(rules);
         let has_sides = match &self.orientation {
             Orientation::Swapped(seats) => is_seated(seats),
             other => *other == Orientation::Shared,

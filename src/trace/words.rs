@@ -96,9 +96,16 @@ impl Step {
         };
         let on_way =
             |node, from, message| format!("{message}, on its way to node {node} from {from},");
+        let link = |from, to, &one_way: &bool| match one_way {
+            true => format!("the link from node {from} to node {to}"),
+            false => format!("the link between nodes {from} and {to}"),
+        };
         match &self.action {
             Action::Receive { node, from, message } => {
                 handles(node, format!("receives {message} from {from}"))
+            }
+            Action::Input { node, message } => {
+                handles(node, format!("is given the input {message}"))
             }
             Action::Toss { node, option } => handles(node, format!("draws {option}")),
             Action::Timeout { node, timer } if timer == "()" => {
@@ -128,16 +135,18 @@ impl Step {
             }
             Action::Crash { node } => format!("node {node} crashes"),
             Action::Miss { node, from, message, parted } => {
-                let why = if *parted { "to the partition" } else { "as that node is down" };
+                let why = if *parted { "as that link is down" } else { "as that node is down" };
                 format!("{} is lost {why}", on_way(node, from, message))
             }
             Action::Down { node } => format!("node {node} goes down"),
-            Action::Abort { during, unsaved, unsent, crashes, .. } => {
+            Action::Wipe { node } => format!("node {node} goes down and loses its storage"),
+            Action::Abort { during, unsaved, unsent, crashes, wipes, .. } => {
                 let begun = Self { action: (**during).clone(), ..self.clone() }.words();
                 let saves = unsaved.as_ref().map(|value| format!("saves {value}"));
                 let undone = saves.or_else(|| sends(unsent.as_slice())).unwrap_or_default();
                 let stops = if *crashes { "crashes" } else { "goes down" };
-                format!("{begun}, but {stops} before it {undone}")
+                let loss = if *wipes { ", and loses its storage" } else { "" };
+                format!("{begun}, but {stops} before it {undone}{loss}")
             }
             Action::Start { node } => handles(node, "starts".to_owned()),
             Action::Back { node, storage } => handles(
@@ -150,6 +159,13 @@ impl Step {
                 nodes(group, "is cut off from the rest", "are cut off from the rest")
             }
             Action::Heal => "the partition heals".to_owned(),
+            Action::Cut { from, to, one_way } => format!("{} fails", link(from, to, one_way)),
+            Action::Repair { from, to, one_way } => {
+                format!("{} works again", link(from, to, one_way))
+            }
+            Action::Isolate { node } => format!("all links of node {node} fail"),
+            Action::Reconnect { node } => format!("the links of node {node} work again"),
+            Action::Wait => "the deadline has passed".to_owned(),
             Action::Step { beep, missed, phantom } => {
                 let heard = [
                     if beep.is_empty() {

@@ -10,13 +10,15 @@ mod clocks;
 mod learned;
 pub(super) mod partial_order;
 mod unreduced;
+mod worst_case;
 
+use super::continuation::Unfinished;
 use super::worker::Worker;
 use super::{Applied, Hindrance, Search, Technique};
 use crate::graph::{Bounds, Failure, Findings, Goal};
 use crate::meter::Meter;
-use crate::network::{Move, Order, Scenario, TimedMove};
-use crate::protocol::{Actors, Kind, Mask, mask_where};
+use crate::network::{Order, Scenario, TimedMove};
+use crate::protocol::{Actors, Fault, Kind, Mask, mask_where};
 use crate::system::packed::{Options, Reduction};
 
 /// Searches for the properties of a goal, unless it passes.
@@ -25,6 +27,7 @@ type Attempt = fn(&mut Task, Goal) -> Result<Option<Outcome>, Failure>;
 /// The plan of a check.
 pub(super) const REDUCED: &[Attempt] = &[
     clocks::zones,
+    clocks::plain_zones,
     clocks::integers,
     partial_order::persistent_sets,
     partial_order::singletons,
@@ -57,63 +60,100 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    /// That of a search without clocks.
-    fn untimed(findings: Findings<Move>, decided: Mask) -> Option<Self> {
-        Some(Self { findings: findings.at_once(), decided })
+    /// The outcome of an attempt that did not pass.
+    fn of(
+        findings: Findings<impl Into<TimedMove>>,
+        decided: Mask,
+    ) -> Result<Option<Self>, Failure> {
+        Ok(Some(Self { findings: findings.timed(), decided }))
+    }
+}
+
+/// Makes the attempts of a `plan` in turn, until nothing of the `goal` is left open.
+pub(super) fn run(
+    plan: &[Attempt],
+    search: &Search,
+    worker: &mut Worker,
+    (scenario, goal): (&Scenario, Goal),
+    meter: &Meter,
+) -> Result<(Findings<TimedMove>, Vec<Applied>), Failure> {
+    let simpler = search.without_idle_faults(scenario);
+    let mut task = Task::new(search, worker, simpler.as_ref().unwrap_or(scenario), meter);
+    let before_ends = !mask_where(&search.rules.claims, Kind::is_at_end);
+    let (mut total, mut open, mut most_states) = (Findings::default(), goal.wanted, 0);
+    let mut attempts = plan.iter();
+    while let Some(attempt) = attempts.next().filter(|_| open != 0) {
+        let Some(Outcome { mut findings, mut decided }) =
+            attempt(&mut task, Goal { wanted: open, ..goal })?
+        else {
+            continue;
+        };
+        // A condition can tell that faults were postponed or left out, and the plan then starts again.
+        let sees_postponing =
+            task.postpones_faults && findings.seen.read_messages & before_ends != 0;
+        let sees_omission =
+            findings.seen.read_outages != 0 && !std::ptr::eq(task.scenario, scenario);
+        if sees_postponing || sees_omission {
+            findings.witnesses.iter_mut().for_each(|witness| witness.is_shortest = false);
+            task.postpones_faults &= !sees_postponing;
+            task.scenario = if sees_omission { scenario } else { task.scenario };
+            (decided, attempts) = (0, plan.iter());
+        }
+        most_states = findings.states.max(most_states);
+        open &= !(decided | findings.broken());
+        if decided != 0 || findings.limit.is_some() {
+            total.join(findings);
+        } else {
+            total.adopt(findings.witnesses);
+        }
+        if total.limit.is_some() || goal.is_over(total.broken()) {
+            break;
+        }
+    }
+    if total.limit.is_some() || total.states == 0 {
+        total.states = most_states;
+    }
+    task.reductions.retain(|_| search.job.reduces());
+    Ok((total, task.reductions))
+}
+
+impl Search<'_> {
+    /// The same arrangement without the faults that add no run, if it has any.
+    fn without_idle_faults(&self, scenario: &Scenario) -> Option<Scenario> {
+        let is_idle = |kind: Fault| scenario.adds_no_run(kind) && !kind.strikes_messages();
+        (self.job.reduces() && scenario.all_faults().any(|(fault, _)| is_idle(fault.kind))).then(
+            || {
+                let mut simpler = scenario.clone();
+                simpler.faults.retain(|&kind, _| !is_idle(kind));
+                simpler.aimed.retain(|fault, _| !is_idle(fault.kind));
+                simpler
+            },
+        )
     }
 }
 
 impl<'a> Task<'a> {
-    pub fn new(
+    fn new(
         search: &'a Search,
         worker: &'a mut Worker,
         scenario: &'a Scenario,
         meter: &'a Meter,
     ) -> Self {
-        let budget = scenario.budget();
+        // Whether an aimed fault can strike depends on the moment.
         let postpones_faults = search.job.reduces()
             && search.goal.bounds == Bounds::NONE
             && scenario.order(worker.space.tables.actors.channels) == Order::Fifo
-            && budget != budget.without_messages();
+            && scenario.faults.keys().any(|fault| fault.strikes_messages())
+            && !scenario.aimed.keys().any(|fault| fault.kind.strikes_messages());
         Self { search, worker, scenario, meter, reductions: Vec::new(), postpones_faults }
     }
 
-    /// Makes the attempts of a `plan` in turn, until nothing of the `goal` is left open.
-    pub fn run(
-        mut self,
-        plan: &[Attempt],
-        goal: Goal,
-    ) -> Result<(Findings<TimedMove>, Vec<Applied>), Failure> {
-        let before_ends = !mask_where(&self.search.rules.claims, Kind::is_at_end);
-        let (mut total, mut open, mut most_states) = (Findings::default(), goal.wanted, 0);
-        let mut attempts = plan.iter();
-        while let Some(attempt) = attempts.next().filter(|_| open != 0) {
-            let Some(Outcome { mut findings, mut decided }) =
-                attempt(&mut self, Goal { wanted: open, ..goal })?
-            else {
-                continue;
-            };
-            // A condition on the messages in flight can tell that faults were postponed.
-            if self.postpones_faults && findings.seen.read_messages & before_ends != 0 {
-                findings.witnesses.iter_mut().for_each(|witness| witness.is_shortest = false);
-                (self.postpones_faults, decided, attempts) = (false, 0, plan.iter());
-            }
-            most_states = findings.states.max(most_states);
-            open &= !(decided | findings.broken());
-            if decided != 0 || findings.limit.is_some() {
-                total.join(findings);
-            } else {
-                total.adopt(findings.witnesses);
-            }
-            if total.limit.is_some() || goal.is_over(total.broken()) {
-                break;
-            }
-        }
-        if total.limit.is_some() || total.states == 0 {
-            total.states = most_states;
-        }
-        self.reductions.retain(|_| self.search.job.reduces());
-        Ok((total, self.reductions))
+    /// What continues the runs that a search of this arrangement leaves unfinished.
+    fn unfinished<'b>(&self, actors: &'b Actors) -> Unfinished<'b>
+    where
+        'a: 'b,
+    {
+        Unfinished { search: self.search, actors, scenario: self.scenario, meter: self.meter }
     }
 
     fn actors(&self) -> &Actors {

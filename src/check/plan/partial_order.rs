@@ -4,7 +4,8 @@
 use super::{Outcome, Task};
 use crate::check::{Hindrance, Search, Technique};
 use crate::graph::{Bounds, Failure, Findings, Goal};
-use crate::protocol::{Fault, Kind, mask_where};
+use crate::network::Move;
+use crate::protocol::{Kind, mask_where};
 use crate::system::Space;
 use crate::system::packed::{Options, Reduction};
 
@@ -22,7 +23,7 @@ pub(in crate::check) fn hindrance(search: &Search) -> Option<Hindrance> {
         (search.base.unreliable, Hindrance::Unreliable),
         (search.goal.wanted & !mask_where(&search.rules.claims, suits) != 0, Hindrance::Property),
         (search.goal.bounds != Bounds::NONE, Hindrance::Bounds),
-        (search.base.budget().left(Fault::Restart) > 0, Hindrance::Restarts),
+        (search.base.budget().has_restarts(), Hindrance::Restarts),
     ];
     hindrances.into_iter().find_map(|(applies, hindrance)| applies.then_some(hindrance))
 }
@@ -33,7 +34,7 @@ fn options(task: &Task, reduction: Reduction) -> Options {
 }
 
 /// Notes why the search in the worker's space does not stand.
-fn give_up(task: &mut Task) -> Findings<crate::network::Move> {
+fn give_up(task: &mut Task) -> Findings<Move> {
     let why = if task.worker.space.gave_up() { Hindrance::Density } else { Hindrance::Behaviour };
     task.record(Technique::PartialOrder, Some(why));
     Findings::abandoned(task.worker.space.size())
@@ -48,11 +49,11 @@ pub(super) fn persistent_sets(task: &mut Task, goal: Goal) -> Result<Option<Outc
     }
     let options = options(task, Reduction::PersistentSets);
     match task.worker.depth_first(task.scenario, options, goal) {
-        Err(Failure::Irreducible) => Ok(Outcome::untimed(give_up(task), 0)),
+        Err(Failure::Irreducible) => Outcome::of(give_up(task), 0),
         findings => {
             let findings = findings?;
             task.test_conditions(&findings)?;
-            Ok(Outcome::untimed(findings, goal.wanted))
+            Outcome::of(findings, goal.wanted)
         }
     }
 }
@@ -64,18 +65,18 @@ pub(super) fn singletons(task: &mut Task, goal: Goal) -> Result<Option<Outcome>,
     }
     let options = options(task, Reduction::Singletons);
     if let Err(stop) = task.worker.space.start(task.scenario, options) {
-        return Ok(Outcome::untimed(Findings::unstarted(stop)?, 0));
+        return Outcome::of(Findings::<Move>::unstarted(stop)?, 0);
     }
     let (mut findings, can_go_on) = match task.search.explore(&mut task.worker.space, goal, true) {
-        Err(Failure::Irreducible) => return Ok(Outcome::untimed(give_up(task), 0)),
+        Err(Failure::Irreducible) => return Outcome::of(give_up(task), 0),
         explored => explored.map(|explored| (explored.findings, explored.can_go_on))?,
     };
     findings.witnesses.iter_mut().for_each(|witness| witness.is_shortest = false);
     // A run that never ends may put off, for good, the moves that break safety.
     if can_go_on && findings.limit.is_none() && !goal.is_over(findings.broken()) {
-        return Ok(Outcome::untimed(findings, 0));
+        return Outcome::of(findings, 0);
     }
     task.record(Technique::PartialOrder, None);
     task.test_conditions(&findings)?;
-    Ok(Outcome::untimed(findings, goal.wanted))
+    Outcome::of(findings, goal.wanted)
 }

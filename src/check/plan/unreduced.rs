@@ -3,6 +3,7 @@
 use super::{Outcome, Task};
 use crate::check::{Hindrance, Technique};
 use crate::graph::{Bounds, Failure, Findings, Goal};
+use crate::network::Move;
 use crate::system::Space;
 use crate::system::packed::Reduction;
 
@@ -19,22 +20,22 @@ pub(super) fn depth_first(task: &mut Task, goal: Goal) -> Result<Option<Outcome>
     let options = task.options(Reduction::None);
     match task.worker.depth_first(task.scenario, options, goal) {
         Err(Failure::Irreducible) => {
-            Ok(Outcome::untimed(Findings::abandoned(task.worker.space.size()), 0))
+            Outcome::of(Findings::<Move>::abandoned(task.worker.space.size()), 0)
         }
         findings => {
             let findings = findings?;
             task.test_conditions(&findings)?;
-            Ok(Outcome::untimed(findings, goal.wanted))
+            Outcome::of(findings, goal.wanted)
         }
     }
 }
 
 pub(super) fn breadth_first(task: &mut Task, goal: Goal) -> Result<Option<Outcome>, Failure> {
-    let options = task.options(Reduction::None);
+    let (options, actors) = (task.options(Reduction::None), task.actors().clone());
     let findings = match task.worker.space.start(task.scenario, options) {
-        Ok(()) => task.search.explore(&mut task.worker.space, goal, false)?.findings,
+        Ok(()) => task.unfinished(&actors).explore(&mut task.worker.space, goal)?,
         Err(stop) => Findings::unstarted(stop)?,
     };
     task.test_conditions(&findings)?;
-    Ok(Outcome::untimed(findings, goal.wanted))
+    Outcome::of(findings, goal.wanted)
 }

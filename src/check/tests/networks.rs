@@ -6,9 +6,8 @@ use crate::graph::{Bounds, BreadthFirst, Goal};
 use crate::meter::Meter;
 use crate::network::faults::ANY;
 use crate::network::timing::FOR_EVER;
-use crate::network::{Count, Delay, Links};
-use crate::system::Space;
-use crate::system::packed::{Clocks, IntegerClocks, PackedActors, PackedTimed, Reduction, Zone};
+use crate::network::{Count, Delay};
+use crate::system::packed::{IntegerClocks, PackedActors, Reduction};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use std::collections::BTreeSet;
@@ -53,13 +52,8 @@ pub(super) fn size(algorithm: &Algorithm, n: u64, job: &Job, max: u64) -> Option
         space.start(&scenario, Reduction::None).unwrap();
         BreadthFirst::run(&mut space, goal, false).map(|it| (it.1.states, it.1.limit)).unwrap()
     } else {
-        let mut space = PackedTimed::<IntegerClocks>::start(
-            &mut space,
-            &scenario,
-            (Reduction::None.into(), true),
-            &meter,
-        )
-        .unwrap();
+        let mut space =
+            IntegerClocks::start(&mut space, &scenario, Reduction::None.into(), None).unwrap();
         BreadthFirst::run(&mut space, goal, false).map(|it| (it.1.states, it.1.limit)).unwrap()
     };
     limit.is_none().then_some(states)
@@ -90,46 +84,6 @@ proptest! {
         (job.scenario.links.delay, job.scenario.drift) = (timing, drift);
         prop_assume!(size(&algorithm, n, &job, 300).is_some_and(|states| states > 20));
         agreed(&algorithm, n, &job);
-    }
-}
-
-/// The states of the network, without their clocks, that a search with clocks of one kind reaches.
-fn reached<C: Clocks>(algorithm: &Algorithm, scenario: &Scenario) -> Option<BTreeSet<String>> {
-    let rules = algorithm.configure().unwrap().rules;
-    let Family::Actors(actors) = &rules.family else { unreachable!() };
-    let meter = Meter::start(Limits::default().at_most(1000));
-    let mut untimed = PackedActors::new(actors, &[], &meter);
-    let mut space =
-        PackedTimed::<C>::start(&mut untimed, scenario, (Reduction::None.into(), false), &meter)
-            .unwrap();
-    let is_whole = BreadthFirst::search(&mut space, Goal::EVERYTHING).unwrap().1.limit.is_none();
-    let describe = |state| {
-        let (tables, queues) = (&untimed.tables, &untimed.tables.queues);
-        let locals = untimed.locals(state).iter().map(|&local| tables.local(local));
-        let nodes: Vec<_> =
-            locals.map(|it| (&it.status, &it.timers, &it.storage, it.life)).collect();
-        let messages = |&channel: &u32| {
-            Vec::from_iter(queues.contents(channel).map(|it| &queues.messages[it as usize]))
-        };
-        format!("{nodes:?} {:?}", Vec::from_iter(untimed.channels(state).iter().map(messages)))
-    };
-    is_whole.then(|| (0..untimed.size() as u32).map(describe).collect())
-}
-
-proptest! {
-    #![proptest_config(seeded(200))]
-
-    #[test]
-    fn zones_and_integer_clocks_reach_the_same_states(
-        seed: u64, n in 2..=3u64, mut faults in faults(), pauses: bool, (timing, drift) in timings(),
-    ) {
-        if pauses {
-            faults = vec![(Fault::Pause, 1)];
-        }
-        let scenario = Scenario { links: Links::delayed(timing), drift, ..varied(seed, faults, 6).base(n) };
-        let plain = reached::<IntegerClocks>(&server(seed), &scenario);
-        prop_assume!(plain.is_some());
-        prop_assert_eq!(reached::<Zone>(&server(seed), &scenario), plain);
     }
 }
 

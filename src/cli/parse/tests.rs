@@ -50,7 +50,7 @@ proptest! {
     fn a_budget_is_read_in_any_case_or_refused(kind in 0..6usize, count in 0..300u64, shouts: bool) {
         let (fault, name) = (crate::network::faults::all().nth(kind).unwrap(), crate::network::faults::all().nth(kind).unwrap().name());
         let name = if shouts { name.to_uppercase().replace('-', "_") } else { name.to_owned() };
-        let expected = u8::try_from(count).ok().map(|count| (fault, count.into()));
+        let expected = u8::try_from(count).ok().map(|count| (fault.into(), count.into()));
         prop_assert_eq!(budget(&format!(" {name} = {count} ")).ok(), expected);
     }
 

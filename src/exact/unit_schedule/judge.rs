@@ -4,7 +4,7 @@ use super::configuration::{Configuration, Envelope};
 use crate::exact::Halt;
 use crate::exact::ends::safety;
 use crate::protocol::{Claim, Identity, Kind, Mask, mask_of, mask_where};
-use crate::system::packed::Tables;
+use crate::system::packed::{Scene, Tables};
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 
@@ -55,7 +55,8 @@ impl Judge {
             all
         };
         let holds = |property| {
-            let (holds, reads) = tables.holds_with(property, &current.locals, &in_flight);
+            let (holds, reads) = tables
+                .holds_in(property, Scene { in_flight: &in_flight, ..Scene::of(&current.locals) });
             let messages = if reads.messages { in_flight() } else { Vec::new() };
             self.shown.borrow_mut().insert((property, current.locals.clone(), messages));
             holds
@@ -72,7 +73,12 @@ impl Judge {
         shown.sort_unstable();
         tables.test_aliases().map_err(Halt::Conflates)?;
         let test = |(property, locals, messages): &Shown| {
-            tables.test_condition(*property, locals, &|| messages.clone()).map(drop)
+            tables
+                .test_condition(
+                    *property,
+                    Scene { in_flight: &|| messages.clone(), ..Scene::of(locals) },
+                )
+                .map(drop)
         };
         shown.iter().try_for_each(test).map_err(Halt::Conflates)
     }

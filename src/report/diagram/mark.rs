@@ -47,6 +47,9 @@ pub(super) enum Mark {
     Seam,
     Toss,
     Timer,
+    Input,
+    LinkFails,
+    LinkWorks,
     Beep,
     Missed,
     Phantom,
@@ -83,6 +86,9 @@ impl Mark {
             Self::Seam => "round the ring",
             Self::Toss => "coin",
             Self::Timer => "timer fires",
+            Self::Input => "input from outside",
+            Self::LinkFails => "link fails",
+            Self::LinkWorks => "link works again",
             Self::Beep => "beep",
             Self::Missed => "misses a beep",
             Self::Phantom => "phantom beep",
@@ -99,7 +105,9 @@ impl Mark {
             Self::Leader => Ink::Gold,
             Self::Message | Self::Seam | Self::Beep => Ink::Message,
             Self::Edge | Self::Toss | Self::Timer | Self::Start => Ink::Plain,
-            Self::Paused | Self::Partition => Ink::Violet,
+            Self::Paused | Self::Partition | Self::LinkFails | Self::LinkWorks | Self::Input => {
+                Ink::Violet
+            }
             _ => Ink::Fault,
         }
     }
@@ -139,6 +147,9 @@ impl Mark {
             @match self {
                 Self::Toss => path.paper d="M0-6.5l6.5 6.5l-6.5 6.5l-6.5-6.5z" fill="#fff" {},
                 Self::Timer => { (hollow(7.5)) path d="M0-4.5V0H4" {} },
+                Self::Input => path d="M-16 0H-2M-7-5l5 5l-5 5" stroke-width="2.5" {},
+                Self::LinkFails => { (hollow(8.0)) path d="M-8 0h4M8 0h-4M-2 5l4-10" {} },
+                Self::LinkWorks => { (hollow(8.0)) path d="M-8 0h16" {} },
                 Self::Beep => { circle r="3.5" fill="currentColor" {} circle r="7.5" {} },
                 Self::Missed => { circle r="11" {} path d="M-8 8L8-8" {} },
                 Self::Phantom => circle r="11" stroke-dasharray="3 3" {},

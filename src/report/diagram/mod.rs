@@ -162,6 +162,20 @@ impl<'a> Diagram<'a> {
             Action::Timeout { node, ref timer } => self.event(node, Mark::Timer, timer),
             Action::Crash { node } => self.change(node, Mark::Crash, "crashes", down),
             Action::Down { node } => self.change(node, Mark::Crash, "goes down", down),
+            Action::Wipe { node } => self.change(node, Mark::Crash, "loses its storage", down),
+            Action::Input { node, ref message } => self.event(node, Mark::Input, message),
+            Action::Cut { from, to, one_way } | Action::Repair { from, to, one_way } => {
+                let arrow = if one_way { "→" } else { "↔" };
+                let (mark, verb) = match action {
+                    Action::Cut { .. } => (Mark::LinkFails, "fails"),
+                    _ => (Mark::LinkWorks, "works"),
+                };
+                canvas.mark(mark, canvas.at(to));
+                self.event(from, mark, &format!("link {from} {arrow} {to} {verb}"));
+            }
+            Action::Isolate { node } => self.event(node, Mark::LinkFails, "isolated"),
+            Action::Reconnect { node } => self.event(node, Mark::LinkWorks, "reconnected"),
+            Action::Wait => canvas.label(canvas.left, true, Ink::Fault, "the deadline has passed"),
             Action::Abort { node, ref during, ref unsaved, .. } => {
                 self.action(during);
                 self.canvas.y += LINE;

@@ -48,7 +48,7 @@ pub(super) struct Move<S: System>(Shown<S>, S::Action);
 impl<S: System> Debug for Move<S> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Self(Shown(scene, state), step) = self;
-        f.write_str(&told(&Step::show(&scene.system, state, step).0))
+        f.write_str(&told(&Step::show(&scene.system, state, step).0, scene.scenario.unit))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::model::Election;
 use crate::explore::{Upstream, Walk};
+use crate::network::Unit;
 use crate::network::{Cause, Scenario};
 use crate::protocol::{Claim, Kind, Rules, members};
 use crate::report::diagram::Captions;
@@ -28,7 +29,7 @@ pub(super) struct Scene<S> {
     pub system: S,
     pub claims: Vec<Claim>,
     title: String,
-    scenario: Scenario,
+    pub scenario: Scenario,
     recorded: Option<Recorded>,
 }
 
@@ -108,8 +109,8 @@ pub(super) fn scene(
     })
 }
 
-pub(super) fn told(step: &Step) -> String {
-    let time = step.at.map_or(String::new(), |at| format!("at pip {at}, "));
+pub(super) fn told(step: &Step, unit: Unit) -> String {
+    let time = step.at.map_or(String::new(), |at| format!("{}, ", unit.at(at, 0)));
     format!("{}{time}{}", if step.action.is_fault() { "FAULT: " } else { "" }, step.words())
 }
 
@@ -168,7 +169,7 @@ impl<S: System> Scene<S> {
     fn standings(&self, walk: &Walk<S>, has_ended: bool) -> Vec<Standing> {
         let (flagged, bad_run) = (self.system.judge(walk.state()).flagged, self.bad_run(walk));
         let misbehaves = self.system.breach(walk.state()).is_some();
-        let standing = |(at, &Claim { name, kind }): (usize, &Claim)| {
+        let standing = |(at, &Claim { name, kind, .. }): (usize, &Claim)| {
             let (icon, summary) = match kind {
                 _ if misbehaves => (OPEN, "Not judged, as the model misbehaves:"),
                 _ if kind.is_safety() && flagged >> at & 1 == 1 => (BAD, "Violated here:"),
@@ -211,7 +212,7 @@ impl<S: System> AnyScene for Scene<S> {
         let start = format!("start: {}", whole.run.start.opening(&self.scenario.dead));
         let actions = [start.trim_end_matches(": ").to_owned()]
             .into_iter()
-            .chain(whole.run.steps.iter().map(told));
+            .chain(whole.run.steps.iter().map(|step| told(step, self.scenario.unit)));
         let mut path =
             Vec::from_iter(actions.zip(&whole.states).map(|(it, after)| entry(it, after)));
         if self.bad_run(&whole).is_some() {
@@ -244,7 +245,9 @@ impl<S: System> AnyScene for Scene<S> {
             title: self.title.clone(),
             path,
             selected,
-            moves: listed.map(|(step, next)| entry(told(&step), &next)).collect(),
+            moves: listed
+                .map(|(step, next)| entry(told(&step, self.scenario.unit), &next))
+                .collect(),
             move_count: moves.len(),
             state: self.describe(state),
             svg: self.draw(&walk.run, &verdict, bad_run.and_then(|it| it.stem)),

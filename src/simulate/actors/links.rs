@@ -41,18 +41,26 @@ impl Network<'_> {
         all
     }
 
-    /// The serving leader that was elected last.
-    pub(super) fn serving(&self) -> Option<u32> {
-        let (scenario, severed) = (&self.job.scenario, &self.outages.severed);
+    /// Whether neither a cut nor a fault keeps a link from carrying messages.
+    pub(super) fn carries(&self, from: u32, to: u32) -> bool {
+        !self.job.scenario.links.is_cut(from, to) && !self.outages.severed.parts(from, to)
+    }
+
+    /// Whether a node that leads also serves.
+    pub(super) fn serves(&self, leader: u32) -> bool {
         let services = Vec::from_iter(self.services.iter().map(|service| service.0));
         let size = self.actors.handlers.quorum(self.wiring.n as usize);
         let quorum = Quorum { wiring: self.wiring, graph: self.graph, services: &services, size };
         let is_running = |node| self.life(node) == Life::Up;
-        let link_works = |from, to| !scenario.links.is_cut(from, to) && !severed.parts(from, to);
+        self.takes_part(leader)
+            && quorum.serves(leader, is_running, |from, to| self.carries(from, to))
+    }
+
+    /// The serving leader that was elected last.
+    pub(super) fn serving(&self) -> Option<u32> {
         let mut leaders = Vec::from_iter(self.leaders.keys().copied());
         leaders.sort_by_cached_key(|leader| self.leaders[leader]);
-        let serves = |node| self.takes_part(node) && quorum.serves(node, is_running, link_works);
-        leaders.into_iter().rfind(|&leader| serves(leader))
+        leaders.into_iter().rfind(|&leader| self.serves(leader))
     }
 
     /// Takes in who serves as a pip ends.

@@ -5,7 +5,7 @@
 
 use super::Nodes;
 use super::network::{Network, Status};
-use crate::network::{Census, Link};
+use crate::network::{Census, Life, Link};
 use crate::protocol::{self, Election, Kind, Role, World, mask_where};
 use crate::simulate::judge::Moment;
 use stateright::actor::{self, Id};
@@ -63,6 +63,23 @@ impl<A: Election> World for Nodes<'_, A> {
             all.push((it.link, &it.message));
         }
         self.net.addressed(all)
+    }
+
+    fn is_paused(&self, index: usize) -> bool {
+        self.net.life(index as u32) == Life::Paused
+    }
+
+    fn link_works(&self, from: usize, to: usize) -> bool {
+        let (from, to) = (from as u32, to as u32);
+        self.net.wiring.has_link(self.net.graph, from, to) && self.net.carries(from, to)
+    }
+
+    fn serves(&self, index: usize) -> bool {
+        self.net.leaders.contains_key(&(index as u32)) && self.net.serves(index as u32)
+    }
+
+    fn graph(&self) -> Option<&protocol::Graph> {
+        self.net.graph
     }
 }
 

@@ -335,6 +335,15 @@ impl<B: Beeping> World for Cohorts<'_, B> {
     fn in_flight(&self) -> Vec<Envelope<&dyn Any>> {
         Vec::new()
     }
+
+    fn link_works(&self, _: usize, _: usize) -> bool {
+        true
+    }
+
+    fn serves(&self, index: usize) -> bool {
+        let node = &self.cohorts[index].0;
+        node.state.role() == Role::Leader && !node.crashed
+    }
 }
 
 impl<B: Beeping> Simulator for Cohorts<'_, B> {

@@ -53,7 +53,7 @@ fn network(algorithm: &Configured, job: &Job, log: &EventLog) -> (TimedSystem, V
         }
     }
     let untimed = ActorSystem::new(actors(algorithm).unwrap(), &algorithm.rules.claims, &scenario);
-    (TimedSystem::new(untimed), struck)
+    (TimedSystem::new(untimed, Mask::MAX), struck)
 }
 
 /// Takes a log's steps at their pips, up to the model's boundary. Returns how many it took, and if

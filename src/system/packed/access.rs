@@ -3,7 +3,7 @@
 use crate::system::Stop;
 use std::ops::Deref;
 
-pub(super) enum Access<'a, T> {
+pub(crate) enum Access<'a, T> {
     Shared(&'a T),
     Exclusive(&'a mut T),
 }

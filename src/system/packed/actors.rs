@@ -9,7 +9,7 @@ use super::tables::{Call, Effect, Tables};
 use crate::meter::Meter;
 use crate::network::{AbortPoints, Budget, Environment, Input, Link, Move, Scenario};
 use crate::protocol::conduct::{Breach, Misconduct};
-use crate::protocol::{Actors, Claim, Fault, Identity, Mask, Observation, members};
+use crate::protocol::{Actors, Claim, Identity, Mask, Observation, members};
 use crate::system::{Edge, Space, Stop};
 
 /// An opening may be a cycle, which only the search can see.
@@ -117,7 +117,7 @@ impl PackedActors {
         moves.iter().try_for_each(|&step| self.apply(step).map(drop))?;
         let calm = Environment {
             budget: Budget::default(),
-            ..self.tables.environment(self.store.words())
+            ..self.tables.environment(self.store.words()).clone()
         };
         let number = self.tables.environments.insert_full(calm).0;
         self.store.write(self.layout.width() - 1, number as u32);
@@ -136,11 +136,8 @@ impl PackedActors {
         self.layout.cut(scenario);
         self.opening.clear();
         self.store.reset(self.layout.width());
-        (self.enabled.reduction, self.boundary, self.tosses) = (options.reduction, None, false);
-        (self.enabled.postpones_faults, self.patience) =
-            (options.postpones_faults, options.patience);
-        self.enabled.has_clocks_and_reorder =
-            scenario.has_clocks() && scenario.faults.contains_key(&Fault::Reorder);
+        (self.boundary, self.tosses, self.patience) = (None, false, options.patience);
+        self.enabled.configure(scenario, options.reduction, options.postpones_faults);
         let mut starts = std::mem::take(&mut self.starts);
         self.largest = self.stepper().start(scenario, &mut starts)?;
         for effect in starts.iter().filter(|effect| effect.halts) {
@@ -167,6 +164,14 @@ impl PackedActors {
     /// What each node does as it starts.
     pub fn starts(&self) -> &[Effect] {
         &self.starts
+    }
+
+    pub(super) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub(super) fn words(&self, state: u32) -> &[u32] {
+        self.store.get(state)
     }
 
     /// A state's local states, by seat.
@@ -198,7 +203,7 @@ impl PackedActors {
         self.draft_start(scenario, Reduction::None.into()).ok()?;
         for number in 1..=MAX_WORK / self.layout.width() as u64 {
             self.enabled.list(&self.tables, self.store.words());
-            self.enabled.moves.retain(|step| step.fault().is_none());
+            self.enabled.moves.retain(|step| !step.is_optional());
             let turn = (number as usize).checked_rem(self.enabled.moves.len())?;
             let (step, words) = (self.enabled.moves[turn], self.store.words());
             if let Some((node, input)) = step.input()
@@ -244,9 +249,7 @@ impl PackedActors {
     #[inline]
     fn list_all(&mut self, state: u32) -> Result<bool, Stop> {
         let (at_end, words) = (self.is_end(state), self.store.get(state));
-        if words[words.len() - 1] != 0
-            && self.tables.environment(words).budget.aborts(None).next().is_some()
-        {
+        if words[words.len() - 1] != 0 && self.tables.environment(words).budget.can_abort() {
             let mut moves = std::mem::take(&mut self.enabled.moves);
             (0..moves.len()).try_for_each(|at| self.aborts(state, moves[at], &mut moves))?;
             self.enabled.moves = moves;
@@ -320,9 +323,9 @@ impl Space for PackedActors {
     }
 
     fn judge(&self, state: u32, at_end: bool, wanted: Mask) -> Observation {
-        let (tables, locals) = (&self.tables, self.locals(state));
-        let holds = |property| tables.holds(property, locals, self.channels(state));
-        tables.census(locals, self.largest).observe(&self.claims, at_end, wanted, holds)
+        let (tables, words) = (&self.tables, self.store.get(state));
+        let holds = |property| tables.holds(property, self.layout.n, words);
+        tables.census(self.locals(state), self.largest).observe(&self.claims, at_end, wanted, holds)
     }
 
     #[inline]

@@ -3,21 +3,54 @@
 use super::step::Layout;
 use super::store::Store;
 use super::tables::{Local, Tables};
-use crate::network::{Census, Link, Wiring};
+use crate::network::{Census, Life, Link, Outage, Quorum, Wiring};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Identity, Mask, Node, Reads, Role, Token, World, members, watch};
+use crate::protocol::{
+    Graph, Identity, Mask, Node, Reads, Role, Status, Token, World, members, watch,
+};
 use rustc_hash::FxHashSet;
 use stateright::actor::{Envelope, Id};
 use std::any::Any;
 
-/// Lists the messages in flight by link, for a condition that asks for them.
-type ListMessages<'a> = &'a dyn Fn() -> Vec<(Link, u32)>;
+/// All that a condition can ask of a state, by number.
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub locals: &'a [u32],
+    pub outages: &'a [Outage],
+    /// Lists the messages in flight, for a condition that asks for them.
+    pub in_flight: &'a dyn Fn() -> Vec<(Link, u32)>,
+}
 
-/// What a condition is shown of a packed state.
-struct Shown<'a, 'b> {
-    n: usize,
-    local: &'b dyn Fn(usize) -> &'a Local,
-    messages: &'b dyn Fn() -> Vec<(Link, &'a Token)>,
+impl<'a> Scene<'a> {
+    /// These local states, with no message in flight and no link down.
+    pub fn of(locals: &'a [u32]) -> Self {
+        Self { locals, outages: &[], in_flight: &Vec::new }
+    }
+}
+
+/// The same with the values in place of the numbers.
+pub(super) struct Shown<'a, 'b> {
+    pub tables: &'a Tables,
+    pub n: usize,
+    pub outages: &'b [Outage],
+    pub local: &'b dyn Fn(usize) -> &'a Local,
+    pub messages: &'b dyn Fn() -> Vec<(Link, &'a Token)>,
+}
+
+impl Shown<'_, '_> {
+    /// Evaluates the condition of a property.
+    pub fn holds(&self, property: usize) -> (bool, Reads) {
+        watch(self, |world| self.tables.actors.handlers.holds(property, world))
+    }
+
+    fn wiring(&self) -> Wiring {
+        Wiring { topology: self.tables.actors.topology, n: self.n as u32 }
+    }
+
+    fn carries(&self, from: u32, to: u32) -> bool {
+        !self.tables.links.is_cut(from, to)
+            && !self.outages.iter().any(|open| open.severs(from, to))
+    }
 }
 
 impl World for Shown<'_, '_> {
@@ -35,13 +68,39 @@ impl World for Shown<'_, '_> {
     }
 
     fn in_flight(&self) -> Vec<Envelope<&dyn Any>> {
-        let wiring = Wiring::of((self.local)(0).seat);
         let addressed = (self.messages)().into_iter().map(|(link, message)| Envelope {
-            src: wiring.source(link),
+            src: self.wiring().source(link),
             dst: Id::from(link.node as usize),
             msg: message.any(),
         });
         addressed.collect()
+    }
+
+    fn is_paused(&self, index: usize) -> bool {
+        (self.local)(index).life == Life::Paused
+    }
+
+    fn link_works(&self, from: usize, to: usize) -> bool {
+        let (from, to) = (from as u32, to as u32);
+        self.wiring().has_link(self.graph(), from, to) && self.carries(from, to)
+    }
+
+    fn serves(&self, index: usize) -> bool {
+        let local = |seat: u32| (self.local)(seat as usize);
+        let services =
+            Vec::from_iter((0..self.n as u32).filter(|&seat| local(seat).status.service.is_some()));
+        let size = self.tables.actors.handlers.quorum(self.n);
+        let quorum =
+            Quorum { wiring: self.wiring(), graph: self.graph(), services: &services, size };
+        let is_running = |seat| matches!(local(seat).life, Life::Up | Life::Starting);
+        let Status { role, service, .. } = (self.local)(index).status;
+        role == Role::Leader
+            && service.is_none()
+            && quorum.serves(index as u32, is_running, |from, to| self.carries(from, to))
+    }
+
+    fn graph(&self) -> Option<&Graph> {
+        self.tables.actors.graph.as_ref()
     }
 }
 
@@ -61,37 +120,30 @@ impl Tables {
         census
     }
 
-    /// Whether the user's own property holds of these local states and of the `channels`, which may
-    /// be left out; and what it read.
-    pub fn holds(&self, property: usize, locals: &[u32], channels: &[u32]) -> (bool, Reads) {
-        self.holds_with(property, locals, &|| self.in_flight(locals, channels))
+    /// Whether the condition of a property holds in a state of `n` nodes, and what it read.
+    pub fn holds(&self, property: usize, n: usize, words: &[u32]) -> (bool, Reads) {
+        self.with_scene(n, words, |scene| self.holds_in(property, scene))
     }
 
-    /// The same, where the messages are listed one by one.
-    pub fn holds_with(
-        &self,
-        property: usize,
-        locals: &[u32],
-        in_flight: ListMessages,
-    ) -> (bool, Reads) {
-        let token = |(link, it): (Link, u32)| (link, &self.queues.messages[it as usize]);
-        let messages = || in_flight().into_iter().map(token).collect();
-        self.show(property, locals.len(), &|index| self.local(locals[index]), &messages)
+    /// The same for a scene.
+    pub fn holds_in(&self, property: usize, scene: Scene) -> (bool, Reads) {
+        let token = |(link, message): (Link, u32)| (link, &self.queues.messages[message as usize]);
+        let messages = &|| (scene.in_flight)().into_iter().map(token).collect();
+        let local = &|index: usize| self.local(scene.locals[index]);
+        Shown { tables: self, n: scene.locals.len(), outages: scene.outages, local, messages }
+            .holds(property)
     }
 
-    fn show<'a>(
-        &self,
-        property: usize,
-        n: usize,
-        local: &dyn Fn(usize) -> &'a Local,
-        messages: &dyn Fn() -> Vec<(Link, &'a Token)>,
-    ) -> (bool, Reads) {
-        watch(&Shown { n, local, messages }, |world| self.actors.handlers.holds(property, world))
-    }
-
-    fn in_flight(&self, locals: &[u32], channels: &[u32]) -> Vec<(Link, u32)> {
-        let links = Wiring::of(self.local(locals[0]).seat).links().zip(channels);
-        links.flat_map(|(link, &it)| self.queues.contents(it).map(move |it| (link, it))).collect()
+    fn with_scene<T>(&self, n: usize, words: &[u32], look: impl FnOnce(Scene) -> T) -> T {
+        let in_flight = &|| {
+            let links =
+                Wiring { topology: self.actors.topology, n: n as u32 }.links().zip(&words[n..]);
+            let on = |(link, &channel)| {
+                self.queues.contents(channel).map(move |message| (link, message))
+            };
+            links.flat_map(on).collect()
+        };
+        look(Scene { locals: &words[..n], outages: &self.environment(words).outages, in_flight })
     }
 
     /// Whether a node lies beyond the boundary.
@@ -128,13 +180,13 @@ impl Tables {
         self.test_aliases()?;
         let mut seen = FxHashSet::default();
         for words in (0..store.size() as u32).map(|state| store.get(state)) {
-            let (locals, channels) = (&words[..layout.n], layout.channels(words));
             for property in members(conditions) {
-                if seen.insert((property, locals))
+                let key = (property, &words[..layout.n]);
+                if seen.insert(key)
                     && self
-                        .test_condition(property, locals, &|| self.in_flight(locals, channels))?
+                        .with_scene(layout.n, words, |scene| self.test_condition(property, scene))?
                 {
-                    seen.remove(&(property, locals));
+                    seen.remove(&key);
                 }
             }
         }
@@ -142,28 +194,27 @@ impl Tables {
     }
 
     /// The same for one condition in one state, once the aliases have been tested. Tells whether it
-    /// read the messages.
-    pub fn test_condition(
-        &self,
-        property: usize,
-        locals: &[u32],
-        in_flight: ListMessages,
-    ) -> Result<bool, Misconduct> {
-        let (usual, Reads { messages: reads_messages, .. }) =
-            self.holds_with(property, locals, in_flight);
-        let in_flight = if reads_messages { in_flight() } else { Vec::new() };
+    /// read more than the nodes.
+    pub fn test_condition(&self, property: usize, scene: Scene) -> Result<bool, Misconduct> {
+        let (Scene { locals, outages, .. }, (usual, reads)) =
+            (scene, self.holds_in(property, scene));
+        let in_flight = if reads.messages { (scene.in_flight)() } else { Vec::new() };
         let (links, numbers): (Vec<_>, Vec<_>) = in_flight.into_iter().unzip();
         let nodes = Vec::from_iter(locals.iter().map(|&it| self.local(it)));
         let messages = Vec::from_iter(numbers.iter().map(|&it| &self.queues.messages[it as usize]));
         let differs = |nodes: &[&Local], messages: &[&Token]| {
             let listed = || links.iter().copied().zip(messages.iter().copied()).collect();
-            self.show(property, nodes.len(), &|index| nodes[index], &listed).0 != usual
+            let local = &|index| nodes[index];
+            Shown { tables: self, n: nodes.len(), outages, local, messages: &listed }
+                .holds(property)
+                .0
+                != usual
         };
         let by_node = self.aliases.locals.substitute(locals, &nodes, &|it| differs(it, &messages));
         by_node.map_err(|(node, breach)| Misconduct::new(Some(node as u32), None, breach))?;
         let by_message =
             self.aliases.messages.substitute(&numbers, &messages, &|it| differs(&nodes, it));
         by_message.map_err(|(at, breach)| Misconduct::new(Some(links[at].node), None, breach))?;
-        Ok(reads_messages)
+        Ok(reads.messages || reads.outages)
     }
 }

@@ -3,7 +3,8 @@
 use super::channels::EMPTY;
 use super::reduction::{Movers, Reduction};
 use super::tables::Tables;
-use crate::network::{Environment, Input, Life, Link, Move, Order, Wiring, reach};
+use crate::network::faults::Effect;
+use crate::network::{Environment, Input, Life, Link, Move, Order, Scenario, Wiring, reach};
 use crate::protocol::{Fault, members};
 
 /// The most channels for which [`EnabledMoves::picks`] is kept.
@@ -11,14 +12,16 @@ const MAX_REMEMBERED: usize = 20;
 
 /// Lists the moves of states of one size of network.
 #[derive(Clone)]
-pub(super) struct EnabledMoves {
+pub(crate) struct EnabledMoves {
     /// Those of the state that was listed last, with faults at the end.
     pub moves: Vec<Move>,
     pub reduction: Reduction,
     /// See [`Budget::on_channel`](crate::network::Budget::on_channel).
-    pub postpones_faults: bool,
+    postpones_faults: bool,
     /// Whether a message can be held back, which leaves a FIFO channel with more than one head.
-    pub has_clocks_and_reorder: bool,
+    has_clocks_and_reorder: bool,
+    /// Whether an outage need not heal.
+    is_lasting: bool,
     wiring: Wiring,
     n: usize,
     ports: usize,
@@ -46,6 +49,7 @@ impl EnabledMoves {
             reduction: Reduction::None,
             postpones_faults: false,
             has_clocks_and_reorder: false,
+            is_lasting: false,
             wiring,
             n,
             ports,
@@ -53,6 +57,14 @@ impl EnabledMoves {
             senders,
             picks,
         }
+    }
+
+    /// Takes on a scenario of the same size, and the way in which it is searched.
+    pub fn configure(&mut self, scenario: &Scenario, reduction: Reduction, postpones_faults: bool) {
+        let has_reorder = scenario.all_faults().any(|(fault, _)| fault.kind == Fault::Reorder);
+        self.has_clocks_and_reorder = has_reorder && scenario.has_clocks();
+        self.postpones_faults = postpones_faults && !self.has_clocks_and_reorder;
+        (self.reduction, self.is_lasting) = (reduction, scenario.lasting);
     }
 
     /// Lists the moves of the state that `words` spell, and tells whether all are faults.
@@ -65,15 +77,21 @@ impl EnabledMoves {
         {
             return true;
         } else if number != 0 {
-            // A partition bears on every channel, and a scheduler may choose a fault after seeing a coin.
-            let environment = tables.environments[number];
+            // A fault on links bears on many channels, an input can make an idle node send, and a
+            // scheduler may choose a fault after seeing a coin.
+            let environment = &tables.environments[number];
             let reduces = self.reduction == Reduction::PersistentSets
-                && environment.split == 0
-                && environment.budget.left(Fault::Partition) == 0;
+                && environment.outages.is_empty()
+                && !environment
+                    .budget
+                    .has(|fault| fault.kind.strikes_links() || fault.kind == Fault::Input);
             let reduction = if reduces { self.reduction } else { Reduction::None };
             let movers = self.steps(reduction, environment, tables, locals, channels);
-            self.moves.extend((environment.split != 0).then_some(Move::Heal));
-            let is_still = self.moves.is_empty();
+            let is_optional = self.is_lasting;
+            let is_still = self.moves.is_empty() && (is_optional || environment.outages.is_empty());
+            self.moves.extend(
+                environment.outages.iter().map(|&outage| Move::Heal { outage, is_optional }),
+            );
             self.faults(
                 environment,
                 if is_still { Movers::All } else { movers },
@@ -86,7 +104,7 @@ impl EnabledMoves {
         let heads = self.heads(tables, words);
         self.moves.clear();
         if heads == 0 {
-            self.steps(self.reduction, Environment::default(), tables, locals, channels);
+            self.steps(self.reduction, &tables.environments[0], tables, locals, channels);
         }
         self.moves.extend(members(heads).map(|channel| Move::head_of(self.links[channel])));
         self.moves.is_empty()
@@ -121,7 +139,7 @@ impl EnabledMoves {
     #[cold]
     fn heads_anew(&mut self, tables: &Tables, locals: &[u32], channels: &[u32]) -> u32 {
         self.moves.clear();
-        self.steps(Reduction::PersistentSets, Environment::default(), tables, locals, channels);
+        self.steps(Reduction::PersistentSets, &tables.environments[0], tables, locals, channels);
         let delivers = |&channel: &usize| self.moves.contains(&Move::head_of(self.links[channel]));
         (0..self.links.len()).filter(delivers).map(|channel| 1 << channel).sum()
     }
@@ -130,7 +148,7 @@ impl EnabledMoves {
     fn steps(
         &mut self,
         reduction: Reduction,
-        environment: Environment,
+        environment: &Environment,
         tables: &Tables,
         locals: &[u32],
         channels: &[u32],
@@ -146,7 +164,7 @@ impl EnabledMoves {
             }
             let arrives = |&(link, _): &(Link, u32)| match brief.life {
                 Life::Up => true,
-                Life::Down => tables.queues.order != Order::Set,
+                Life::Down | Life::Unstarted => tables.queues.order != Order::Set,
                 life => life == Life::Paused && environment.parts(wiring, link),
             };
             for (link, channel) in inbound(node, ports, channels).filter(arrives) {
@@ -181,15 +199,16 @@ impl EnabledMoves {
     /// The faults that strike the `movers` or their channels, but for those inside a handler.
     fn faults(
         &mut self,
-        environment: Environment,
+        environment: &Environment,
         movers: Movers,
         tables: &Tables,
         locals: &[u32],
         channels: &[u32],
     ) {
-        let (budget, moves) = (environment.budget, &mut self.moves);
+        let (budget, moves) = (&environment.budget, &mut self.moves);
         for (node, &local) in (0..).zip(locals).filter(|it| movers.include(it.0)) {
             let brief = tables.brief(local);
+            let victim = brief.victim(node);
             if brief.halted {
                 continue;
             }
@@ -199,18 +218,27 @@ impl EnabledMoves {
                 let ready =
                     queues.ready(channel).take(if queues.is_fifo() { 1 } else { usize::MAX });
                 let own = self.wiring.is_loopback(link);
-                let postpones = self.postpones_faults && !self.has_clocks_and_reorder;
-                budget.on_channel((link, own), (ready, waiting), postpones, moves);
-                if self.has_clocks_and_reorder && budget.left(Fault::Reorder) > 0 {
+                budget.on_channel(
+                    (link, own, victim),
+                    (ready, waiting),
+                    self.postpones_faults,
+                    moves,
+                );
+                let delays = |effect| effect == Effect::Reorder && self.has_clocks_and_reorder;
+                for fault in budget.against(victim, delays) {
                     let is_on_time =
                         |&position: &u32| !queues.is_late(queues.at(channel, position));
                     let on_time = queues.ready(channel).filter(is_on_time);
-                    moves.extend(on_time.map(|position| Move::Delay { link, position }));
+                    moves.extend(on_time.map(|position| Move::Delay { fault, link, position }));
                 }
             }
-            budget.on_node(node, brief.life, brief.service, moves);
+            let inputs = 0..if budget.left(Fault::Input) > 0 { brief.inputs.into() } else { 0 };
+            moves.extend(inputs.map(|index| Move::Handle { node, input: Input::Outside(index) }));
+            moves.extend(budget.stops(victim).map(|fault| Move::Fail { fault, node }));
         }
-        environment.splits(self.wiring.n, moves);
+        let nodes = (0..self.wiring.n).map(|node| tables.brief(locals[node as usize]).victim(node));
+        let has_link = |from, to| self.wiring.has_link(tables.actors.graph.as_ref(), from, to);
+        environment.on_links(nodes, has_link, moves);
     }
 }
 

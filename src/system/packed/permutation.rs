@@ -68,7 +68,8 @@ impl Permutation {
         let visible = |effect: Effect| {
             let (local, sends) = (tables.local(effect.local), Tables::sends_of(effect).len());
             let status = &local.status;
-            let counts = (local.timers.len(), local.coin.len(), effect.aborts, sends);
+            let counts =
+                (local.timers.len(), local.coin.len(), status.inputs.len(), effect.aborts, sends);
             (status.role, status.finished, &status.beyond, status.service, local.life, counts)
         };
         let has_same_timers = tables.timers_of(own) == tables.timers_of(other);

@@ -1,7 +1,7 @@
 //! What a move does to a packed state.
 //!
 //! A state is a word for each node's local state, a word for each channel, and one for the
-//! environment: the fault budget and the partition.
+//! environment: the fault budget and the links that are down.
 
 use super::access::Access;
 use super::channels::{EMPTY, Edit};
@@ -9,12 +9,12 @@ use super::store::Draft;
 use super::tables::{Call, Effect, Tables};
 use crate::meter::{Limit, Meter};
 use crate::network::{Environment, Input, Life, Link, Move, Scenario, Wiring, faults};
-use crate::protocol::{Fault, Identity};
+use crate::protocol::{Identity, Service};
 use crate::system::Stop;
 
 /// One arrangement, and where its parts stand in a state.
 #[derive(Clone)]
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub wiring: Wiring,
     pub n: usize,
     pub ports: usize,
@@ -59,6 +59,13 @@ impl Layout {
         self.n + link.node as usize * self.ports + link.port as usize
     }
 
+    /// The channel at a place, if one is there.
+    #[inline]
+    pub fn link_at(&self, place: usize) -> Option<Link> {
+        let channel = place.checked_sub(self.n).filter(|&channel| channel < self.n * self.ports)?;
+        Some(Link { node: (channel / self.ports) as u32, port: (channel % self.ports) as u32 })
+    }
+
     #[inline]
     pub fn channels<'a>(&self, words: &'a [u32]) -> &'a [u32] {
         &words[self.n..words.len() - 1]
@@ -71,7 +78,7 @@ impl Layout {
             Input::Message { port, message: position } => {
                 let link = Link { node, port };
                 let is_lost = tables.has_gone_down
-                    && tables.brief(words[node as usize]).life == Life::Down
+                    && tables.brief(words[node as usize]).life.is_away()
                     || words[words.len() - 1] != 0
                         && tables.environment(words).parts(self.wiring, link);
                 let message = tables.queues.at(words[self.place(link)], position);
@@ -90,7 +97,7 @@ impl Layout {
 }
 
 /// Makes moves in a draft of a state.
-pub(super) struct Stepper<'a, D> {
+pub(crate) struct Stepper<'a, D> {
     pub layout: &'a Layout,
     pub tables: Access<'a, Tables>,
     pub draft: &'a mut D,
@@ -98,8 +105,8 @@ pub(super) struct Stepper<'a, D> {
 
 impl Tables {
     #[inline]
-    pub(super) fn environment(&self, words: &[u32]) -> Environment {
-        self.environments[words[words.len() - 1] as usize]
+    pub(super) fn environment(&self, words: &[u32]) -> &Environment {
+        &self.environments[words[words.len() - 1] as usize]
     }
 }
 
@@ -112,8 +119,9 @@ impl<D: Draft> Stepper<'_, D> {
         starts: &mut Vec<Effect>,
     ) -> Result<Identity, Stop> {
         let (budget, mut largest) = (scenario.budget(), 0);
-        self.set_environment(Environment { budget, split: 0 })?;
+        self.set_environment(Environment { budget, outages: Vec::new() })?;
         let tables = self.tables.exclusive()?;
+        tables.move_to(scenario);
         tables.queues.order = scenario.order(tables.actors.channels);
         tables.abort_points = scenario.abort_points();
         starts.clear();
@@ -121,17 +129,22 @@ impl<D: Draft> Stepper<'_, D> {
         for seat in scenario.seats(self.layout.wiring.topology) {
             self.layout.meter.allows(0)?;
             let mut effect = tables.start(seat).map_err(Stop::Breach)?;
-            let (service, is_dead) =
-                (tables.brief(effect.local).service, scenario.dead.contains(&seat.index));
+            let (brief, is_dead) =
+                (tables.brief(effect.local), scenario.dead.contains(&seat.index));
+            let is_late = scenario.start.is_some() && brief.service != Some(Service::Reliable);
             let can_abort = effect.aborts > 0
                 && !effect.halts
-                && budget.aborts(service).next().is_some()
+                && budget.aborts(brief.victim(seat.index)).next().is_some()
                 && !scenario.started.contains(&seat.index);
-            if is_dead || can_abort {
-                let life = if is_dead { Life::Dead } else { Life::Starting };
+            if is_dead || is_late || can_abort {
+                let life = match (is_dead, is_late) {
+                    (true, _) => Life::Dead,
+                    (_, true) => Life::Unstarted,
+                    _ => Life::Starting,
+                };
                 effect = tables.call(effect.local, Call::Become(life)).map_err(Stop::Breach)?;
             }
-            if service.is_none() && !is_dead {
+            if brief.service.is_none() && !is_dead {
                 largest = seat.identity.max(largest);
             }
             self.draft.write(seat.index as usize, effect.local);
@@ -183,10 +196,10 @@ impl<D: Draft> Stepper<'_, D> {
     #[inline]
     pub fn aborts(&mut self, step: Move, moves: &mut Vec<Move>) -> Result<(), Stop> {
         let budget = self.tables.environment(self.draft.words()).budget;
-        if let Some((node, input)) = step.input().filter(|_| step.fault().is_none())
+        if let Move::Handle { node, input } = step
             && let Some(call) = self.call_of(node, input)
         {
-            for fault in budget.aborts(self.tables.brief(self.read(node as usize)).service) {
+            for fault in budget.aborts(self.tables.brief(self.read(node as usize)).victim(node)) {
                 let points = 0..self.call(node, call)?.aborts.into();
                 moves.extend(points.map(|point| Move::Abort { fault, node, input, point }));
             }
@@ -207,10 +220,14 @@ impl<D: Draft> Stepper<'_, D> {
         if let Move::Abort { fault, point, .. } = step {
             effect = self.tables.aborts(effect)[point as usize];
             self.strike(step)?;
-            if fault == Fault::Crash {
+            if let faults::Effect::Outage(life @ (Life::Crashed | Life::Wiped)) =
+                fault.kind.effect()
+            {
                 self.draft.write(node as usize, effect.local);
-                effect = effect.then(self.call(node, Call::Become(Life::Crashed))?);
+                effect = effect.then(self.call(node, Call::Become(life))?);
             }
+        } else if let Input::Outside(_) = input {
+            self.strike(step)?;
         }
         self.enact(node, effect).map(|()| Some(effect))
     }
@@ -264,11 +281,11 @@ impl<D: Draft> Stepper<'_, D> {
     #[cold]
     fn strike(&mut self, step: Move) -> Result<Option<Effect>, Stop> {
         self.set_environment(self.tables.environment(self.draft.words()).after(step))?;
-        match (step, step.fault().map(|fault| fault.effect())) {
+        match (step, step.fault().map(|fault| fault.kind.effect())) {
             (Move::Tamper { fault, link, position, to }, _) => {
-                self.edit(link, Edit::Tamper(fault, position, to))?
+                self.edit(link, Edit::Tamper(fault.kind, position, to))?
             }
-            (Move::Delay { link, position }, _) => self.edit(link, Edit::Delay(position))?,
+            (Move::Delay { link, position, .. }, _) => self.edit(link, Edit::Delay(position))?,
             (Move::Fail { node, .. }, Some(faults::Effect::Outage(life))) => {
                 let effect = self.call(node, Call::Become(life))?;
                 return self.enact(node, effect).map(|()| Some(effect));

@@ -4,7 +4,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 /// The words of a state that is being built.
-pub(super) trait Draft {
+pub(crate) trait Draft {
     fn words(&self) -> &[u32];
 
     fn write(&mut self, place: usize, word: u32);

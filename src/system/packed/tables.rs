@@ -5,7 +5,9 @@
 
 use super::aliases::Aliases;
 use super::channels::Queues;
-use crate::network::{AbortPoints, Environment, Life, Link, Scenario, Wiring, reach};
+use crate::network::{
+    AbortPoints, Environment, Life, Link, Links, Scenario, Victim, Wiring, reach,
+};
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::cost::Event;
 use crate::protocol::{
@@ -37,6 +39,9 @@ impl Local {
         let state = &self.status.state;
         Some(match call {
             Call::Handle(Input::Message { .. }) => Event::Receive(state, message?),
+            Call::Handle(Input::Outside(index)) => {
+                Event::Receive(state, &self.status.inputs[index as usize])
+            }
             Call::Handle(Input::Coin(option)) => Event::Toss(state, &self.coin[option as usize].0),
             Call::Handle(Input::Timer(timer)) => {
                 Event::Timeout(state, &self.timers[timer as usize])
@@ -49,8 +54,9 @@ impl Local {
 /// What the search reads of a [`Local`] at every step.
 #[derive(Clone, Copy)]
 pub(crate) struct Brief {
-    /// The options and timers that the node can take now.
+    /// The options, timers and inputs from outside that the node can take now.
     pub options: u32,
+    pub inputs: u16,
     pub timers: u32,
     pub identity: Identity,
     pub role: Role,
@@ -58,6 +64,14 @@ pub(crate) struct Brief {
     pub service: Option<Service>,
     /// It has crashed or lies beyond the boundary: it takes no step, and its messages are dropped.
     pub halted: bool,
+}
+
+impl Brief {
+    /// The node in a `seat`, as an aimed fault sees it.
+    #[inline]
+    pub fn victim(self, seat: u32) -> Victim {
+        Victim { seat, role: self.role, life: self.life, service: self.service }
+    }
 }
 
 /// What changes a local state.
@@ -80,6 +94,7 @@ impl Call {
             Self::Handle(Input::Coin(option)) => (u32::MAX, option),
             Self::Handle(Input::Timer(timer)) => (u32::MAX - 1, timer),
             Self::Handle(Input::Start) => (u32::MAX - 2, Life::Up as u32),
+            Self::Handle(Input::Outside(index)) => (u32::MAX - 3, index),
             Self::Become(life) => (u32::MAX - 2, life as u32),
         };
         u64::from(high) << 32 | u64::from(low)
@@ -116,6 +131,8 @@ pub(crate) type TimerCommands = Vec<(Token, Option<RangeInclusive<u64>>)>;
 pub(crate) struct Tables {
     pub actors: Actors,
     pub queues: Queues,
+    /// Those of the scenario, which conditions can see.
+    pub links: Links,
     /// It must not change once a call has been made.
     pub abort_points: AbortPoints,
     locals: IndexSet<Local, FxBuildHasher>,
@@ -146,6 +163,7 @@ impl Tables {
         Self {
             actors: actors.clone(),
             queues,
+            links: Links::default(),
             abort_points: AbortPoints::None,
             locals,
             briefs,
@@ -167,13 +185,17 @@ impl Tables {
     /// Whether they are of another graph than a scenario's.
     pub fn are_stale<A>(&self, scenario: &Scenario<A>) -> bool {
         scenario.graph() != self.actors.graph.as_ref()
+            || scenario.ignores_boundary != self.actors.ignores_boundary
     }
 
     /// Starts afresh if they are stale, which it tells. [`Self::verify`] them first.
     pub fn move_to<A>(&mut self, scenario: &Scenario<A>) -> bool {
         let are_stale = self.are_stale(scenario);
         if are_stale {
-            *self = Self::new(&self.actors.on(scenario.graph()));
+            *self = Self::new(&scenario.place(&self.actors));
+        }
+        if self.links != scenario.links {
+            self.links.clone_from(&scenario.links);
         }
         are_stale
     }
@@ -240,7 +262,8 @@ impl Tables {
     fn start_anew(&mut self, seat: Seat) -> Result<(), Misconduct> {
         let reaction = self.react(seat, &Request::first_start())?;
         let (status, timers, coin) = (reaction.0.status.clone(), Vec::new(), Vec::new());
-        let before = Local { seat, status, timers, coin, storage: None, life: Life::Up };
+        let storage = self.actors.handlers.first_storage(seat);
+        let before = Local { seat, status, timers, coin, storage, life: Life::Up };
         let effect = self.record(before, reaction);
         self.starts.insert(seat, effect);
         Ok(())
@@ -305,6 +328,7 @@ impl Tables {
             Call::Become(life) => return Ok(self.put_in(local, life)),
             Call::Handle(input) => input.map(|&index| match input {
                 Input::Coin(_) => local.coin[index as usize].0.clone(),
+                Input::Outside(_) => local.status.inputs[index as usize].clone(),
                 Input::Timer(_) => local.timers.remove(index as usize),
                 _ => message.expect("the message is given").clone(),
             }),
@@ -316,15 +340,25 @@ impl Tables {
     }
 
     /// The effect of changing nothing but whether a node takes steps.
-    fn put_in(&mut self, local: Local, life: Life) -> Effect {
-        let storage = local.storage.filter(|_| !matches!(life, Life::Starting | Life::Dead));
-        self.effect(Local { life, storage, ..local }, 0..0, Vec::new())
+    fn put_in(&mut self, mut local: Local, life: Life) -> Effect {
+        local.life = life;
+        match life {
+            Life::Wiped => (local.life, local.storage) = (Life::Down, None),
+            Life::Starting | Life::Unstarted | Life::Dead => {
+                local.storage = self.actors.handlers.first_storage(local.seat)
+            }
+            _ => {}
+        }
+        if life == Life::Unstarted {
+            local.status.role = Role::Undecided;
+        }
+        self.effect(local, 0..0, Vec::new())
     }
 
     /// What a handler does, and the channel of each message that it sends.
     fn react(&self, seat: Seat, call: &Request) -> Result<(Reaction, Vec<Link>), Misconduct> {
         let blame = |breach| call.blame(seat, breach);
-        let reaction = self.actors.handlers.react(seat, call).map_err(blame)?;
+        let reaction = self.actors.react(seat, call).map_err(blame)?;
         let links = reaction.sends.iter().map(|send| {
             reach(
                 self.actors.graph.as_ref(),
@@ -412,6 +446,11 @@ impl Tables {
         let brief = Brief {
             options: if is_up { local.coin.len() as u32 } else { 0 },
             timers: if is_up { local.timers.len() as u32 } else { 0 },
+            inputs: if is_up && local.coin.is_empty() {
+                local.status.inputs.len().try_into().unwrap_or(u16::MAX)
+            } else {
+                0
+            },
             identity: local.seat.identity,
             role: local.status.role,
             life: local.life,
@@ -419,7 +458,7 @@ impl Tables {
             halted,
         };
         self.has_halted |= halted;
-        self.has_gone_down |= local.life == Life::Down;
+        self.has_gone_down |= local.life.is_away();
         self.briefs.push(brief);
         let only_waits = brief.options == 0 && brief.timers == 0 && is_up && !halted;
         self.has_active |= !only_waits;

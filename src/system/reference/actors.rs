@@ -4,12 +4,10 @@
 //! parted, paused or stopped inside a handler. Every channel is one of stateright's ordered flows,
 //! kept sorted where it has no order, since stateright skips the no-op deliveries of other networks.
 
-use super::node::{Node, Routed};
-use crate::network::{Budget, Input, Life, Link, Move, Scenario};
+use super::node::{Node, OUTSIDE, Routed};
+use crate::network::{Budget, Input, Life, Link, Move, Outage, Scenario};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{
-    Actors, Channels, Claim, Fault, Reaction, Request, Seat, Service, Status, Token,
-};
+use crate::protocol::{Actors, Channels, Claim, Fault, Reaction, Role, Saved, Seat, Status, Token};
 use stateright::Model;
 use stateright::actor::{ActorModel, ActorModelAction, ActorModelState, Id, Network};
 use std::collections::{BTreeMap, VecDeque};
@@ -20,8 +18,8 @@ use std::sync::Arc;
 pub(crate) struct History {
     pub budget: Budget,
     pub lives: Vec<Life>,
-    /// The nodes that a partition parts from the others.
-    pub parted: Vec<u32>,
+    /// The faults on links that are open, in rising order.
+    pub outages: Vec<Outage>,
 }
 
 pub(crate) type State = ActorModelState<Node, History>;
@@ -46,26 +44,38 @@ pub(super) fn statuses(state: &State) -> impl Iterator<Item = &Status> {
     state.actor_states.iter().filter_map(|node| (**node).as_ref().ok())
 }
 
-fn status(state: &State, node: u32) -> Option<&Status> {
+pub(super) fn status(state: &State, node: u32) -> Option<&Status> {
     (*state.actor_states[node as usize]).as_ref().ok()
+}
+
+pub(super) fn storage(state: &State, node: u32) -> Option<&Saved> {
+    state.actor_storages[node as usize].as_ref()?.as_ref()
 }
 
 pub(super) fn life(state: &State, node: u32) -> Life {
     state.history.lives[node as usize]
 }
 
-fn can_abort(state: &State) -> bool {
-    state.history.budget.left(Fault::Crash) + state.history.budget.left(Fault::Restart) > 0
-}
-
 /// Whether a node will never take another step.
-fn is_halted(state: &State, node: u32) -> bool {
+pub(super) fn is_halted(state: &State, node: u32) -> bool {
     matches!(life(state, node), Life::Crashed | Life::Dead)
         || status(state, node).is_some_and(|status| status.beyond.is_some())
 }
 
 pub(super) fn misconduct(state: &State) -> Option<Misconduct> {
     state.actor_states.iter().find_map(|node| (**node).as_ref().err().cloned())
+}
+
+/// Stops a node as a fault does.
+fn strike(state: &mut State, node: u32, fault: Fault) {
+    match fault {
+        Fault::Pause => state.history.lives[node as usize] = Life::Paused,
+        Fault::Crash => stop(state, node, Life::Crashed),
+        _ => stop(state, node, Life::Down),
+    }
+    if fault == Fault::Wipe {
+        state.actor_storages[node as usize] = Some(None);
+    }
 }
 
 /// Puts a node into a state in which it has no timer and no coin.
@@ -88,11 +98,11 @@ pub(super) fn timers(state: &State, node: u32) -> Vec<&Token> {
 
 impl ActorSystem {
     pub fn new(actors: &Actors, claims: &[Claim], scenario: &Scenario) -> Self {
-        let actors = &actors.on(scenario.graph());
+        let actors = &scenario.place(actors);
         let nodes =
             scenario.seats(actors.topology).map(|seat| Node { seat, actors: actors.clone() });
         let lives = vec![Life::Up; scenario.n as usize];
-        let history = History { budget: scenario.budget(), lives, parted: Vec::new() };
+        let history = History { budget: scenario.budget(), lives, outages: Vec::new() };
         let model = ActorModel::new((), history).actors(nodes);
         Self {
             model: Arc::new(model.init_network(Network::new_ordered([]))),
@@ -122,7 +132,7 @@ impl ActorSystem {
         self.node(link.node).sources()[link.port as usize]
     }
 
-    fn sender(&self, link: Link) -> u32 {
+    pub(super) fn sender(&self, link: Link) -> u32 {
         usize::from(self.source(link)) as u32 % self.n()
     }
 
@@ -145,7 +155,7 @@ impl ActorSystem {
         keeps_order && !self.scenario.unreliable
     }
 
-    fn ready(&self, channel: &[&Token]) -> Vec<u32> {
+    pub(super) fn ready(&self, channel: &[&Token]) -> Vec<u32> {
         let is_ready = |&i: &usize| match self.is_fifo() {
             true => channel[i].is_late || channel[..i].iter().all(|earlier| earlier.is_late),
             false => i == 0 || channel[i] != channel[i - 1],
@@ -153,9 +163,19 @@ impl ActorSystem {
         (0..channel.len()).filter(is_ready).map(|i| i as u32).collect()
     }
 
+    /// Whether an open fault has taken down the link from one node to another.
+    pub(super) fn is_severed(state: &State, from: u32, to: u32) -> bool {
+        let severs = |outage: &Outage| match *outage {
+            Outage::Partition(group) => group >> from & 1 != group >> to & 1,
+            Outage::OneWayCut(a, b) => a == from && b == to,
+            Outage::Cut(a, b) => a == from.min(to) && b == from.max(to),
+            Outage::Isolation(node) => node == from || node == to,
+        };
+        from != to && state.history.outages.iter().any(severs)
+    }
+
     pub(super) fn is_parted(&self, state: &State, link: Link) -> bool {
-        let parted = &state.history.parted;
-        !parted.is_empty() && parted.contains(&link.node) != parted.contains(&self.sender(link))
+        Self::is_severed(state, self.sender(link), link.node)
     }
 
     /// The node whose handler a move calls, and with what.
@@ -164,10 +184,14 @@ impl ActorSystem {
         let input = match input {
             Input::Message { port, message: position } => {
                 let link = Link { node, port };
-                let is_lost = life(state, node) == Life::Down || self.is_parted(state, link);
+                let is_lost = matches!(life(state, node), Life::Down | Life::Unstarted)
+                    || self.is_parted(state, link);
                 let message =
                     *self.channel(state, link).get(position as usize).filter(|_| !is_lost)?;
                 Input::Message { port, message: message.clone() }
+            }
+            Input::Outside(index) => {
+                Input::Outside(status(state, node)?.inputs.get(index as usize)?.clone())
             }
             Input::Coin(option) => Input::Coin(coin(state, node).get(option as usize)?.0.clone()),
             Input::Timer(timer) => {
@@ -192,7 +216,7 @@ impl ActorSystem {
         }
         let (node, input) = self.input(state, step)?;
         let request = self.node(node).request(status(state, node)?, input);
-        let request = request.with_saved(state.actor_storages[node as usize].as_ref());
+        let request = request.with_saved(storage(state, node));
         let (reaction, links) = self.node(node).call(&request).ok()?;
         Some((node, reaction, links))
     }
@@ -241,83 +265,6 @@ impl ActorSystem {
         state
     }
 
-    /// The moves of one node that are not faults.
-    fn steps(&self, state: &State, node: u32) -> Vec<Move> {
-        let (life, options) = (life(state, node), coin(state, node).len() as u32);
-        if life == Life::Up && options > 0 {
-            return (0..options)
-                .map(|option| Move::Handle { node, input: Input::Coin(option) })
-                .collect();
-        }
-        let arrives = |&link: &Link| match life {
-            Life::Up => true,
-            Life::Down => !self.scenario.unreliable,
-            Life::Paused => self.is_parted(state, link),
-            _ => false,
-        };
-        let mut steps = Vec::new();
-        for link in self.links_into(node).filter(arrives) {
-            let ready = self.ready(&self.channel(state, link));
-            steps.extend(ready.into_iter().map(|position| Move::deliver(link, position)));
-        }
-        match life {
-            Life::Up => steps.extend(
-                (0..timers(state, node).len() as u32)
-                    .map(|timer| Move::Handle { node, input: Input::Timer(timer) }),
-            ),
-            _ => steps.push(Move::Handle { node, input: Input::Start }),
-        }
-        steps
-    }
-
-    /// The faults that could strike one node or its channels, were there a budget for each.
-    fn faults(&self, state: &State, node: u32, steps: &[Move]) -> Vec<Move> {
-        let mut faults = Vec::new();
-        for link in self.links_into(node) {
-            let channel = self.channel(state, link);
-            let is_own = !self.actors.topology.is_ring() && self.sender(link) == node;
-            let tamper = |fault, position, to| Move::Tamper { fault, link, position, to };
-            let length = channel.len() as u32;
-            for at in if self.is_fifo() { (0..length).collect() } else { self.ready(&channel) } {
-                faults.extend((!is_own).then(|| tamper(Fault::Loss, at, at)));
-                faults.push(tamper(Fault::Duplicate, at, at));
-            }
-            if self.scenario.has_clocks() {
-                let on_time =
-                    self.ready(&channel).into_iter().filter(|&at| !channel[at as usize].is_late);
-                faults.extend(on_time.map(|position| Move::Delay { link, position }));
-            }
-            for at in (0..length).filter(|_| self.is_fifo()) {
-                faults.extend((at + 1..length).map(|from| tamper(Fault::Reorder, from, at)));
-                faults.extend((at + 2..length).map(|to| tamper(Fault::Reorder, at, to)));
-            }
-        }
-        if status(state, node).is_some_and(|status| status.service == Some(Service::Reliable)) {
-            return faults;
-        }
-        let outages: &[_] = match life(state, node) {
-            Life::Up => &[Fault::Crash, Fault::Restart, Fault::Pause],
-            Life::Paused => &[Fault::Crash, Fault::Restart],
-            Life::Down => &[Fault::Crash],
-            _ => &[],
-        };
-        faults.extend(outages.iter().map(|&fault| Move::Fail { fault, node }));
-        for &step in steps.iter().filter(|_| can_abort(state)) {
-            let points =
-                self.reaction(state, step).map_or(0, |made| self.abort_points(&made.1).len());
-            let (_, input) = step.input().expect("a node's own move has a trigger");
-            for fault in [Fault::Crash, Fault::Restart] {
-                faults.extend((0..points as u32).map(|point| Move::Abort {
-                    fault,
-                    node,
-                    input,
-                    point,
-                }));
-            }
-        }
-        faults
-    }
-
     /// The state in which a message has arrived and nothing has been done about it.
     fn arrived(&self, state: &State, link: Link, position: u32) -> State {
         let mut next = state.clone();
@@ -346,6 +293,11 @@ impl ActorSystem {
                 }
                 Some(next)
             }
+            (_, Input::Outside(message)) => {
+                let (mut state, msg) = (state.clone(), (OUTSIDE, message));
+                flows(&mut state).entry((id, id)).or_default().push_front(msg.clone());
+                self.model.next_state(&state, ActorModelAction::Deliver { src: id, dst: id, msg })
+            }
             (Input::Coin(option), _) => {
                 let (key, random) = (node.to_string(), coin(state, node)[option as usize].clone());
                 act(ActorModelAction::SelectRandom { actor: id, key, random })
@@ -369,15 +321,14 @@ impl ActorSystem {
             self.edit(&mut next, link, |channel| channel.push(message));
         }
         if let Some((_, saved)) = reaction.saves.last() {
-            next.actor_storages[node as usize] = Some(saved.clone());
+            next.actor_storages[node as usize] = Some(Some(saved.clone()));
         }
         // A node that has saved all that it meant to shows its new state, and any other its old one.
         let (_, whole, _) = self.reaction(state, Move::Handle { node, input: step.input()?.1 })?;
         if whole.saves.len() == reaction.saves.len() {
             next.actor_states[node as usize] = Arc::new(Ok(reaction.status));
         }
-        let is_crash = step.fault() == Some(Fault::Crash);
-        stop(&mut next, node, if is_crash { Life::Crashed } else { Life::Down });
+        strike(&mut next, node, step.fault()?.kind);
         Some(next)
     }
 }
@@ -389,40 +340,23 @@ impl Model for ActorSystem {
     fn init_states(&self) -> Vec<State> {
         let mut state = self.model.init_states().remove(0);
         for node in 0..self.n() {
-            let start = self.node(node).call(&Request::first_start());
-            let can_abort = can_abort(&state)
-                && start.is_ok_and(|(reaction, _)| !self.abort_points(&reaction).is_empty())
-                && !self.scenario.started.contains(&node)
-                && status(&state, node).is_some_and(|it| it.service != Some(Service::Reliable))
-                && !is_halted(&state, node);
-            let is_dead = self.scenario.dead.contains(&node);
-            if is_dead || can_abort {
-                stop(&mut state, node, if is_dead { Life::Dead } else { Life::Starting });
-                state.actor_storages[node as usize] = None;
-                flows(&mut state).retain(|&(sender, _), _| sender != self.seat(node).id());
+            let first_storage = self.actors.handlers.first_storage(self.seat(node));
+            state.actor_storages[node as usize].get_or_insert(first_storage.clone());
+            let Some(life) = self.life_before_start(&state, node) else { continue };
+            stop(&mut state, node, life);
+            state.actor_storages[node as usize] = Some(first_storage);
+            flows(&mut state).retain(|&(sender, _), _| sender != self.seat(node).id());
+            if let (Life::Unstarted, Ok(status)) =
+                (life, Arc::make_mut(&mut state.actor_states[node as usize]))
+            {
+                status.role = Role::Undecided;
             }
         }
         vec![self.tidy(state)]
     }
 
     fn actions(&self, state: &State, moves: &mut Vec<Move>) {
-        let is_beyond = |node| is_halted(state, node) && life(state, node) == Life::Up;
-        if misconduct(state).is_some() || self.scenario.unreliable && (0..self.n()).any(is_beyond) {
-            return;
-        }
-        let mut faults = Vec::new();
-        for node in (0..self.n()).filter(|&node| !is_halted(state, node)) {
-            let steps = self.steps(state, node);
-            faults.extend(self.faults(state, node, &steps));
-            moves.extend(steps);
-        }
-        let affords = |fault| state.history.budget.left(fault) > 0;
-        if !state.history.parted.is_empty() {
-            moves.push(Move::Heal);
-        } else if affords(Fault::Partition) {
-            faults.extend((2..1 << self.n()).step_by(2).map(|group| Move::Split { group }));
-        }
-        moves.extend(faults.into_iter().filter(|step| step.fault().is_some_and(affords)));
+        moves.extend(self.enabled(state));
     }
 
     fn next_state(&self, state: &State, step: Move) -> Option<State> {
@@ -434,9 +368,10 @@ impl Model for ActorSystem {
         let set_life = |node: u32, life| changed(&|next| next.history.lives[node as usize] = life);
         let mut next = match step {
             _ if self.input(state, step).is_some() => self.handled(state, step)?,
-            Move::Handle { input: Input::Coin(_), .. }
-            | Move::Handle { input: Input::Timer(_), .. } => return None,
-            Move::Tamper { link, position, .. } | Move::Delay { link, position }
+            Move::Handle {
+                input: Input::Coin(_) | Input::Timer(_) | Input::Outside(_), ..
+            } => return None,
+            Move::Tamper { link, position, .. } | Move::Delay { link, position, .. }
                 if position as usize >= self.channel(state, link).len() =>
             {
                 return None;
@@ -446,27 +381,29 @@ impl Model for ActorSystem {
                 self.channel(state, link).get(position as usize)?;
                 self.arrived(state, link, position)
             }
-            Move::Delay { link, position } => changed(&|next| {
+            Move::Delay { link, position, .. } => changed(&|next| {
                 self.edit(next, link, |channel| {
                     channel[position as usize] = channel[position as usize].late()
                 })
             }),
             Move::Handle { node, input: Input::Start } => set_life(node, Life::Up),
             Move::Abort { .. } => self.aborted(state, step)?,
-            Move::Fail { fault: Fault::Pause, node } => set_life(node, Life::Paused),
-            Move::Fail { fault: Fault::Restart, node } => changed(&|it| stop(it, node, Life::Down)),
-            Move::Fail { node, .. } => changed(&|next| stop(next, node, Life::Crashed)),
-            Move::Split { group } => changed(&|next| {
-                next.history.parted = (0..self.n()).filter(|node| group >> node & 1 == 1).collect()
+            Move::Fail { fault, node } => changed(&|next| strike(next, node, fault.kind)),
+            Move::Sever { outage, .. } => changed(&|next| {
+                next.history.outages.push(outage);
+                next.history.outages.sort();
             }),
-            Move::Heal => changed(&|next| next.history.parted.clear()),
+            Move::Heal { outage, .. } => {
+                changed(&|next| next.history.outages.retain(|&open| open != outage))
+            }
+            Move::Wait => state.clone(),
             Move::Tamper { fault, link, position, to } => changed(&|next| {
                 self.edit(next, link, |channel| {
                     let message = channel[position as usize].clone();
-                    if fault != Fault::Duplicate {
+                    if fault.kind != Fault::Duplicate {
                         channel.remove(position as usize);
                     }
-                    if fault != Fault::Loss {
+                    if fault.kind != Fault::Loss {
                         channel.insert(to as usize, message);
                     }
                 })
@@ -474,6 +411,9 @@ impl Model for ActorSystem {
         };
         if let Some(fault) = step.fault() {
             next.history.budget = next.history.budget.spend(fault, 1)?;
+        }
+        if let Some((_, Input::Outside(_))) = step.input() {
+            next.history.budget = next.history.budget.spend(Fault::Input, 1)?;
         }
         Some(self.tidy(next))
     }

@@ -3,6 +3,8 @@
 
 mod actors;
 mod beeps;
+mod connections;
+mod enabled;
 mod node;
 mod observe;
 mod timed;
@@ -39,6 +41,8 @@ fn judge(
             Kind::OneLeaderAtEnd => at_end && !(leaders().count() == 1 && all_know),
             Kind::LargestWins => leaders().any(|node| !node.is_largest),
             Kind::Always | Kind::EventuallyAlways => !holds(),
+            // Only a system with clocks can tell whether a deadline is missed.
+            Kind::Within | Kind::LeaderInTime => false,
             Kind::AtEnd => at_end && !holds(),
             Kind::Sometimes => holds(),
             Kind::StableLeader => live_leaders != 1,

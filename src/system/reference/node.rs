@@ -23,6 +23,9 @@ pub(crate) struct Node {
 /// A port, and a message for it.
 pub(super) type Routed = (u32, Token);
 
+/// The port of a message from outside the network.
+pub(super) const OUTSIDE: u32 = u32::MAX;
+
 impl Node {
     /// The addresses from which messages come, by port.
     pub fn sources(&self) -> Vec<Id> {
@@ -44,7 +47,7 @@ impl Node {
     }
 
     /// The channel that a message to `address` takes.
-    fn link_to(&self, address: Id) -> Option<Link> {
+    pub fn link_to(&self, address: Id) -> Option<Link> {
         let (seat, node) = (self.seat, usize::from(address) as u32 % self.seat.n);
         let port = match seat.topology {
             Topology::Complete | Topology::Graph if address == seat.id() => seat.n - 1,
@@ -62,7 +65,7 @@ impl Node {
     /// What a handler does, and the channel of each message that it sends.
     pub fn call(&self, call: &Request) -> Result<(Reaction, Vec<Link>), Misconduct> {
         let blame = |breach| call.blame(self.seat, breach);
-        let reaction = self.actors.handlers.react(self.seat, call).map_err(blame)?;
+        let reaction = self.actors.react(self.seat, call).map_err(blame)?;
         let link = |&(to, _): &(Id, Token)| self.link_to(to).ok_or(Breach::NotANeighbour(to));
         let links = reaction.sends.iter().map(link).collect::<Result<_, _>>().map_err(blame)?;
         Ok((reaction, links))
@@ -85,7 +88,7 @@ impl Node {
                 None => o.cancel_timer(timer),
             }
         }
-        reaction.saves.into_iter().for_each(|(_, saved)| o.save(saved));
+        reaction.saves.into_iter().for_each(|(_, saved)| o.save(Some(saved)));
         o.choose_random(self.seat.index.to_string(), reaction.coin);
         Ok(reaction.status)
     }
@@ -109,11 +112,12 @@ impl Actor for Node {
     type Timer = (u32, Token);
     /// An option, and its weight.
     type Random = (Token, u64);
-    type Storage = Saved;
+    /// stateright has none before the first start. After it, a node may still have saved nothing.
+    type Storage = Option<Saved>;
 
-    fn on_start(&self, _: Id, saved: &Option<Saved>, o: &mut Out<Self>) -> Self::State {
+    fn on_start(&self, _: Id, saved: &Option<Option<Saved>>, o: &mut Out<Self>) -> Self::State {
         let state = saved.as_ref().map(|_| Value::new(()));
-        self.react(&Request { state, saved: saved.clone(), ..Request::first_start() }, o)
+        self.react(&Request { state, saved: saved.clone().flatten(), ..Request::first_start() }, o)
     }
 
     fn on_msg(
@@ -124,7 +128,11 @@ impl Actor for Node {
         routed: Routed,
         o: &mut Out<Self>,
     ) {
-        self.handle(state, Input::Message { port: routed.0, message: routed.1 }, o);
+        let input = match routed {
+            (OUTSIDE, message) => Input::Outside(message),
+            (port, message) => Input::Message { port, message },
+        };
+        self.handle(state, input, o);
     }
 
     fn on_timeout(

@@ -1,14 +1,21 @@
 //! What properties and people see of the reference system for message passing.
 
 use super::Member;
-use super::actors::{ActorSystem, State, coin, life, misconduct, statuses, timers};
-use crate::network::{Budget, Life, Link, Move, Wiring};
+use super::actors::{
+    ActorSystem, State, coin, life, misconduct, status, statuses, storage, timers,
+};
+use super::connections::Between;
+use crate::network::{Budget, Life, Link, Move, Outage, Wiring};
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::{
-    Claim, Fault, InFlight, Input, Observation, Reaction, Request, Role, Snapshot, Status, Token,
-    watch,
+    Claim, Fault, InFlight, Input, Observation, Reaction, Reads, Request, Role, Snapshot, Status,
+    Token, watch,
 };
 use crate::system::{Action, Label, Origin, Sent, System, View};
+
+fn is_up(state: &State, node: u32) -> bool {
+    matches!(life(state, node), Life::Up | Life::Paused | Life::Starting)
+}
 
 impl ActorSystem {
     fn origin(&self, link: Link) -> Origin {
@@ -27,6 +34,16 @@ impl ActorSystem {
         self.links().flat_map(on).collect()
     }
 
+    /// Evaluates the condition of a property.
+    pub(super) fn holds(&self, state: &State, property: usize) -> (bool, Reads) {
+        let nodes = (0..).zip(statuses(state));
+        let nodes =
+            nodes.map(|(node, own)| (&own.state, own.role, self.seat(node), is_up(state, node)));
+        let (in_flight, between) = (|| self.in_flight(state), Between(self, state));
+        let world = Snapshot::new(nodes).with_messages(&in_flight).with_network(&between);
+        watch(&world, |world| self.actors.handlers.holds(property, world))
+    }
+
     fn is_end(&self, state: &State) -> bool {
         let is_idle = |node| {
             matches!(life(state, node), Life::Up | Life::Crashed | Life::Dead)
@@ -34,9 +51,14 @@ impl ActorSystem {
                 && timers(state, node).is_empty()
         };
         state.network.len() == 0
-            && state.history.parted.is_empty()
+            && (state.history.outages.is_empty() || self.scenario.lasting)
             && (0..self.n()).all(is_idle)
             && self.boundary(state).is_none()
+    }
+
+    /// The seats whose bits are set.
+    fn members(&self, group: u32) -> Vec<u32> {
+        (0..self.n()).filter(|node| group >> node & 1 == 1).collect()
     }
 
     fn sent(&self, sender: u32, reaction: Reaction, links: Vec<Link>) -> Vec<Sent> {
@@ -52,7 +74,7 @@ impl ActorSystem {
 
 impl System for ActorSystem {
     fn label(&self, _: &State, step: &Move) -> Label {
-        if step.fault().is_some() { Label::Fault } else { Label::Plain }
+        if step.is_optional() { Label::Fault } else { Label::Plain }
     }
 
     fn is_one_choice(_: &Move, b: &Move) -> bool {
@@ -67,7 +89,6 @@ impl System for ActorSystem {
         if self.breach(state).is_some() {
             return Observation::default();
         }
-        let is_up = |node| !matches!(life(state, node), Life::Crashed | Life::Down | Life::Dead);
         let takes_part = |(node, status): &(u32, &Status)| {
             status.service.is_none() && life(state, *node) != Life::Dead
         };
@@ -76,15 +97,11 @@ impl System for ActorSystem {
         let member = |(node, status): (u32, &Status)| Member {
             role: status.role,
             is_largest: Some(self.seat(node).identity) == largest,
-            is_live: is_up(node),
+            is_live: is_up(state, node),
         };
         let members: Vec<_> = members().map(member).collect();
         super::judge(&self.claims, &members, self.is_end(state), |property| {
-            let seen = (0..).zip(statuses(state));
-            let seen = seen.map(|(node, it)| (&it.state, it.role, self.seat(node), is_up(node)));
-            let in_flight = || self.in_flight(state);
-            let world = Snapshot::new(seen).with_messages(&in_flight);
-            watch(&world, |world| self.actors.handlers.holds(property, world))
+            self.holds(state, property)
         })
     }
 
@@ -123,7 +140,7 @@ impl System for ActorSystem {
             }
             Move::Tamper { fault, link, position, to } => {
                 let (node, from, message) = at(link, position);
-                match fault {
+                match fault.kind {
                     Fault::Loss => Action::Lose { node, from, message },
                     Fault::Duplicate => Action::Duplicate { node, from, message },
                     _ => Action::Reorder { node, from, message, position, to },
@@ -136,18 +153,25 @@ impl System for ActorSystem {
                 node,
                 timer: format!("{:?}", timers(state, node)[timer as usize]),
             },
-            Move::Fail { fault: Fault::Restart, node } => Action::Down { node },
-            Move::Fail { fault: Fault::Pause, node } => Action::Pause { node },
-            Move::Fail { node, .. } => Action::Crash { node },
+            Move::Handle { node, input: Input::Outside(index) } => {
+                let inputs = &status(state, node).expect("the node has inputs").inputs;
+                Action::Input { node, message: format!("{:?}", inputs[index as usize]) }
+            }
+            Move::Fail { fault, node } => match fault.kind {
+                Fault::Restart => Action::Down { node },
+                Fault::Wipe => Action::Wipe { node },
+                Fault::Pause => Action::Pause { node },
+                _ => Action::Crash { node },
+            },
             Move::Handle { node, input: Input::Start } => match life(state, node) {
                 Life::Paused => Action::Resume { node },
-                Life::Starting => Action::Start { node },
+                Life::Starting | Life::Unstarted => Action::Start { node },
                 _ => {
-                    let storage = state.actor_storages[node as usize].as_ref();
+                    let storage = storage(state, node);
                     Action::Back { node, storage: storage.map(|it| format!("{it:?}")) }
                 }
             },
-            Move::Delay { link, position } => {
+            Move::Delay { link, position, .. } => {
                 let (node, from, message) = at(link, position);
                 Action::Delay { node, from, message }
             }
@@ -160,12 +184,22 @@ impl System for ActorSystem {
                 let unsaved = next_save.map(|save| format!("{:?}", save.1));
                 let unsent = unsaved.is_none().then(|| self.sent(node, whole, links).remove(sends));
                 let during = self.name(state, &Move::Handle { node, input }).into();
-                Action::Abort { node, during, unsaved, unsent, crashes: fault == Fault::Crash }
+                let (crashes, wipes) = (fault.kind == Fault::Crash, fault.kind == Fault::Wipe);
+                Action::Abort { node, during, unsaved, unsent, crashes, wipes }
             }
-            Move::Split { group } => Action::Partition {
-                group: (0..self.n()).filter(|it| group >> it & 1 == 1).collect(),
+            Move::Sever { outage, .. } => match outage {
+                Outage::Partition(group) => Action::Partition { group: self.members(group) },
+                Outage::OneWayCut(from, to) => Action::Cut { from, to, one_way: true },
+                Outage::Cut(from, to) => Action::Cut { from, to, one_way: false },
+                Outage::Isolation(node) => Action::Isolate { node },
             },
-            Move::Heal => Action::Heal,
+            Move::Heal { outage, .. } => match outage {
+                Outage::Partition(_) => Action::Heal,
+                Outage::OneWayCut(from, to) => Action::Repair { from, to, one_way: true },
+                Outage::Cut(from, to) => Action::Repair { from, to, one_way: false },
+                Outage::Isolation(node) => Action::Reconnect { node },
+            },
+            Move::Wait => Action::Wait,
         }
     }
 
@@ -201,18 +235,28 @@ impl System for ActorSystem {
                 match life(state, node) {
                     Life::Up => None,
                     Life::Crashed => Some("crashed"),
-                    Life::Down => Some("down"),
+                    Life::Down | Life::Wiped => Some("down"),
+                    Life::Unstarted => Some("not started yet"),
                     Life::Paused => Some("paused"),
                     Life::Dead => Some("dead"),
                     Life::Starting => Some("about to start"),
                 }
                 .map(str::to_owned),
             );
-            let parted = &state.history.parted;
-            pending
-                .extend(parted.contains(&node).then(|| format!("parted, in the group {parted:?}")));
-            let storage = state.actor_storages[node as usize].iter();
-            pending.extend(storage.map(|saved| format!("has saved {saved:?}")));
+            pending.extend(state.history.outages.iter().filter_map(|&outage| match outage {
+                Outage::Partition(group) if group >> node & 1 == 1 => {
+                    Some(format!("parted, in the group {:?}", self.members(group)))
+                }
+                Outage::Isolation(isolated) if isolated == node => Some("isolated".to_owned()),
+                Outage::OneWayCut(from, to) if to == node => {
+                    Some(format!("cannot hear node {from}"))
+                }
+                Outage::Cut(a, b) if a == node || b == node => {
+                    Some(format!("cut off from node {}", a + b - node))
+                }
+                _ => None,
+            }));
+            pending.extend(storage(state, node).map(|saved| format!("has saved {saved:?}")));
             let options: Vec<_> = coin(state, node).iter().map(|option| &option.0).collect();
             pending
                 .extend((!options.is_empty()).then(|| format!("about to draw from {options:?}")));

@@ -6,9 +6,11 @@
 use super::ActorSystem;
 use super::actors::{State as Untimed, coin, life, timers};
 use crate::network::timing::FOR_EVER;
-use crate::network::{Delay, Input, Life, Link, Move, TimedMove};
+use crate::network::{Input, Life, Link, Move, TimedMove};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Claim, Fault, Observation, Reaction, Request, Role, Token};
+use crate::protocol::{
+    Claim, Fault, Kind, Mask, Observation, Reaction, Request, Role, Token, mask_where, members,
+};
 use crate::system::{Action, Label, Sent, System, View};
 use stateright::Model;
 use std::collections::{BTreeMap, BTreeSet};
@@ -26,6 +28,10 @@ struct Clocks {
     channels: BTreeMap<Link, Vec<(Token, Window)>>,
     /// Each node's timers, in their order.
     timers: BTreeMap<u32, Vec<(Token, Window)>>,
+    /// When each node starts that has not yet.
+    starts: BTreeMap<u32, Window>,
+    /// For each deadline that is running, by its property, the pips after which it is missed.
+    deadlines: BTreeMap<usize, u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,19 +57,23 @@ impl Hash for State {
 }
 
 /// A message-passing algorithm on one network with bounded delays.
+/// It keeps time for the deadlines in the mask.
 #[derive(Clone)]
-pub(crate) struct TimedSystem(ActorSystem);
+pub(crate) struct TimedSystem(ActorSystem, Mask);
 
 impl Clocks {
     /// Each window, with the node that it falls due at.
     fn windows(&self) -> impl Iterator<Item = (u32, Window)> {
         let messages = self.channels.iter().map(|(link, messages)| (link.node, messages));
         let all = messages.chain(self.timers.iter().map(|(&node, timers)| (node, timers)));
-        all.flat_map(|(node, all)| all.iter().map(move |it| (node, it.1)))
+        let starts = self.starts.iter().map(|(&node, &window)| (node, window));
+        all.flat_map(|(node, all)| all.iter().map(move |&(_, window)| (node, window))).chain(starts)
     }
 
     fn after(mut self, wait: u64) -> Self {
-        for (_, window) in self.channels.values_mut().chain(self.timers.values_mut()).flatten() {
+        self.deadlines.values_mut().for_each(|left| *left = left.saturating_sub(wait));
+        let pending = self.channels.values_mut().chain(self.timers.values_mut()).flatten();
+        for window in pending.map(|(_, window)| window).chain(self.starts.values_mut()) {
             window.first = window.first.saturating_sub(wait);
             if window.last != FOR_EVER {
                 window.last = window.last.saturating_sub(wait);
@@ -74,15 +84,25 @@ impl Clocks {
 }
 
 impl TimedSystem {
-    pub fn new(system: ActorSystem) -> Self {
-        Self(system)
+    /// A system that keeps time for the deadlines among the `wanted` properties.
+    pub fn new(system: ActorSystem, wanted: Mask) -> Self {
+        let deadlines = mask_where(&system.claims, Kind::is_deadline) & wanted;
+        Self(system, deadlines)
+    }
+
+    /// Whether a fault is open that must end, during which no deadline runs.
+    fn is_excused(&self, state: &Untimed) -> bool {
+        let is_out =
+            |node| matches!(life(state, node), Life::Down | Life::Paused | Life::Unstarted);
+        (0..self.0.n()).any(is_out) || !self.0.scenario.lasting && !state.history.outages.is_empty()
     }
 
     /// Starts the clocks of what one handler sends and sets.
     fn wind(&self, clocks: &mut Clocks, node: u32, reaction: Reaction, links: Vec<Link>) {
-        let (first, last) =
-            self.0.scenario.links.delay.map(Delay::bounds).expect("the network has clocks");
         for (link, (_, message)) in links.into_iter().zip(reaction.sends) {
+            let delay =
+                self.0.scenario.links.delay_of(node, link.node).expect("the network has clocks");
+            let (first, last) = delay.bounds();
             clocks.channels.entry(link).or_default().push((message, Window { first, last }));
         }
         let (set, drift) =
@@ -110,6 +130,14 @@ impl TimedSystem {
         if !self.0.is_fifo() {
             clocks.channels.values_mut().for_each(|messages| messages.sort());
         }
+        clocks.starts.retain(|&node, _| life(&untimed, node) == Life::Unstarted);
+        for property in members(self.1).filter(|_| self.0.breach(&untimed).is_none()) {
+            if self.is_excused(&untimed) || self.0.holds(&untimed, property).0 {
+                clocks.deadlines.remove(&property);
+            } else {
+                clocks.deadlines.entry(property).or_insert(self.0.claims[property].limit + 1);
+            }
+        }
         State { untimed, clocks, now }
     }
 
@@ -127,6 +155,7 @@ impl TimedSystem {
         let deadline = if stands { 0 } else { deadline };
         let changes =
             clocks.windows().map(|(_, it)| if it.last == FOR_EVER { it.first } else { it.last });
+        let changes = changes.chain(clocks.deadlines.values().copied());
         (deadline, deadline.min(changes.max().unwrap_or(0)))
     }
 
@@ -137,10 +166,11 @@ impl TimedSystem {
             |link, position: u32| clocks.channels[&link][position as usize].1.first <= wait;
         let is_unit = self.0.scenario.has_unit_schedule();
         match (step, step.input()) {
-            (Move::Tamper { fault: Fault::Reorder, link, position, to }, _) => {
+            (Move::Wait, _) => wait > 0 && clocks.deadlines.values().any(|&left| left == wait),
+            (Move::Tamper { link, position, to, .. }, _) if position != to => {
                 has_come(link, position.max(to))
             }
-            (Move::Delay { link, position }, _) => has_come(link, position),
+            (Move::Delay { link, position, .. }, _) => has_come(link, position),
             (_, Some((node, Input::Message { port, message: position }))) => {
                 let link = Link { node, port };
                 let inbound = clocks.channels.iter().filter(|(link, _)| link.node == node);
@@ -163,6 +193,9 @@ impl TimedSystem {
                     || set[..timer as usize].iter().any(|it| it.1.last <= wait);
                 set[timer as usize].1.first <= wait && !(is_unit && is_early)
             }
+            (_, Some((node, Input::Start))) => {
+                clocks.starts.get(&node).is_none_or(|start| start.first <= wait)
+            }
             _ => true,
         }
     }
@@ -182,7 +215,7 @@ impl TimedSystem {
     }
 
     fn after_waits(&self, state: &State, waits: impl Iterator<Item = u64>) -> Vec<TimedMove> {
-        let steps = self.0.moves(&state.untimed);
+        let steps = [self.0.moves(&state.untimed), vec![Move::Wait]].concat();
         let all = waits.flat_map(|wait| steps.iter().map(move |&step| TimedMove { wait, step }));
         all.filter(|&it| self.is_due(state, it)).collect()
     }
@@ -199,6 +232,9 @@ impl Model for TimedSystem {
                 self.wind(&mut clocks, node, reaction, links);
             }
         }
+        if let Some((first, last)) = self.0.scenario.start {
+            clocks.starts.extend((0..self.0.n()).map(|node| (node, Window { first, last })));
+        }
         vec![self.tidy(untimed, clocks, 0)]
     }
 
@@ -209,18 +245,26 @@ impl Model for TimedSystem {
     fn next_state(&self, state: &State, TimedMove { wait, step }: TimedMove) -> Option<State> {
         let untimed = self.0.next_state(&state.untimed, step)?;
         let mut clocks = state.clocks.clone().after(wait);
+        match step {
+            Move::Handle { input: Input::Start | Input::Outside(_), .. }
+            | Move::Fail { .. }
+            | Move::Abort { .. }
+            | Move::Sever { .. }
+            | Move::Heal { .. } => clocks.deadlines.clear(),
+            _ => {}
+        }
         match (step, step.input()) {
             (Move::Tamper { fault, link, position, to }, _) => {
                 let channel = clocks.channels.get_mut(&link)?;
                 let message = channel[position as usize].clone();
-                if fault != Fault::Duplicate {
+                if fault.kind != Fault::Duplicate {
                     channel.remove(position as usize);
                 }
-                if fault != Fault::Loss {
+                if fault.kind != Fault::Loss {
                     channel.insert(to as usize, message);
                 }
             }
-            (Move::Delay { link, position }, _) => {
+            (Move::Delay { link, position, .. }, _) => {
                 let (message, window) = &mut clocks.channels.get_mut(&link)?[position as usize];
                 (*message, *window) = (message.late(), Window { first: 0, last: FOR_EVER });
             }
@@ -247,6 +291,8 @@ impl System for TimedSystem {
             wait == 0 || wait == longest || !self.is_due(state, TimedMove { wait: wait - 1, step })
         };
         let firsts = state.clocks.windows().map(|it| it.1.first).filter(|&it| it <= longest);
+        let firsts =
+            firsts.chain(state.clocks.deadlines.values().copied().filter(|&left| left <= longest));
         let waits = BTreeSet::from_iter(firsts.chain([longest]).chain(0..=longest.min(4)));
         let all = self.after_waits(state, waits.into_iter());
         all.into_iter().filter(|it| longest <= 4 || is_edge(it)).collect()
@@ -265,7 +311,13 @@ impl System for TimedSystem {
     }
 
     fn judge(&self, state: &State) -> Observation {
-        self.0.judge(&state.untimed)
+        let mut seen = self.0.judge(&state.untimed);
+        for property in members(self.1).filter(|_| self.breach(state).is_none()) {
+            seen.note(property, self.0.holds(&state.untimed, property));
+            seen.flagged |=
+                Mask::from(state.clocks.deadlines.get(&property) == Some(&0)) << property;
+        }
+        seen
     }
 
     fn longest_channel(&self, state: &State) -> usize {
@@ -328,6 +380,9 @@ impl System for TimedSystem {
                 let first = state.now + window.first;
                 match window.last {
                     FOR_EVER => format!("{what:?} is due from pip {first} on"),
+                    0 if life(&state.untimed, node) == Life::Paused => {
+                        format!("{what:?} is overdue")
+                    }
                     last => format!("{what:?} is due from pip {first} to {}", state.now + last),
                 }
             }));

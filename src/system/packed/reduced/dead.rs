@@ -8,16 +8,16 @@
 
 use super::super::step::Layout;
 use super::super::tables::{Call, Tables};
-use crate::network::{Input, Life, Link};
-use crate::protocol::Service;
+use crate::network::{Input, Life, Link, Scenario};
+use crate::protocol::{Fault, Service};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// A port, and a message that arrives on it.
-pub(super) type Arrival = (u32, u32);
+pub(crate) type Arrival = (u32, u32);
 
 /// What an arrival can do from some local state on: draw the replies of this number, or [`LIVE`].
-pub(super) type Fate = u32;
+pub(crate) type Fate = u32;
 
 /// It can change the node.
 pub(super) const LIVE: Fate = Fate::MAX;
@@ -37,7 +37,7 @@ struct Neighbours {
     looked_ahead: u8,
 }
 
-pub(super) struct DeadMessages {
+pub(crate) struct DeadMessages {
     /// Each with whether the search has relied on it.
     fates: FxHashMap<(u32, Arrival), (Fate, bool)>,
     /// Sorted sets of replies.
@@ -47,6 +47,8 @@ pub(super) struct DeadMessages {
     /// How many of the tables' calls have been taken in.
     absorbed: usize,
     restarts: bool,
+    /// With clocks, a message also matters if it sets a timer afresh or draws any reply.
+    has_clocks: bool,
     pub is_contradicted: bool,
     /// Whether some reply goes to a node that did not send what drew it. Until then, a move can kill
     /// only the messages to and from its own node.
@@ -54,7 +56,7 @@ pub(super) struct DeadMessages {
 }
 
 impl DeadMessages {
-    pub fn new(restarts: bool) -> Self {
+    pub fn new(scenario: &Scenario) -> Self {
         let (fates, locals, steps, is_contradicted, has_third_parties) = Default::default();
         let replies = IndexSet::from_iter([Vec::new()]);
         Self {
@@ -63,7 +65,8 @@ impl DeadMessages {
             locals,
             steps,
             absorbed: 0,
-            restarts,
+            restarts: scenario.budget().left(Fault::Restart) > 0,
+            has_clocks: scenario.has_clocks(),
             is_contradicted,
             has_third_parties,
         }
@@ -204,7 +207,10 @@ impl DeadMessages {
         };
         let sender = layout.wiring.sender(Link { node: tables.local(local).seat.index, port });
         let replies = tables.sends[Tables::sends_of(effect)].to_vec();
-        if replies.iter().any(|reply| reply.0.node != sender) {
+        let sets_timer = || tables.timers_of(effect).iter().any(|(_, pips)| pips.is_some());
+        if self.has_clocks && (!replies.is_empty() || sets_timer()) {
+            return LIVE;
+        } else if replies.iter().any(|reply| reply.0.node != sender) {
             self.is_contradicted |= !std::mem::replace(&mut self.has_third_parties, true);
         }
         self.intern(replies)

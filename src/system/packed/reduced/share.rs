@@ -1,8 +1,7 @@
 //! How shards divide the runs of one arrangement among themselves.
 
 use super::super::tables::Tables;
-use crate::network::Move;
-use crate::protocol::Fault;
+use crate::network::{Aimed, Budget, Move, Scenario};
 use crate::work::Shard;
 use std::hash::BuildHasher;
 
@@ -11,15 +10,19 @@ use std::hash::BuildHasher;
 /// Every shard takes all faults on messages, which do not count as first. A message may be dead in one
 /// shard's runs alone, and that shard would never strike it.
 #[derive(Clone, Copy)]
-pub(super) struct Share(pub Shard);
+pub(super) struct Share(Shard, Budget);
 
 impl Share {
+    pub fn new(shard: Shard, scenario: &Scenario) -> Self {
+        Self(shard, scenario.budget().without_messages())
+    }
+
     /// A fault falls to a shard by what no reduction changes, since shards may learn different ones.
     #[inline]
-    pub fn takes(self, tables: &Tables, start: &[u32], words: &[u32], step: Move) -> bool {
+    pub fn takes(&self, tables: &Tables, words: &[u32], step: Move) -> bool {
         let left = |words| tables.environment(words).budget.without_messages();
-        let is_first = |fault: &Fault| {
-            self.0.of > 1 && !fault.strikes_messages() && left(words) == left(start)
+        let is_first = |fault: &Aimed| {
+            self.0.of > 1 && !fault.kind.strikes_messages() && left(words) == self.1
         };
         let Some(fault) = step.fault().filter(is_first) else { return true };
         let traits = |&local: &u32| {

@@ -5,9 +5,10 @@ use super::super::channels::{EMPTY, Edit};
 use super::super::enabled::EnabledMoves;
 use super::super::step::{Layout, Stepper};
 use super::super::tables::{Call, Tables};
+use super::super::walk::Act;
 use super::dead::{DeadMessages, LIVE};
+use super::orbits::Judge;
 use super::symmetry::{Colouring, Symmetry};
-use super::witness::Act;
 use crate::network::{Input, Life, Link, Move};
 use crate::system::Stop;
 
@@ -15,16 +16,17 @@ use crate::system::Stop;
 const MAX_CHAIN: u8 = 3;
 
 /// All that a search has learned of the model.
-pub(super) struct Knowledge {
+pub(crate) struct Knowledge {
     pub tables: Tables,
     pub dead: Option<DeadMessages>,
     pub symmetry: Option<Symmetry>,
+    pub judge: Judge,
     pub saturates: bool,
 }
 
 /// Memory that one thread uses for one state after another.
 #[derive(Clone)]
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     pub enabled: EnabledMoves,
     pub draft: Vec<u32>,
     pub colouring: Colouring,
@@ -32,7 +34,7 @@ pub(super) struct Scratch {
     pub acts: Option<Vec<Act>>,
 }
 
-pub(super) struct Expander<'a> {
+pub(crate) struct Expander<'a> {
     pub layout: &'a Layout,
     pub knowledge: Access<'a, Knowledge>,
     pub scratch: &'a mut Scratch,
@@ -55,8 +57,7 @@ impl Expander<'_> {
     ) -> Result<bool, Stop> {
         let is_still = self.scratch.enabled.list(&self.knowledge.tables, words);
         let (mut moves, mut done) = (std::mem::take(&mut self.scratch.enabled.moves), 0);
-        let can_abort =
-            self.knowledge.tables.environment(words).budget.aborts(None).next().is_some();
+        let can_abort = self.knowledge.tables.environment(words).budget.can_abort();
         self.scratch.draft.copy_from_slice(words);
         while let Some(&step) = moves.get(done) {
             done += 1;
@@ -175,6 +176,7 @@ impl Expander<'_> {
                 local,
                 messages: [message; 2],
                 is_optional: true,
+                pip: 0,
             });
         }
         Ok(())
@@ -206,7 +208,7 @@ impl Expander<'_> {
     }
 
     /// Whether a message can never change its receiver, and draws only replies that are dead too.
-    fn is_dead(&mut self, link: Link, message: u32, chain: u8) -> Result<bool, Stop> {
+    pub fn is_dead(&mut self, link: Link, message: u32, chain: u8) -> Result<bool, Stop> {
         let (local, arrival) = (self.scratch.draft[link.node as usize], (link.port, message));
         let fate = match self.knowledge.dead.as_ref().and_then(|dead| dead.known(local, arrival)) {
             Some(fate) => fate,
@@ -232,7 +234,7 @@ impl Expander<'_> {
         Ok(true)
     }
 
-    fn sort(&mut self) -> Result<(), Stop> {
+    pub fn sort(&mut self) -> Result<(), Stop> {
         let Scratch { draft, colouring, .. } = self.scratch;
         if self.knowledge.symmetry.as_ref().is_some_and(|it| !it.is_current(&self.knowledge.tables))
         {

@@ -14,9 +14,9 @@ use crate::system::Stop;
 use stateright::actor::Id;
 
 /// Two seats whose nodes behave differently.
-pub(super) type Conflict = (u32, u32);
+pub(crate) type Conflict = (u32, u32);
 
-pub(super) struct Symmetry {
+pub(crate) struct Symmetry {
     /// Those with more than one seat, each in rising order.
     pub classes: Vec<Vec<u32>>,
     /// Class by class.
@@ -36,10 +36,12 @@ pub(super) struct Symmetry {
 
 /// Memory that one thread uses for one state after another.
 #[derive(Clone, Default)]
-pub(super) struct Colouring {
+pub(crate) struct Colouring {
     nodes: Vec<u64>,
     refined: Vec<u64>,
     edges: Vec<u64>,
+    /// By seat, what orders the nodes of one colour. It may be empty.
+    pub ties: Vec<i64>,
     /// The swaps that sort the state, in order.
     pub swaps: Vec<usize>,
 }
@@ -80,8 +82,9 @@ impl Symmetry {
         }
         classes.retain(|class| class.len() > 1);
         let pairs = classes.iter().flat_map(|class| class.windows(2));
-        let swaps: Vec<_> =
-            pairs.map(|pair| Transposition::new(layout, (pair[0], pair[1]))).collect();
+        let swaps: Vec<_> = pairs
+            .map(|pair| Transposition::new(layout, (pair[0], pair[1]), scenario.has_clocks()))
+            .collect();
         let link =
             |i: u32, j| wiring.link(j, Id::from(i as usize)).expect("the network is complete");
         let links = (0..n).flat_map(|i| (0..n).map(move |j| link(i, j)));
@@ -175,8 +178,9 @@ impl Symmetry {
 
     /// Finds the swaps that sort a state.
     pub fn sort(&self, tables: &Tables, words: &[u32], colouring: &mut Colouring) {
-        let (n, Colouring { nodes, refined, edges, swaps }) = (self.seats.len(), colouring);
-        let (split, is_fifo) = (tables.environment(words).split, tables.queues.is_fifo());
+        let (n, Colouring { nodes, refined, edges, ties: order, swaps }) =
+            (self.seats.len(), colouring);
+        let (environment, is_fifo) = (tables.environment(words), tables.queues.is_fifo());
         edges.clear();
         for (i, (&local, places)) in words.iter().zip(self.places.chunks(n)).enumerate() {
             let relations = &self.relations[local as usize * n..][..n];
@@ -187,7 +191,7 @@ impl Symmetry {
                     .fold(0u64, |sum, kind| sum.rotate_left(is_fifo.into()).wrapping_add(kind));
                 relations[j]
                     .wrapping_add(channel.rotate_left(17))
-                    .wrapping_add(u64::from(split >> i ^ split >> j) & 1)
+                    .wrapping_add(environment.severs(j as u32, i as u32).into())
             }));
         }
         nodes.clear();
@@ -213,8 +217,11 @@ impl Symmetry {
         for class in &self.classes {
             for at in (1..class.len()).flat_map(|end| (0..end).rev()) {
                 let (a, b) = (class[at] as usize, class[at + 1] as usize);
-                if nodes[a] > nodes[b] {
+                if (nodes[a], order.get(a)) > (nodes[b], order.get(b)) {
                     nodes.swap(a, b);
+                    if !order.is_empty() {
+                        order.swap(a, b);
+                    }
                     swaps.push(first + at);
                 }
             }

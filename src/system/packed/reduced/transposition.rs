@@ -9,7 +9,7 @@ use super::super::channels::EMPTY;
 use super::super::permutation::{Correspondence, Permutation};
 use super::super::step::Layout;
 use super::super::tables::{Call, Tables};
-use crate::network::{Environment, Input, Link};
+use crate::network::{Environment, Input, Link, Outage};
 use crate::protocol::Seat;
 use rustc_hash::FxHashMap;
 
@@ -17,7 +17,7 @@ const UNKNOWN: u32 = u32::MAX;
 
 /// A map that is its own inverse, and is known in part.
 #[derive(Default)]
-pub(super) struct Involution(Vec<u32>);
+pub(crate) struct Involution(Vec<u32>);
 
 impl Involution {
     #[inline]
@@ -41,9 +41,11 @@ impl Involution {
     }
 }
 
-pub(super) struct Transposition {
+pub(crate) struct Transposition {
     pub seats: (u32, u32),
     permutation: Permutation,
+    /// With clocks, a node and its image must set the very same timers.
+    has_clocks: bool,
     pub locals: Involution,
     pub messages: Involution,
     /// Whether some message is not its own image.
@@ -56,7 +58,7 @@ pub(super) struct Transposition {
 }
 
 impl Transposition {
-    pub fn new(layout: &Layout, seats: (u32, u32)) -> Self {
+    pub fn new(layout: &Layout, seats: (u32, u32), has_clocks: bool) -> Self {
         let (locals, messages, moves_messages, calls, places, channels) = Default::default();
         let mut permutation = Permutation {
             wiring: layout.wiring,
@@ -64,8 +66,17 @@ impl Transposition {
             reflects: false,
         };
         permutation.seats.swap(seats.0 as usize, seats.1 as usize);
-        let mut swap =
-            Self { seats, permutation, locals, messages, moves_messages, calls, places, channels };
+        let mut swap = Self {
+            seats,
+            permutation,
+            has_clocks,
+            locals,
+            messages,
+            moves_messages,
+            calls,
+            places,
+            channels,
+        };
         let links =
             layout.wiring.links().map(|link| (layout.place(link), layout.place(swap.link(link))));
         swap.places =
@@ -82,11 +93,8 @@ impl Transposition {
         self.permutation.link(link)
     }
 
-    /// The image of a partition, in which node 0 too is outside the group.
-    pub fn group(&self, group: u32) -> u32 {
-        let image: u32 =
-            (0..self.permutation.wiring.n).map(|node| (group >> node & 1) << self.node(node)).sum();
-        if image & 1 == 0 { image } else { image ^ ((1 << self.permutation.wiring.n) - 1) }
+    pub fn outage(&self, outage: Outage) -> Outage {
+        outage.permuted(self.permutation.wiring.n, |seat| self.node(seat))
     }
 
     /// The image of a call of a timer or a coin that has been learned.
@@ -111,7 +119,7 @@ impl Transposition {
     pub fn permute(&self, tables: &Tables, words: &mut [u32]) -> bool {
         let (n, last) = (self.permutation.wiring.n as usize, words.len() - 1);
         let mut image = words[last];
-        if image != 0 && tables.environment(words).split != 0 {
+        if image != 0 && !tables.environment(words).outages.is_empty() {
             let Some(number) = tables.environments.get_index_of(&self.environment(tables, words))
             else {
                 return false;
@@ -135,7 +143,9 @@ impl Transposition {
 
     fn environment(&self, tables: &Tables, words: &[u32]) -> Environment {
         let environment = tables.environment(words);
-        Environment { split: self.group(environment.split), ..environment }
+        let mut outages = Vec::from_iter(environment.outages.iter().map(|&open| self.outage(open)));
+        outages.sort_unstable();
+        Environment { budget: environment.budget, outages }
     }
 
     /// Numbers the image of each word of a state.
@@ -165,10 +175,16 @@ impl Transposition {
                 vec![Call::Handle(Input::Message { port, message: self.messages.of(message) })]
             }
             Call::START | Call::Become(_) => vec![call],
+            Call::Handle(Input::Timer(_)) if self.has_clocks => vec![call],
             _ if self.calls.contains_key(&(local, call)) => vec![self.call(local, call)],
             Call::Handle(Input::Timer(first)) => {
                 (first..brief.timers).chain(0..first).map(Input::Timer).map(Call::Handle).collect()
             }
+            Call::Handle(Input::Outside(first)) => (first..brief.inputs.into())
+                .chain(0..first)
+                .map(Input::Outside)
+                .map(Call::Handle)
+                .collect(),
             Call::Handle(Input::Coin(first)) => {
                 let options = (first..brief.options).chain(0..first);
                 options
@@ -191,15 +207,19 @@ impl Transposition {
         else {
             return false;
         };
-        if matches!(call, Call::Handle(Input::Timer(_) | Input::Coin(_))) {
+        if matches!(call, Call::Handle(Input::Timer(_) | Input::Coin(_) | Input::Outside(_))) {
             self.calls.extend([((local, call), image), ((twin, image), call)]);
         }
         self.bind(found)
     }
 
-    fn bind(&mut self, Correspondence { locals, messages, .. }: Correspondence) -> bool {
+    fn bind(
+        &mut self,
+        Correspondence { locals, messages, has_same_timers }: Correspondence,
+    ) -> bool {
         self.moves_messages |= messages.iter().any(|(a, b)| a != b);
-        locals.into_iter().all(|(a, b)| self.locals.bind(a, b))
+        (has_same_timers || !self.has_clocks)
+            && locals.into_iter().all(|(a, b)| self.locals.bind(a, b))
             && messages.into_iter().all(|(a, b)| self.messages.bind(a, b))
     }
 }

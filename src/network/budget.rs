@@ -1,0 +1,192 @@
+//! How many faults a run of a search may still have, and the moves by which they strike.
+
+use super::faults::{ANY, Count, Effect, Life, TABLE, all};
+use super::{Link, Move};
+use crate::protocol::{Aim, Fault, Role, Service};
+use std::ops::Range;
+
+/// The most aimed faults in one scenario.
+pub(crate) const MAX_AIMED: usize = 6;
+
+/// A kind of fault, and the nodes that it may strike. Each has a budget of its own.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub(crate) struct Aimed {
+    pub kind: Fault,
+    pub aim: Aim,
+}
+
+impl From<Fault> for Aimed {
+    fn from(kind: Fault) -> Self {
+        Self { kind, aim: Aim::Any }
+    }
+}
+
+/// A node, as a fault that is aimed sees it.
+#[derive(Clone, Copy)]
+pub(crate) struct Victim {
+    pub seat: u32,
+    pub role: Role,
+    pub life: Life,
+    pub service: Option<Service>,
+}
+
+impl Victim {
+    pub fn is_hit_by(self, aim: Aim) -> bool {
+        let leads = self.role == Role::Leader && self.life.is_up();
+        match aim {
+            Aim::Any => true,
+            Aim::Seat(seat) => seat == self.seat,
+            Aim::Leader => self.service.is_none() && leads,
+            Aim::Follower => self.service.is_none() && !leads,
+        }
+    }
+}
+
+/// How many faults of each kind may still happen.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub(crate) struct Budget {
+    /// Those that may strike any node, by kind.
+    anywhere: [Count; TABLE.len()],
+    /// An entry is removed when it is used up, so that all empty budgets are equal.
+    aimed: [Option<(Aimed, Count)>; MAX_AIMED],
+}
+
+impl<F: Into<Aimed>> FromIterator<(F, Count)> for Budget {
+    fn from_iter<I: IntoIterator<Item = (F, Count)>>(counts: I) -> Self {
+        let (mut budget, mut slots) = (Self::default(), 0..MAX_AIMED);
+        for (fault, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
+            match fault.into() {
+                Aimed { kind, aim: Aim::Any } => budget.anywhere[kind as usize] = count,
+                fault => slots
+                    .next()
+                    .into_iter()
+                    .for_each(|slot| budget.aimed[slot] = Some((fault, count))),
+            }
+        }
+        budget
+    }
+}
+
+impl Budget {
+    /// Each fault that is left, with its count.
+    #[inline]
+    pub fn faults(&self) -> impl Iterator<Item = (Aimed, Count)> {
+        let anywhere = all().zip(self.anywhere).filter(|&(_, count)| count > 0);
+        anywhere
+            .map(|(kind, count)| (kind.into(), count))
+            .chain(self.aimed.iter().flatten().copied())
+    }
+
+    /// How many faults of one kind are left, whatever they are aimed at.
+    #[inline]
+    pub fn left(&self, kind: Fault) -> u64 {
+        let aimed = self.aimed.iter().flatten().filter(|(fault, _)| fault.kind == kind);
+        aimed.map(|&(_, count)| u64::from(count)).sum::<u64>()
+            + u64::from(self.anywhere[kind as usize])
+    }
+
+    /// Whether some fault that is left is `wanted`.
+    #[inline]
+    pub fn has(&self, wanted: impl Fn(Aimed) -> bool) -> bool {
+        self.faults().any(|(fault, _)| wanted(fault))
+    }
+
+    /// Whether a node can still go down and come back.
+    pub fn has_restarts(&self) -> bool {
+        self.left(Fault::Restart) + self.left(Fault::Wipe) > 0
+    }
+
+    /// The budget after `count` more of one fault, if it allows them.
+    pub fn spend(mut self, fault: impl Into<Aimed>, count: u64) -> Option<Self> {
+        let less = |left: Count| match left {
+            ANY => Some(ANY),
+            _ => Some(u64::from(left).checked_sub(count)? as Count),
+        };
+        match fault.into() {
+            Aimed { kind, aim: Aim::Any } => {
+                self.anywhere[kind as usize] = less(self.anywhere[kind as usize])?
+            }
+            fault => {
+                let entry = self
+                    .aimed
+                    .iter_mut()
+                    .find(|entry| entry.is_some_and(|(own, _)| own == fault))?;
+                *entry = Some((fault, less((*entry)?.1)?)).filter(|&(_, left)| left > 0);
+            }
+        }
+        Some(self)
+    }
+
+    /// The part for the faults that strike no message.
+    pub fn without_messages(&self) -> Self {
+        self.faults().filter(|(fault, _)| !fault.kind.strikes_messages()).collect()
+    }
+
+    /// The faults that are left, have a `wanted` effect and may strike a `victim`.
+    #[inline(always)]
+    pub fn against(
+        &self,
+        victim: Victim,
+        wanted: impl Fn(Effect) -> bool,
+    ) -> impl Iterator<Item = Aimed> {
+        let strikes =
+            move |fault: &Aimed| wanted(fault.kind.effect()) && victim.is_hit_by(fault.aim);
+        self.faults().map(|(fault, _)| fault).filter(strikes)
+    }
+
+    /// Lists the faults that can strike the messages in a channel to a `receiver`. Those at `ready`
+    /// could be delivered next, and the `waiting` stand behind the head of a FIFO channel.
+    ///
+    /// With `postpones`, a fault waits until a message that it concerns is at the head. Every node can
+    /// then still do all that it could, though other messages are in flight meanwhile. But none waits
+    /// while both a copy and a reorder are left, as it matters which of those comes first.
+    pub fn on_channel(
+        &self,
+        (link, is_loopback, receiver): (Link, bool, Victim),
+        (ready, waiting): (impl Iterator<Item = u32>, Range<u32>),
+        postpones: bool,
+        moves: &mut Vec<Move>,
+    ) {
+        let mut strike =
+            |fault, position, to| moves.push(Move::Tamper { fault, link, position, to });
+        let postpones =
+            postpones && self.left(Fault::Duplicate).min(self.left(Fault::Reorder)) == 0;
+        for position in ready.chain(waiting.clone().take_while(|_| !postpones)) {
+            let copies = |effect| matches!(effect, Effect::Copies(copies) if copies >= u8::from(is_loopback));
+            self.against(receiver, copies).for_each(|fault| strike(fault, position, position));
+        }
+        self.against(receiver, |effect| effect == Effect::Reorder).for_each(|fault| {
+            for first in 0..if postpones { 1 } else { waiting.end } {
+                (first + 1..waiting.end).for_each(|from| strike(fault, from, first));
+                (first + 2..waiting.end).for_each(|to| strike(fault, first, to));
+            }
+        });
+    }
+
+    /// The faults that can stop a node between two of its steps.
+    pub fn stops(&self, node: Victim) -> impl Iterator<Item = Aimed> {
+        self.against(node, move |effect| {
+            matches!(effect, Effect::Outage(next) if node.life.can_become(next))
+                && node.service != Some(Service::Reliable)
+        })
+    }
+
+    /// Those that can stop it inside a handler.
+    pub fn aborts(&self, node: Victim) -> impl Iterator<Item = Aimed> {
+        self.against(node, move |effect| {
+            effect.can_abort() && node.service != Some(Service::Reliable)
+        })
+    }
+
+    /// Whether some fault can stop some node inside a handler.
+    #[inline]
+    pub fn can_abort(&self) -> bool {
+        self.has(|fault| fault.kind.effect().can_abort())
+    }
+}
+
+impl Effect {
+    fn can_abort(self) -> bool {
+        matches!(self, Self::Outage(life) if life != Life::Paused)
+    }
+}
