@@ -7,9 +7,9 @@ use clap::{Arg, Command, CommandFactory, FromArgMatches};
 /// The headings of `--help`, each with its flags in their order.
 const GROUPS: [(&str, &str); 7] = [
     ("Network", "n ids graph unoriented initiators param sweep"),
-    ("Faults", "fault at cut dead unreliable"),
-    ("Timing", "schedule delay drift for"),
-    ("Question", "all trace from property expect class distribution"),
+    ("Faults", "fault lasting inputs at cut dead unreliable"),
+    ("Timing", "schedule delay drift start for"),
+    ("Question", "all trace from property deadline worst-case expect class distribution"),
     ("Method", "engine no-reduce float trials trial effort seed shard threads"),
     ("Limits", "max-depth max-in-flight max-states max-steps max-memory timeout"),
     ("Output", "format html svg traces witness samples export port help"),

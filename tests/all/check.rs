@@ -183,7 +183,7 @@ fn a_sweep_finds_the_margin_of_a_timeout_and_keeps_each_points_traces() {
 #[test]
 fn a_report_says_what_the_model_assumes_and_no_more() {
     let drifting = hustings("check bully -n 3 --dead 2 --drift 5%").out;
-    assert!(drifting.contains("1..10 pips, as the model assumes; a drift of 5%\n"), "{drifting}");
+    assert!(drifting.contains("1..10 ms, as the model assumes; a drift of 5%\n"), "{drifting}");
     assert!(!drifting.contains("node 2 becomes"), "{drifting}");
     let swept =
         |flags| hustings(&format!("check bully -n 3 --dead 2 --sweep timeout=3,9 {flags}")).out;
