@@ -1,5 +1,6 @@
 //! Files that are written whole or not at all.
 
+use crate::error::Error;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -8,6 +9,31 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// A path that cannot be written, and why.
 #[derive(Debug)]
 pub(crate) struct Unwritable(pub PathBuf, pub io::Error);
+
+/// Why a document was not saved.
+#[derive(Debug, thiserror::Error)]
+#[error("it would be over the limit of 256 MB, and could not be read again")]
+pub(crate) struct TooLarge;
+
+impl From<Unwritable> for Error {
+    fn from(Unwritable(path, why): Unwritable) -> Self {
+        let name = path.display();
+        Self::Input(match why.kind() {
+            std::io::ErrorKind::IsADirectory => {
+                format!("{name} is a folder; give the name of a file")
+            }
+            std::io::ErrorKind::AlreadyExists => {
+                format!("cannot make the folder {name}, as a file has that name; give another")
+            }
+            _ if why.get_ref().is_some_and(|why| why.is::<TooLarge>()) => {
+                format!("{name} is not saved: {why}; use a smaller n")
+            }
+            _ => format!(
+                "cannot write {name}: {why}; give a path that can be written, in a folder that exists"
+            ),
+        })
+    }
+}
 
 /// Whether two paths lead to one file, which need not exist yet.
 pub(crate) fn is_same(a: &Path, b: &Path) -> bool {

@@ -44,6 +44,7 @@ mod survey;
 mod sweep;
 mod system;
 mod trace;
+mod words;
 mod work;
 
 // Test code that needs private items.
@@ -58,7 +59,7 @@ mod lean_tie;
 mod mistakes;
 
 pub use catalog::{Algorithm, Catalog};
-pub use check::{Verdict, WorstCase};
+pub use check::WorstCase;
 pub use error::Error;
 pub use estimate::{Estimate, Exponent, Fit, Growth};
 pub use exact::{
@@ -72,7 +73,7 @@ pub use network::{Delay, Shape};
 pub use protocol::{
     About, Act, Aim, BeepCost, Beeping, Chance, Channels, Control, Cost, Draw, Election, Fault,
     Given, Graph, Identity, Luck, Medium, Node, Parameter, Params, Property, Role, Seat, Service,
-    Side, Synchrony, Topology, View, Weight,
+    Side, Synchrony, Topology, Verdict, View, Weight,
 };
 pub use simulate::{
     Difference, Failover, Frequency, LongRuns, Measurement, Run, Summary, Violation,

@@ -4,12 +4,12 @@
 //! place.
 
 use crate::catalog::{Algorithm, Configured};
-use crate::check::{self, Judgement, Note, Part, Verdict};
+use crate::check::{self, Judgement, Note, Part};
 use crate::error::Error;
 use crate::estimate::{Estimate, Plan};
 use crate::meter::{Limit, Limits};
 use crate::network::Scenario;
-use crate::protocol::{Family, Proof, Rules, Synchrony};
+use crate::protocol::{Family, Proof, Rules, Synchrony, Verdict};
 use crate::simulate::{self, Measurement};
 use crate::work::{Shard, ThreadPool};
 use serde::Serialize;

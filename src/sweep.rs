@@ -1,7 +1,9 @@
 //! The points of a sweep: the same job again, for each value of some parameters or faults.
 
+use crate::error::{Error, refuse};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
+use std::fmt;
 
 /// The most points of one sweep.
 pub(crate) const MAX_POINTS: usize = 10_000;
@@ -21,23 +23,15 @@ pub(crate) struct Axis {
 #[serde(transparent)]
 pub(crate) struct Point(pub BTreeMap<String, String>);
 
-/// Why some axes make no grid.
-#[derive(Debug, PartialEq)]
-pub(crate) enum Flaw {
-    Repeated(String),
-    Empty(String),
-    TooManyPoints,
-}
-
 /// Every choice of one value from each axis. The last axis changes fastest.
-pub(crate) fn grid(axes: &[Axis]) -> Result<Vec<Point>, Flaw> {
+pub(crate) fn grid(axes: &[Axis]) -> Result<Vec<Point>, Error> {
     axes.iter().try_fold(vec![Point::default()], |points, Axis { key, values }| {
         if points[0].0.contains_key(key) {
-            return Err(Flaw::Repeated(key.clone()));
+            refuse!("--sweep {key} is given twice; list its values in one");
         } else if values.is_empty() {
-            return Err(Flaw::Empty(key.clone()));
+            refuse!("--sweep {key} has no values; give some");
         } else if points.len() * values.len() > MAX_POINTS {
-            return Err(Flaw::TooManyPoints);
+            refuse!("the sweep is past the limit of {MAX_POINTS} points; give fewer values");
         }
         let with = |point: &Point, value: &String| {
             Point(point.0.clone().into_iter().chain([(key.clone(), value.clone())]).collect())
@@ -58,5 +52,13 @@ impl Point {
     /// Each fault's name and amount.
     pub fn faults(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().filter_map(|(key, value)| Some((key.strip_prefix(FAULT)?, value.as_str())))
+    }
+}
+
+/// As in "f=2, fault.loss=0.1".
+impl fmt::Display for Point {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let settings: Vec<_> = self.0.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        f.write_str(&settings.join(", "))
     }
 }

@@ -6,7 +6,7 @@ use crate::graph::Witness;
 use crate::network::{Cause, Scenario};
 use crate::protocol::conduct::guard;
 use crate::protocol::{Kind, Mask};
-use crate::stored::NEWEST;
+use crate::stored::FORMAT;
 use crate::system::{MAX_TRACED_NODES, System};
 use crate::trace::{Run, Shows, Trace};
 
@@ -78,7 +78,7 @@ impl Search<'_> {
         }
         let Some(run) = run else { return Ok(Confirmed::Walked) };
         let trace = Trace {
-            format: NEWEST,
+            format: FORMAT,
             algorithm: self.rules.name.to_owned(),
             params: self.rules.params.clone(),
             property: claim.name.to_owned(),

@@ -16,14 +16,15 @@ mod shortest;
 mod tally;
 #[cfg(test)]
 pub(crate) mod tests;
+pub(crate) mod words;
 mod worker;
 
 pub(crate) use continuation::{GIVES_UP_AFTER, RETRIES, SETTLES_AFTER};
 pub(crate) use job::{Admitted, Engine, Job, Stated};
 pub(crate) use reductions::{Applied, Hindrance, Technique};
 pub(crate) use replay::{Ending, Replay};
+pub use result::WorstCase;
 pub(crate) use result::{Judgement, Note, Part, join};
-pub use result::{Verdict, WorstCase};
 
 use crate::graph::{BreadthFirst, Failure, Findings, Goal, Until, Witness};
 use crate::meter::Limits;

@@ -7,24 +7,12 @@ use crate::error::Error;
 use crate::graph::Bounds;
 use crate::meter::Limit;
 use crate::network::{Cause, Symmetry};
-use crate::protocol::{Mask, Rules};
+use crate::protocol::{Mask, Rules, Verdict};
 use crate::trace::Trace;
 use crate::work::Shard;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
-
-/// What a check found, from best to worst.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    /// A complete search found no violation.
-    Holds,
-    /// The search found no violation, but it was not complete.
-    Inconclusive,
-    /// Some run breaks a property.
-    Violated,
-}
 
 /// The networks that a verdict covers.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,10 +1,11 @@
 //! A result to and from its stored form.
 
-use super::result::{Judgement, Note, Part, Raw, Scope, Verdict, WorstCase};
+use super::result::{Judgement, Note, Part, Raw, Scope, WorstCase};
 use super::tally::{Found, Tally};
 use super::{Applied, Engine, Job, Stated};
 use crate::graph::Bounds;
 use crate::network::Scenario;
+use crate::protocol::Verdict;
 use crate::stored::check as stored;
 use crate::trace::{Shows, Trace};
 use std::collections::BTreeMap;

@@ -5,7 +5,6 @@ mod delay;
 mod estimate;
 mod estimate_from;
 pub(crate) mod exact;
-mod expectation;
 mod explore;
 mod graph;
 mod help;

@@ -17,7 +17,7 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub fn points(&self) -> Result<Vec<Point>, Error> {
-        Ok(sweep::grid(&self.axes)?)
+        sweep::grid(&self.axes)
     }
 }
 

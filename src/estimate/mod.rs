@@ -3,12 +3,14 @@
 mod exponent;
 mod fit;
 mod growth;
+mod notation;
 mod plan;
 mod regression;
 mod sample;
 #[cfg(test)]
 mod synthetic;
 mod term;
+mod words;
 
 pub use exponent::Exponent;
 pub use fit::Fit;
@@ -18,7 +20,7 @@ pub use growth::Growth;
 pub(crate) use plan::{Failure, Plan};
 pub(crate) use term::{Term, UNIT};
 
-use crate::check::Verdict;
+use crate::protocol::Verdict;
 use crate::simulate::{Measurement, Summary};
 use sample::{Sample, points};
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,4 @@
-//! Why `exact` gave no figures. `report` has the words.
+//! Why `exact` gave no figures.
 
 use super::Job;
 use crate::meter::Limit;

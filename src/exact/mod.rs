@@ -26,6 +26,7 @@ mod sums;
 mod tests;
 mod totals;
 mod unit_schedule;
+pub(crate) mod words;
 
 pub(crate) use answer::{Answer, Costs};
 pub(crate) use halt::{Failure, Halt, Unfit};

@@ -7,7 +7,7 @@ use super::{
 use crate::error::Error;
 use crate::network::Initiators;
 use crate::stored::shape::Layout;
-use crate::stored::{NEWEST, exact as stored};
+use crate::stored::{FORMAT, exact as stored};
 use crate::trace::{Shows, Trace};
 use std::path::Path;
 
@@ -129,7 +129,7 @@ impl Witness {
             ("cheapest", Shows::Cheapest)
         };
         let trace = Trace {
-            format: NEWEST,
+            format: FORMAT,
             algorithm: job.rules.name.to_owned(),
             params: job.rules.params.clone(),
             property: extreme.to_owned(),

@@ -1,13 +1,13 @@
 //! `Algorithm::check` and `Algorithm::replay`.
 
 use crate::catalog::Algorithm;
-use crate::check::{self, Ending, Job, Part, Replay, Stated, Verdict, WorstCase};
+use crate::check::{self, Ending, Job, Part, Replay, Stated, WorstCase};
 use crate::cli::{parse, sweep};
 use crate::error::{Error, refuse, spelling};
 use crate::meter::Limits;
 use crate::network::{Aimed, GroupDelay};
 use crate::network::{Delay, Orientation, Scenario, Shape, faults, timing};
-use crate::protocol::Aim;
+use crate::protocol::{Aim, Verdict};
 use crate::protocol::{Fault, Identity, MAX_SIZES};
 use crate::report::trace::Replayed;
 use crate::report::{Checks, Expected, Report, command_line};

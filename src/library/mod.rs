@@ -13,7 +13,7 @@ use crate::sweep::{Point, grid};
 /// The points of a sweep that is written as for `--sweep`.
 fn points(values: &str) -> Result<Vec<Point>, Error> {
     let wrong = |why| Error::Input(format!("cannot read the sweep {values:?}: {why}"));
-    Ok(grid(&[crate::cli::sweep::axis(values).map_err(wrong)?])?)
+    grid(&[crate::cli::sweep::axis(values).map_err(wrong)?])
 }
 
 impl Algorithm {

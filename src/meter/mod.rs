@@ -2,6 +2,7 @@
 
 mod memory;
 mod watch;
+mod words;
 
 pub(crate) use watch::supervise;
 

@@ -1,4 +1,4 @@
-//! Why an engine gave no result, in the terms that all engines share. `report` has the words.
+//! Why an engine gave no result, in the terms that all engines share.
 
 use super::{DelayFlaw, Misfit, Scenario};
 use crate::protocol::conduct::{Breach, Misconduct};

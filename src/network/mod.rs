@@ -18,6 +18,7 @@ mod shape;
 pub(crate) mod step;
 pub(crate) mod timing;
 mod wiring;
+pub(crate) mod words;
 
 pub(crate) use crate::protocol::Input;
 pub(crate) use arrangements::Arrangements;

@@ -1,6 +1,7 @@
 //! The assumptions that a user can break.
 
 use serde::{Deserialize, Serialize};
+use std::fmt;
 
 /// Something that goes wrong in the network.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
@@ -53,4 +54,16 @@ pub enum Aim {
     Leader,
     /// A node that does not. A service is neither a leader nor a follower.
     Follower,
+}
+
+/// As it is typed after an `@`.
+impl fmt::Display for Aim {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Any => f.write_str("any"),
+            Self::Seat(seat) => seat.fmt(f),
+            Self::Leader => f.write_str("leader"),
+            Self::Follower => f.write_str("follower"),
+        }
+    }
 }

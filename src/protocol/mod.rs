@@ -18,7 +18,9 @@ mod rules;
 mod seat;
 mod storage;
 mod value;
+mod verdict;
 mod view;
+mod words;
 
 pub(crate) use beeper::{BeepNode, Beeper, Beepers, Spread};
 pub use beeping::{Act, Beeping, Chance, Control, Luck, Medium};
@@ -36,10 +38,13 @@ pub use property::Property;
 pub(crate) use property::{
     Claim, Kind, MAX_CLAIMS, MAX_PROPERTIES, Mask, mask_of, mask_where, members,
 };
-pub(crate) use rules::{Family, Flaw, MAX_COUNTED_NODES, MAX_NODES, MAX_SIZES, Proof, Rules};
+pub(crate) use rules::{
+    Family, Flaw, MAX_COUNTED_NODES, MAX_NODES, MAX_SIZES, MAX_TRACED_NODES, Proof, Rules,
+};
 pub use seat::{Identity, Seat, Side, Topology};
 pub(crate) use storage::Saved;
 pub(crate) use value::{Token, Value, total_order};
+pub use verdict::Verdict;
 pub(crate) use view::{Connections, InFlight, Reads, Snapshot, World, one_leader_serves, watch};
 pub use view::{Node, View};
 

@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, HashSet};
 
 /// The most nodes where they are counted.
 pub(crate) const MAX_COUNTED_NODES: u64 = 1_000_000_000_000;
+/// The most nodes for which a run is spelled out.
+pub(crate) const MAX_TRACED_NODES: u64 = 1000;
 /// The most nodes where each is kept.
 pub(crate) const MAX_NODES: u64 = 10_000_000;
 /// The most sizes of network in one request.

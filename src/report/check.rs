@@ -1,13 +1,14 @@
 //! Verdicts.
 
-use super::cause::{amount, list};
 use super::text::{bold, count, table, tinted};
 use super::{Case, Outcome, Report, title, trace};
-use crate::check::{Judgement, Note, Part, Stated, Verdict, WorstCase};
+use crate::check::{Judgement, Note, Part, Stated, WorstCase};
+use crate::network::words::amount;
 use crate::network::{Initiators, Symmetry, faults};
-use crate::stored::NEWEST;
+use crate::protocol::Verdict;
 use crate::stored::json::json;
 use crate::trace::{Shows, Trace};
+use crate::words::list;
 use crate::work::Shard;
 use indexmap::IndexSet;
 use serde::Serialize;
@@ -193,7 +194,7 @@ impl Checks {
             text += &format!("n = {}{subject}: {note}\n", sizes(&at));
         }
         if let Some(largest) = parts.iter().max_by_key(|part| part.n)
-            && let Some(line) = super::reductions::line(&largest.reductions)
+            && let Some(line) = crate::check::words::reductions::line(&largest.reductions)
         {
             text += &format!("reductions at n = {}: {line}", largest.n);
         }
@@ -299,10 +300,6 @@ impl Report for Checks {
 
     fn results(&self) -> impl Serialize {
         &self.parts
-    }
-
-    fn format(&self) -> u64 {
-        NEWEST
     }
 
     fn is_shard(&self) -> bool {

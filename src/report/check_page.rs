@@ -1,14 +1,15 @@
 //! The page of `check`.
 
-use super::cause::list;
 use super::check::{coverage, judgements, sizes, verdicts};
 use super::diagram::Captions;
 use super::page::{Illustrated, Page};
 use super::text::{count, counted};
 use super::trace::{subject, upshot};
 use super::{Checks, title};
-use crate::check::{Judgement, Part, Verdict};
+use crate::check::{Judgement, Part};
+use crate::protocol::Verdict;
 use crate::trace::joined;
+use crate::words::list;
 use crate::work::Shard;
 use indexmap::{IndexMap, IndexSet};
 

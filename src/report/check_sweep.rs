@@ -4,7 +4,8 @@ use super::check::{Checks, coverage, judgements};
 use super::sweep::{Row, Sweepable};
 use super::text::{count, tinted};
 use super::{Outcome, Report};
-use crate::check::{Judgement, Part, Verdict};
+use crate::check::{Judgement, Part};
+use crate::protocol::Verdict;
 use indexmap::IndexSet;
 
 impl Sweepable for Checks {

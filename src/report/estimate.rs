@@ -4,14 +4,12 @@ use super::growth::{CAVEAT, mean_cells, undecided};
 use super::labels::Labels;
 use super::text::{bold, count, figure, table, tinted};
 use super::{Case, Outcome, Report};
-use crate::error::{Error, suggest};
-use crate::estimate::{Class, Cost, Estimate, Expectation, Failure, Fit, MIN_SIZES, Quantity};
+use crate::estimate::{Class, Cost, Estimate, Expectation, Fit, Quantity};
 use crate::simulate::Measurement;
 use crate::stored::json::json;
 use indexmap::IndexSet;
 use serde::Serialize;
 use std::collections::BTreeMap;
-use std::fmt;
 
 /// The results of `estimate`.
 pub(crate) struct Estimates {
@@ -27,52 +25,6 @@ pub(super) const FIT_HEADINGS: [&str; 5] =
 /// The usual classes and the user's `own`.
 fn names(own: &[Class]) -> String {
     Vec::from_iter(Class::all(own).into_iter().map(String::from)).join(", ")
-}
-
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        Self::Input(match failure {
-            Failure::Simulation(failure) => return failure.into(),
-            Failure::Effort(effort) => {
-                format!("--effort {effort:?} is out of range; give a factor from 0.001 to 10000")
-            }
-            Failure::Untried(class) => format!(
-                "{class} is not among the growth classes that are tried; choose from {}, or add it \
-                 with --class '{class}'",
-                names(&[])
-            ),
-            Failure::NoSuchCost(cost, known) => {
-                format!(
-                    "there is no cost {cost:?}; {}",
-                    suggest(&cost, known.iter().map(String::as_str))
-                )
-            }
-            Failure::FixedIdentities => {
-                "--ids fixes one size, and a growth rate takes several; leave it out".to_owned()
-            }
-            Failure::FixedGraph => {
-                "a growth rate takes a graph for each size; give a shape, such as --graph grid"
-                    .to_owned()
-            }
-            Failure::FewSizesGiven(count) => format!(
-                "too few sizes to fit: {count} given, and it takes {MIN_SIZES} or more; \
-                 leave out -n, or give some such as -n 10,30,100,300,1000,3000"
-            ),
-            Failure::FewSizesPossible => {
-                "too few sizes to fit lie between --initiators and the limit on n; use fewer"
-                    .to_owned()
-            }
-        })
-    }
-}
-
-impl fmt::Display for Expectation {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.is_bound {
-            true => write!(f, "{}=O({})", self.quantity(), self.class),
-            false => write!(f, "{}={}", self.quantity(), self.class),
-        }
-    }
 }
 
 impl Estimate {

@@ -12,13 +12,6 @@ pub(super) const CAVEAT: &str = "A growth rate is a measurement, not a proof.";
 
 const BEST: &str = "Those are only the best of the classes tried, and it may be in neither.";
 
-/// As in `bits` and `sd(time)`.
-impl std::fmt::Display for Quantity<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        if self.is_deviation { write!(f, "sd({})", self.cost) } else { f.write_str(self.cost) }
-    }
-}
-
 pub(super) fn product(coefficient: f64, term: Term) -> String {
     let factor = short(coefficient, 3);
     if term == Term::ONE { factor } else { format!("{factor} {term}") }

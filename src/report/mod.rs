@@ -1,40 +1,33 @@
 //! Results as text, JSON, CSV, JUnit and HTML: the only code that formats them.
 
 mod axis;
-pub(crate) mod cause;
 mod check;
 mod check_page;
 mod check_sweep;
-mod command;
 pub(crate) mod diagram;
 mod estimate;
 mod exact;
 pub(crate) mod explorer;
-mod file;
 mod growth;
 mod growth_page;
 mod labels;
-mod limit;
 mod list;
 mod machine;
 mod markup;
-mod note;
 mod page;
 mod plot;
 mod proofs;
-mod reductions;
 mod reproduce;
 mod reproduce_page;
 mod reproduce_tables;
-mod shape;
 mod simulate;
 mod survey;
 mod sweep;
 pub(crate) mod text;
 pub(crate) mod trace;
 
+pub(crate) use crate::words::command_line;
 pub(crate) use check::{Checks, Expected};
-pub(crate) use command::command_line;
 pub(crate) use estimate::Estimates;
 pub(crate) use exact::{ExactReport, write_drn};
 pub(crate) use list::Listing;
@@ -101,11 +94,6 @@ pub(crate) trait Report {
         false
     }
 
-    /// The version of the JSON.
-    fn format(&self) -> u64 {
-        FORMAT
-    }
-
     /// For people, with ANSI styles, which are stripped where they are not wanted.
     fn text(&self) -> String;
 
@@ -137,7 +125,7 @@ pub(crate) trait Report {
         match format {
             Format::Text => self.text(),
             Format::Json => stored::text(&Document {
-                format: self.format(),
+                format: FORMAT,
                 command: Self::COMMAND.to_owned(),
                 version: env!("CARGO_PKG_VERSION").to_owned(),
                 checksum: is_shard.then(|| checksum(&self.results())),

@@ -5,13 +5,10 @@ use super::page::{Illustrated, Page};
 use super::plot::{Dot, Plot, Series};
 use super::text::{count, table};
 use super::{Case, Outcome, Report};
-use crate::error::Error;
 use crate::stored::json::{Value, json};
-use crate::stored::{FORMAT, NEWEST};
-use crate::sweep::{Flaw, MAX_POINTS, Point};
+use crate::sweep::Point;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
-use std::fmt;
 
 /// More distributions in one plot could not be told apart.
 const MAX_CURVES: usize = 14;
@@ -81,26 +78,6 @@ impl Row {
 
     pub fn network(&self) -> String {
         format!("{}, n = {}", self.algorithm, count(self.n))
-    }
-}
-
-impl From<Flaw> for Error {
-    fn from(flaw: Flaw) -> Self {
-        Self::Input(match flaw {
-            Flaw::Repeated(key) => format!("--sweep {key} is given twice; list its values in one"),
-            Flaw::Empty(key) => format!("--sweep {key} has no values; give some"),
-            Flaw::TooManyPoints => {
-                format!("the sweep is past the limit of {MAX_POINTS} points; give fewer values")
-            }
-        })
-    }
-}
-
-/// As in "f=2, fault.loss=0.1".
-impl fmt::Display for Point {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let settings: Vec<_> = self.0.iter().map(|(key, value)| format!("{key}={value}")).collect();
-        f.write_str(&settings.join(", "))
     }
 }
 
@@ -299,12 +276,6 @@ impl<R: Sweepable> Report for Swept<R> {
 
     fn is_shard(&self) -> bool {
         self.0.iter().any(|it| it.1.is_shard())
-    }
-
-    /// The first release would merge the shards of a sweep without their points.
-    fn format(&self) -> u64 {
-        let own = if self.is_shard() && self.alone().is_none() { NEWEST } else { FORMAT };
-        self.0.iter().map(|it| it.1.format()).fold(own, u64::max)
     }
 
     fn text(&self) -> String {

@@ -1,6 +1,7 @@
 //! Tables, numbers and colours for a terminal.
 
 use super::Outcome;
+pub(crate) use crate::words::{count, counted};
 use anstyle::{AnsiColor, Style};
 use comfy_table::{CellAlignment, Table, presets};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -43,13 +44,6 @@ pub(crate) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String
     table.trim_fmt() + "\n"
 }
 
-/// A whole number, with commas between its thousands.
-pub(crate) fn count(number: impl Into<u128>) -> String {
-    let digits = number.into().to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
-
 /// A number with at least `digits` significant digits.
 pub(crate) fn figure(number: f64, digits: i32) -> String {
     let size = number.abs();
@@ -69,11 +63,6 @@ pub(crate) fn figure(number: f64, digits: i32) -> String {
 pub(crate) fn short(number: f64, digits: i32) -> String {
     let whole = number.fract() == 0.0 && (0.0..1e15).contains(&number);
     if whole { count(number as u64) } else { figure(number, digits) }
-}
-
-/// A count with its noun, as in "1 state" and "1,200 states".
-pub(crate) fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
 /// The longest start of `text` that fits in so many columns, and the rest.

@@ -1,16 +1,17 @@
 //! Traces and their replays.
 
-use super::cause::{amount, delays, end_of_cut, list};
 use super::diagram::Captions;
 use super::text::{bold, counted, tinted};
 use super::{Case, Outcome, Report, command_line, title};
 use crate::check::{Ending, Job, Replay, Stated};
+use crate::network::Delay;
 use crate::network::timing::FOR_EVER;
-use crate::network::{Delay, GroupDelay, Scenario};
+use crate::network::words::{amount, condition_flags};
 use crate::protocol::{Fault, Property, Role};
 use crate::stored::json::json;
 use crate::system::Action;
 use crate::trace::{Shows, Trace};
+use crate::words::list;
 use serde::Serialize;
 
 pub(super) fn subject(trace: &Trace) -> String {
@@ -123,43 +124,6 @@ pub(crate) fn story(trace: &Trace, violates: bool) -> String {
         text += &format!("  {number:>5}  {time}{}{}\n", step.words(), marks.collect::<String>());
     }
     text
-}
-
-/// The flags that give a network its cuts, dead seats and timing.
-pub(crate) fn condition_flags<A>(network: &Scenario<A>) -> Vec<String> {
-    let cuts = network.links.two_way_cuts().map(|(a, b)| format!("--cut {a}-{}", end_of_cut(b)));
-    let one_way = network
-        .links
-        .one_way_cuts()
-        .map(|(from, to)| format!("--cut {}-to-{}", end_of_cut(from), end_of_cut(to)));
-    let by_group = network.links.by_group.iter().map(|GroupDelay { between, delay }| {
-        let [one, other] =
-            between.each_ref().map(|seats| list(&Vec::from_iter(seats.iter().copied())));
-        match *delay {
-            Delay::Uniform(least, most) => format!("--delay {one}-{other}={}", delays(least, most)),
-            _ => format!("--delay {one}-{other}={delay}"),
-        }
-    });
-    let start = network.start.map(|(first, last)| format!("--start {first}..{last}"));
-    let deadline = network.deadline.map(|limit| format!("--deadline {limit}"));
-    let dead = network.dead.iter().map(|seat| format!("--dead {seat}"));
-    let timing = match network.links.delay {
-        Some(Delay::Unit) => Some("--schedule unit".to_owned()),
-        Some(Delay::Uniform(least, most)) => Some(format!("--delay {}", delays(least, most))),
-        _ => network.unreliable.then(|| "--unreliable".to_owned()),
-    };
-    let drift = (network.drift > 0).then(|| format!("--drift {}", network.drift_in_percent()));
-    let layout = network.layout_flags().into_iter().map(|(name, it)| format!("--{name} {it}"));
-    let flags = layout
-        .chain(cuts)
-        .chain(one_way)
-        .chain(dead)
-        .chain(timing)
-        .chain(by_group)
-        .chain(drift)
-        .chain(start)
-        .chain(deadline);
-    flags.flat_map(|flag| Vec::from_iter(flag.split_whitespace().map(str::to_owned))).collect()
 }
 
 /// The command that simulates a trace's network for a long time, with its nodes' faults as a script.

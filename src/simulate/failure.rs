@@ -1,4 +1,4 @@
-//! Why a simulation has no result. `report` has the words.
+//! Why a simulation has no result.
 
 use super::Scripted;
 use crate::meter::Limit;

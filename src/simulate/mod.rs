@@ -21,6 +21,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod words;
 
 pub(crate) use crate::network::Delay;
 pub(crate) use failure::{Failure, Objection, Obstacle};

@@ -1,16 +1,13 @@
 //! JSON documents, read as any system may have saved them.
 
-use crate::files::{Draft, Unwritable};
+use crate::files::{Draft, TooLarge, Unwritable};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-/// The version of a JSON document, unless it holds something that the first release would misread.
-pub(crate) const FORMAT: u64 = 1;
-
-/// The version of one that does, and the newest that this release reads.
-pub(crate) const NEWEST: u64 = 3;
+/// The version of every JSON document that is written. All earlier ones are read too.
+pub(crate) const FORMAT: u64 = 3;
 
 const MAX_BYTES: u64 = 256 << 20;
 
@@ -44,11 +41,6 @@ pub(crate) enum Content {
     Measurements,
     EdgeList,
 }
-
-/// Why a document was not saved.
-#[derive(Debug, thiserror::Error)]
-#[error("it would be over the limit of 256 MB, and could not be read again")]
-pub(crate) struct TooLarge;
 
 /// A file that does not hold what it should.
 #[derive(Debug)]
@@ -149,7 +141,7 @@ fn parse<T: DeserializeOwned>(path: &Path) -> Result<T, Flaw> {
     let flaw =
         |why| Flaw::Json(serde_json::from_str::<serde_json::Value>(&text).err().unwrap_or(why));
     match serde_json::from_str(&text).map_err(flaw)? {
-        Header { format: 1..=NEWEST } => serde_json::from_str(&text).map_err(Flaw::Json),
+        Header { format: 1..=FORMAT } => serde_json::from_str(&text).map_err(Flaw::Json),
         Header { format } => Err(Flaw::Format(format)),
     }
 }

@@ -10,10 +10,10 @@ pub(crate) mod json;
 pub(crate) mod network;
 pub(crate) mod shape;
 pub(crate) mod simulate;
+mod words;
 
 pub(crate) use build::{build, hold_program};
 pub(crate) use checksum::{canonical, checksum};
 pub(crate) use document::{
-    Ambiguity, Content, Document, FORMAT, Flaw, Malformed, NEWEST, TooLarge, Unreadable, read,
-    text, write,
+    Ambiguity, Content, Document, FORMAT, Flaw, Malformed, Unreadable, read, text, write,
 };

@@ -8,6 +8,7 @@ pub(crate) mod packed;
 mod reference;
 mod space;
 
+pub(crate) use crate::protocol::MAX_TRACED_NODES;
 pub(crate) use action::{Action, BeepMove, Origin, Sent};
 pub(crate) use reference::{ActorSystem, BeepSystem, TimedSystem};
 pub(crate) use space::{Edge, Label, Plain, Space, Stop};
@@ -18,9 +19,6 @@ use crate::protocol::{Claim, Family, MAX_CLAIMS, Mask, Observation, Role, Rules,
 use stateright::Model;
 use std::fmt::Debug;
 use std::hash::Hash;
-
-/// The most nodes for which a run is spelled out.
-pub(crate) const MAX_TRACED_NODES: u64 = 1000;
 
 /// The reference system of either family, in which beeping nodes keep their odds.
 pub(crate) enum Reference {

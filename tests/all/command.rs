@@ -29,7 +29,7 @@ pub fn results(arguments: &str, code: i32) -> Vec<Value> {
     let run = hustings(&format!("{arguments} --format json"));
     assert_eq!(run.code, code, "hustings {arguments}\n{}{}", run.out, run.err);
     let document: Value = serde_json::from_str(&run.out).unwrap();
-    assert!(document["format"].is_u64());
+    assert_eq!(document["format"], 3);
     document["results"].as_array().unwrap().clone()
 }
 

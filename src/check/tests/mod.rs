@@ -19,10 +19,10 @@ mod traps;
 mod wild_actors;
 mod wild_beeps;
 
-use super::{Ending, Engine, Job, Judgement, Note, Part, Replay, Verdict};
+use super::{Ending, Engine, Job, Judgement, Note, Part, Replay};
 use crate::meter::Limits;
 use crate::network::Scenario;
-use crate::protocol::Family;
+use crate::protocol::{Family, Verdict};
 use crate::report::diagram::Captions;
 use crate::trace::Trace;
 use crate::work::{Shard, ThreadPool};

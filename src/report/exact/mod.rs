@@ -1,6 +1,5 @@
 //! Exact costs and probabilities, with the scheduler that they assume.
 
-mod cause;
 mod drn;
 mod notes;
 mod sweep;
@@ -15,22 +14,15 @@ use super::plot::{Dot, Plot, Series};
 use super::text::{bold, count, figure, table};
 use super::{Case, Illustrated, Outcome, Report, title};
 use crate::error::Error;
-use crate::exact::{Answer, ExactMass, NEGLIGIBLE, Number, is_lower_bound};
+use crate::exact::words::rate;
+use crate::exact::{Answer, ExactMass, NEGLIGIBLE, is_lower_bound};
 use crate::protocol::{Claim, Rules};
 use crate::stored::exact as stored;
 use crate::stored::json::{Value, json};
 use crate::trace::joined;
-use dashu_ratio::RBig;
 use indexmap::IndexMap;
 use serde::Serialize;
 use tables::Table;
-
-/// The rate of a fault, in the shorter of its spellings.
-fn rate(rate: &RBig) -> String {
-    let (fraction, decimal) = (rate.to_string(), format!("{:?}", rate.float()));
-    let is_same = crate::exact::decimal(&decimal).as_ref() == Some(rate);
-    if is_same && decimal.len() < fraction.len() { decimal } else { fraction }
-}
 
 /// The exact costs of one algorithm, for one or more sizes.
 pub(crate) struct ExactReport {

@@ -5,9 +5,9 @@ use crate::exact::{Answer, Caveats, Costs, Job, Measure, NEGLIGIBLE};
 use crate::meter::Limit;
 use crate::protocol::{Family, Synchrony};
 use crate::report::Outcome;
-use crate::report::cause::list;
 use crate::report::text::{figure, tinted};
 use crate::trace::joined;
+use crate::words::list;
 
 /// What the means are taken over, and under which scheduler.
 pub(super) fn assumptions(

@@ -2,8 +2,8 @@
 
 use crate::exact::{Answer, Costs, ExactCost, ExactMass, ExactRange, NEGLIGIBLE, is_lower_bound};
 use crate::report::Outcome;
-use crate::report::cause::list;
 use crate::report::text::{count, figure, tinted};
+use crate::words::list;
 
 /// A longer fraction is left to the JSON.
 const WIDEST_FRACTION: usize = 28;

@@ -1,6 +1,5 @@
 //! What Monte Carlo measured.
 
-mod failure;
 mod log;
 mod notes;
 mod page;
@@ -16,7 +15,7 @@ use super::text::{count, table, tinted};
 use super::{Case, Outcome, Report, title};
 use crate::simulate::{EventLog, Frequency, Mass, Measurement, Part};
 use crate::stored::json::{Value, json};
-use crate::stored::{FORMAT, NEWEST, simulate as stored};
+use crate::stored::simulate as stored;
 use notes::percent;
 use serde::Serialize;
 use std::sync::Arc;
@@ -214,12 +213,6 @@ impl Report for Simulations {
 
     fn is_shard(&self) -> bool {
         self.is_shard
-    }
-
-    /// The first release would merge these shards as if they had none of the newer settings.
-    fn format(&self) -> u64 {
-        let is_new = |it: &Arc<Part>| it.job.distribution || it.job.options != Default::default();
-        if self.is_shard && self.parts.iter().any(is_new) { NEWEST } else { FORMAT }
     }
 
     fn header(&self) -> &'static str {

@@ -46,7 +46,7 @@ impl Measurement {
             words.extend([name.to_owned(), value].into_iter().filter(|it| !it.is_empty()))
         };
         match &self.ids {
-            Some(ids) => flag("--ids", crate::report::cause::list(ids)),
+            Some(ids) => flag("--ids", crate::words::list(ids)),
             None => flag("-n", self.n.to_string()),
         }
         self.params.iter().for_each(|(key, value)| flag("--param", format!("{key}={value}")));

@@ -1,12 +1,19 @@
 //! Why `exact` gave no figures, in words.
 
+use super::{Failure, Halt, Job, Number, Unfit};
 use crate::error::Error;
-use crate::exact::{Failure, Halt, Job, Unfit};
 use crate::meter::Limit;
 use crate::network::Cause;
-use crate::report::cause::list;
-use crate::report::command_line;
-use crate::report::trace::condition_flags;
+use crate::network::words::condition_flags;
+use crate::words::{command_line, list};
+use dashu_ratio::RBig;
+
+/// The rate of a fault, in the shorter of its spellings.
+pub(crate) fn rate(rate: &RBig) -> String {
+    let (fraction, decimal) = (rate.to_string(), format!("{:?}", rate.float()));
+    let is_same = super::decimal(&decimal).as_ref() == Some(rate);
+    if is_same && decimal.len() < fraction.len() { decimal } else { fraction }
+}
 
 /// The command that estimates what a job would compute.
 fn simulation(Job { rules, scenario, rates, .. }: &Job) -> String {
@@ -16,7 +23,7 @@ fn simulation(Job { rules, scenario, rates, .. }: &Job) -> String {
     }];
     flags.extend(scenario.initiators.count().map(|count| ("--initiators", count.to_string())));
     flags.extend(
-        rates.iter().map(|(fault, rate)| ("--fault", format!("{fault}={}", super::rate(rate)))),
+        rates.iter().map(|(fault, rate)| ("--fault", format!("{fault}={}", self::rate(rate)))),
     );
     flags.extend(rules.params.iter().map(|(key, value)| ("--param", format!("{key}={value}"))));
     let flags = flags.into_iter().flat_map(|(flag, value)| [flag.to_owned(), value]);

@@ -1,4 +1,6 @@
-//! The words for the causes that all engines share.
+//! A scenario in words and as flags, and the words for the causes that all engines share.
+
+mod shape;
 
 use crate::error::{Error, spelling, suggest};
 use crate::network::ALL_SEATS;
@@ -7,15 +9,9 @@ use crate::network::{
     Aimed, Cause, Count, Damage, Delay, DelayFlaw, GroupDelay, Initiators, MAX_AIMED, MAX_DELAY,
     Refusal, Scenario, Whereabouts, faults,
 };
-use crate::protocol::conduct::{Breach, Doing, Misconduct};
-use crate::protocol::{Aim, Fault, Flaw, Input, MAX_PROPERTIES};
-use crate::system::MAX_TRACED_NODES;
+use crate::protocol::{Aim, Fault, Flaw, MAX_PROPERTIES, MAX_TRACED_NODES};
+use crate::words::list;
 use std::fmt::{self, Display};
-
-/// "3,7,1".
-pub(crate) fn list(items: &[u32]) -> String {
-    items.iter().map(u32::to_string).collect::<Vec<_>>().join(",")
-}
 
 /// The error for a model that did `what` at a `step` of some `run`.
 pub(crate) fn misbehaves(name: &str, step: u64, run: &str, what: impl Display) -> Error {
@@ -215,18 +211,6 @@ impl Display for Scenario {
     }
 }
 
-/// As it is typed after an `@`.
-impl Display for Aim {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Any => f.write_str("any"),
-            Self::Seat(seat) => seat.fmt(f),
-            Self::Leader => f.write_str("leader"),
-            Self::Follower => f.write_str("follower"),
-        }
-    }
-}
-
 impl Display for Aimed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.aim {
@@ -306,46 +290,39 @@ impl<A> Scenario<A> {
     }
 }
 
-impl Display for Misconduct {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (seat, doing, breach) = &*self.0;
-        let node = seat.map_or("a node".to_owned(), |seat| format!("node {seat}"));
-        let doing = match doing {
-            None => String::new(),
-            Some(Doing::Starting) => ", starting,".to_owned(),
-            Some(Doing::Handling { input, state }) => {
-                let handling = match input {
-                    Input::Message { message, .. } => format!("receiving {message}"),
-                    Input::Outside(message) => format!("given the input {message}"),
-                    Input::Coin(option) => format!("drawing {option}"),
-                    Input::Timer(timer) => format!("timing out on {timer}"),
-                    Input::Start => "starting".to_owned(),
-                };
-                format!(", {handling} in the state {state},")
-            }
-            Some(Doing::Restarting { saved }) => format!(", coming back with {saved} saved,"),
-            Some(Doing::Ordering(a, b)) => format!(", ordering {a} and {b},"),
-            Some(Doing::Stepping(state)) => format!(" in the state {state}"),
-        };
-        write!(f, "{node}{doing} {breach}")
-    }
-}
-
-/// Each continues a sentence that names the node.
-impl Display for Breach {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Panic(text) => write!(f, "panics: {text}"),
-            Self::Impure => f.write_str("does not do the same every time; let it keep nothing in the actor that changes, and read no clock, global, generator or order of a hash table"),
-            Self::Conflated(a, b) => write!(f, "tells {a} from {b}, which Eq calls equal; let Eq, Hash and Ord see every field that matters"),
-            Self::Misordered(a, b) => write!(f, "uses {a} and {b}, which only one of Eq and Ord calls equal; derive both, or let them compare the same fields"),
-            Self::NotANeighbour(to) => write!(f, "sends to {to:?}, which is not its neighbour; take addresses from its Seat"),
-            Self::TwoCoins => f.write_str("calls Out::choose_random under two keys at once, which is not supported; toss the second coin in on_random"),
-            Self::NegativeWeight(weight) => write!(f, "gives an option of a coin the negative weight {weight}"),
-            Self::NoWeight => f.write_str("tosses a coin whose weights sum to zero"),
-            Self::TooMuchWeight => f.write_str("tosses a coin whose weights sum to more than 2^64"),
-            Self::LongTimer(pips) => write!(f, "sets a timer for {pips} pips, past the limit of 2^32; make a pip longer with Election::pips"),
-            Self::NotAChance(bits) => write!(f, "tosses with the chance {}, which is not from 0 to 1", f64::from_bits(*bits)),
+/// The flags that give a network its cuts, dead seats and timing.
+pub(crate) fn condition_flags<A>(network: &Scenario<A>) -> Vec<String> {
+    let cuts = network.links.two_way_cuts().map(|(a, b)| format!("--cut {a}-{}", end_of_cut(b)));
+    let one_way = network
+        .links
+        .one_way_cuts()
+        .map(|(from, to)| format!("--cut {}-to-{}", end_of_cut(from), end_of_cut(to)));
+    let by_group = network.links.by_group.iter().map(|GroupDelay { between, delay }| {
+        let [one, other] =
+            between.each_ref().map(|seats| list(&Vec::from_iter(seats.iter().copied())));
+        match *delay {
+            Delay::Uniform(least, most) => format!("--delay {one}-{other}={}", delays(least, most)),
+            _ => format!("--delay {one}-{other}={delay}"),
         }
-    }
+    });
+    let start = network.start.map(|(first, last)| format!("--start {first}..{last}"));
+    let deadline = network.deadline.map(|limit| format!("--deadline {limit}"));
+    let dead = network.dead.iter().map(|seat| format!("--dead {seat}"));
+    let timing = match network.links.delay {
+        Some(Delay::Unit) => Some("--schedule unit".to_owned()),
+        Some(Delay::Uniform(least, most)) => Some(format!("--delay {}", delays(least, most))),
+        _ => network.unreliable.then(|| "--unreliable".to_owned()),
+    };
+    let drift = (network.drift > 0).then(|| format!("--drift {}", network.drift_in_percent()));
+    let layout = network.layout_flags().into_iter().map(|(name, it)| format!("--{name} {it}"));
+    let flags = layout
+        .chain(cuts)
+        .chain(one_way)
+        .chain(dead)
+        .chain(timing)
+        .chain(by_group)
+        .chain(drift)
+        .chain(start)
+        .chain(deadline);
+    flags.flat_map(|flag| Vec::from_iter(flag.split_whitespace().map(str::to_owned))).collect()
 }

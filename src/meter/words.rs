@@ -1,7 +1,7 @@
 //! Limits in words.
 
+use super::Limit;
 use crate::error::Error;
-use crate::meter::Limit;
 
 impl Limit {
     /// The flag that sets this limit.

@@ -1,6 +1,8 @@
 //! What a verdict leaves out or rests on, in words.
 
-use crate::check::{GIVES_UP_AFTER, Note, RETRIES, SETTLES_AFTER};
+pub(crate) mod reductions;
+
+use super::{GIVES_UP_AFTER, Note, RETRIES, SETTLES_AFTER};
 use crate::error::Error;
 use crate::meter::Limit;
 use std::fmt;

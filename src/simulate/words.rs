@@ -1,10 +1,10 @@
 //! Why a simulation has no result, in words.
 
+use super::{Failure, MAX_PIPS, MAX_TRIALS, Objection, Obstacle};
 use crate::error::Error;
 use crate::meter::Limit;
+use crate::network::words::misbehaves;
 use crate::protocol::conduct::Doing;
-use crate::report::cause::misbehaves;
-use crate::simulate::{Failure, MAX_PIPS, MAX_TRIALS, Objection, Obstacle};
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {

@@ -1,7 +1,7 @@
 //! The reductions that a search made, in words.
 
-use super::cause::list;
 use crate::check::{Applied, Hindrance, Technique};
+use crate::words::list;
 use std::fmt;
 
 impl fmt::Display for Technique {
@@ -56,7 +56,7 @@ impl fmt::Display for Applied {
 }
 
 /// Those that were used, and then a line for each that was not, if there is anything to say.
-pub(super) fn line(reductions: &[Applied]) -> Option<String> {
+pub(crate) fn line(reductions: &[Applied]) -> Option<String> {
     let used = reductions.iter().filter(|it| it.is_used()).map(Applied::to_string);
     let used = Some(Vec::from_iter(used).join(", ")).filter(|it| !it.is_empty());
     let unused = reductions.iter().filter(|it| !it.is_used()).map(|it| format!("\n  not {it}"));

@@ -1,9 +1,8 @@
 //! The words for graphs and unoriented rings.
 
-use super::text::{count, counted};
 use crate::network::{Defect, MAX_EDGES, MAX_LISTED, Misfit, Orientation, Scenario, Shape};
 use crate::protocol::{Graph, MAX_NODES};
-use crate::stored::{Ambiguity, Malformed};
+use crate::words::{count, counted, list};
 use std::fmt::{self, Display};
 
 /// "0-1,1-2", unless there are no edges or over `most`.
@@ -40,7 +39,7 @@ impl<A> Scenario<A> {
             Orientation::Any => Some("left and right swapped at any nodes".to_owned()),
             Orientation::Swapped(seats) if seats.is_empty() => Some("no sides swapped".to_owned()),
             Orientation::Swapped(seats) => {
-                Some(format!("left and right swapped at {}", super::cause::list(seats)))
+                Some(format!("left and right swapped at {}", list(seats)))
             }
         }
     }
@@ -110,60 +109,6 @@ impl Display for Defect {
                 "the graph is not connected: no path leads from node 0 to node {node}; add an edge"
             ),
             Self::Oversized => write!(f, "{}; give a smaller one", oversized()),
-        }
-    }
-}
-
-impl Malformed {
-    /// `unit` is what the list's numbers count, such as "line".
-    pub(crate) fn words(&self, unit: &str) -> String {
-        let quoted = |text: &str| match text.char_indices().nth(60) {
-            Some((end, _)) => format!("{:?}...", &text[..end]),
-            None => format!("{text:?}"),
-        };
-        match self {
-            Self::Empty => "it has no edges; give two nodes on each line, such as 0 1".to_owned(),
-            Self::NoEdge(at, text) => format!(
-                "{unit} {at}, {}, is not an edge; give two nodes and at most a weight, or under a heading a cell for each column, with one separator throughout",
-                quoted(text)
-            ),
-            Self::Loop(at, node) => {
-                format!("{unit} {at} joins node {} to itself; remove it", quoted(node))
-            }
-            Self::Disconnected(at, from, to) => format!(
-                "the graph is not connected: no path leads from node {} to node {} of {unit} {at}; add an edge{}",
-                quoted(from),
-                quoted(to),
-                if unit == "line" {
-                    ", or if the first line is a heading, call its columns source and target"
-                } else {
-                    ""
-                }
-            ),
-            Self::Ambiguous(at, text, why) => {
-                let doubt = match why {
-                    Ambiguity::Heading => {
-                        "may be a heading or an edge. If it is a heading, replace it by from,to; if it is an edge, put that line above it"
-                    }
-                    Ambiguity::Counts => {
-                        "may count the nodes and edges, or be an edge. If it counts them, remove it; if it is an edge, put the heading \"from to\" above it"
-                    }
-                    Ambiguity::Index => {
-                        "may begin with the number of its row, or end with a weight. Put a heading above it, such as row,from,to or from,to,weight"
-                    }
-                    Ambiguity::Space => {
-                        "has a space that may be part of a name, or come before another cell. Put such names in double quotes, and use one separator throughout"
-                    }
-                    Ambiguity::Comment => {
-                        "has a # or % that may be part of a name, or begin a comment. Put the name in double quotes, or a space after the sign"
-                    }
-                    Ambiguity::ThirdNode => {
-                        "ends in a number that other lines lack, and that may be a weight or a further neighbour. Give one edge on each line, all with a weight or all without"
-                    }
-                };
-                format!("{unit} {at}, {}, {doubt}", quoted(text))
-            }
-            Self::Oversized(at) => format!("at {unit} {at} {}; give a smaller one", oversized()),
         }
     }
 }
