@@ -2,3 +2,4 @@
 
 pub mod echo_extinction;
 pub mod flood_max;
+pub mod gallager;

@@ -1,17 +1,18 @@
 //! The deterministic ring algorithms: their verdicts, and their published worst cases.
 
 use hustings::models::{
-    DolevKlaweRodeh, Franklin, HirschbergSinclair, KorachRotemSantoro, LeLann, Peterson,
-    PetersonImproved,
+    DolevKlaweRodeh, Franklin, Gallager, HighamPrzytycka, HirschbergSinclair, KorachRotemSantoro,
+    LeLann, Peterson, PetersonImproved,
 };
-use hustings::{Algorithm, Delay, Identity};
+use hustings::{Algorithm, Delay, Identity, Shape};
 
-fn all() -> [Algorithm; 7] {
+fn all() -> [Algorithm; 8] {
     [
         Algorithm::of::<LeLann>(),
         Algorithm::of::<Peterson>(),
         Algorithm::of::<PetersonImproved>(),
         Algorithm::of::<DolevKlaweRodeh>(),
+        Algorithm::of::<HighamPrzytycka>(),
         Algorithm::of::<Franklin>(),
         Algorithm::of::<HirschbergSinclair>(),
         Algorithm::of::<KorachRotemSantoro>(),
@@ -129,4 +130,35 @@ fn korach_rotem_santoro_sends_at_most_1_89_n_lg_n_plus_4_2_n() {
     assert_at_most(&stages, bound);
     // Five stages with feedback on two links in three, one with it on all, and 3n to finish.
     assert_eq!(messages(&stages, &ruler(3, 486)), f64::from(5 * (2 * 486 + 324) + 6 * 486));
+}
+
+#[test]
+fn higham_przytycka_sends_at_most_1_271_n_lg_n_plus_3n() {
+    assert_at_most(&Algorithm::of::<HighamPrzytycka>(), |n| 1.271 * n * n.log2() + 3.0 * n);
+}
+
+#[test]
+fn gallager_elects_one_leader_on_every_small_graph_whoever_starts() {
+    let gallager = Algorithm::of::<Gallager>();
+    gallager.check(1..=3).graph(Shape::All).assert_holds();
+    gallager.check([3]).graph(Shape::All).initiators(1).assert_holds();
+    gallager.check([4]).assert_holds();
+}
+
+#[test]
+fn gallager_sends_at_most_5n_lg_n_plus_2m_and_the_additions() {
+    let gallager = Algorithm::of::<Gallager>();
+    let bound = |n: f64, edges: f64| 5.0 * n * n.log2() + 2.0 * edges + 2.0 * edges + n;
+    for ids in [(1..=513).collect(), ruler(2, 512), ruler(3, 486)] {
+        let n = ids.len() as f64;
+        assert!(messages(&gallager, &ids) <= bound(n, n));
+    }
+    let random = Shape::Random { degree: 6, seed: 1 };
+    for (shape, edges) in
+        [(Shape::Ring, 64), (Shape::Torus, 128), (random, 192), (Shape::Complete, 2016)]
+    {
+        let runs =
+            gallager.simulate(64).graph(shape).delay(Delay::Uniform(1, 100)).trials(20).assert();
+        assert!(runs.messages.max <= bound(64.0, edges.into()), "{runs:?}");
+    }
 }

@@ -83,7 +83,7 @@ fn runs_too_few_to_disagree_decide_nothing() {
     assert_is_accounted_for(&paper, 21);
     assert_eq!(having(&paper["claims"], "agreement", "explained", "exhibit").len(), 7);
     assert_eq!(having(&paper["claims"], "agreement", "agrees", "exhibit").len(), 15);
-    assert_eq!(having(&paper["rings"], "agreement", "agrees", "ring").len(), 7);
+    assert_eq!(having(&paper["rings"], "agreement", "agrees", "ring").len(), 8);
     for (algorithm, most) in
         [("chang-roberts", 512 * 513 / 2 + 512), ("algorithm-d", 512 * 512 / 4)]
     {
