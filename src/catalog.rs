@@ -149,6 +149,25 @@ impl Algorithm {
     }
 }
 
+/// Gives each parameter to those of the `algorithms` that have it, and refuses one that none has.
+pub(crate) fn with_params(
+    algorithms: &[Algorithm],
+    params: &[(String, String)],
+) -> Result<Vec<Algorithm>, Error> {
+    let mut algorithms = algorithms.to_vec();
+    for (key, value) in params {
+        if algorithms.iter().all(|algorithm| algorithm.parameter(key).is_none()) {
+            let names = Vec::from_iter(algorithms.iter().map(|algorithm| algorithm.about.name));
+            let declared = algorithms.iter().flat_map(|algorithm| algorithm.declared);
+            let cure = suggest(key, declared.map(|parameter| parameter.name));
+            refuse!("{key} is not a parameter of {}; {cure}", names.join(" or "));
+        }
+        let takers = algorithms.iter_mut().filter(|algorithm| algorithm.parameter(key).is_some());
+        takers.for_each(|algorithm| algorithm.given.push((key.clone(), value.clone())));
+    }
+    Ok(algorithms)
+}
+
 /// The algorithms that a command line offers.
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {

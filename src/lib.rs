@@ -25,6 +25,7 @@ pub mod cli;
 mod error;
 mod estimate;
 mod exact;
+mod experiment;
 mod explore;
 mod files;
 mod graph;
@@ -33,6 +34,8 @@ mod meter;
 #[path = "../models/mod.rs"]
 pub mod models;
 mod network;
+mod numbers;
+mod parse;
 mod proofs;
 mod protocol;
 mod report;

@@ -4,6 +4,7 @@ use crate::error::{Error, refuse};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 /// The most points of one sweep.
 pub(crate) const MAX_POINTS: usize = 10_000;
@@ -47,6 +48,16 @@ impl Point {
 
     pub fn params(&self) -> impl Iterator<Item = (String, String)> {
         self.0.clone().into_iter().filter(|(key, _)| !key.starts_with(FAULT))
+    }
+
+    /// Its own folder among `all`. What some system forbids in a name is written as in a URL.
+    pub fn folder_in(&self, all: &Path) -> PathBuf {
+        let escaped = |byte: u8| match byte.is_ascii_alphanumeric() || b"=.-_".contains(&byte) {
+            true => char::from(byte).to_string(),
+            false => format!("%{byte:02X}"),
+        };
+        let name = |(key, value)| format!("{key}={value}").bytes().map(escaped).collect::<String>();
+        self.0.iter().map(name).fold(all.to_owned(), |folder, name| folder.join(name))
     }
 
     /// Each fault's name and amount.

@@ -1,16 +1,13 @@
 //! `hustings estimate`.
 
 use super::html::PagedOutput;
-use super::options::Threads;
-use super::output::until_stopped;
-use super::sampling::Sampling;
-use crate::catalog::{Catalog, Configured};
+use super::options;
+use super::sampling::SamplingFlags;
+use crate::catalog::Catalog;
 use crate::error::Error;
-use crate::estimate::{self, Class, Expectation, Plan};
-use crate::meter::supervise;
+use crate::estimate::{self, Class, Expectation};
+use crate::experiment::Fitting;
 use crate::report::{Estimates, Outcome};
-use crate::simulate::Job;
-use crate::sweep::Point;
 use std::path::PathBuf;
 
 /// The flags that say what to run, which a saved result has settled.
@@ -53,7 +50,7 @@ pub(super) struct Estimate {
     /// The algorithms to measure [default: the usual ones, or all that --from has]
     algorithms: Vec<String>,
     #[command(flatten)]
-    sampling: Sampling,
+    sampling: SamplingFlags,
     /// Do this many times the usual work, in more trials and larger sizes
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, allow_negative_numbers = true)]
     effort: f64,
@@ -67,21 +64,18 @@ pub(super) struct Estimate {
     #[arg(long, value_name = "COST=CLASS")]
     expect: Vec<Expectation>,
     #[command(flatten)]
-    threads: Threads,
-    #[command(flatten)]
     output: PagedOutput,
 }
 
 impl Estimate {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
-        self.sampling.network.layout.spare(&[self.output.page()])?;
+        self.sampling.flags.network.layout.spare(&[self.output.page()])?;
         self.from.iter().try_for_each(|path| self.output.spare(path, "--from reads"))?;
         self.output.emit_until(|| {
             let (estimates, stop) = match self.from.is_empty() {
                 true => self.measure(catalog)?,
                 false => (self.load()?, None),
             };
-            let estimates = estimates.into_iter().map(estimate::Estimate::completed).collect();
             let (expectations, program) = (self.expect.clone(), super::program());
             Ok((Estimates { estimates, expectations, program }, stop))
         })
@@ -94,7 +88,7 @@ impl Estimate {
         {
             expectation.admit(&self.classes, estimate.costs[0].costs.keys().map(String::as_str))?;
         }
-        Ok(estimates)
+        Ok(estimates.into_iter().map(estimate::Estimate::completed).collect())
     }
 
     /// The estimates, as far as they were finished, and what stopped the rest.
@@ -102,29 +96,12 @@ impl Estimate {
         &self,
         catalog: &Catalog,
     ) -> Result<(Vec<estimate::Estimate>, Option<Error>), Error> {
-        let algorithms = self.sampling.settings.configure(catalog, &self.algorithms)?;
-        let limits = self.sampling.resources.start();
-        let plan = Plan {
-            sizes: self.sampling.network.n.as_ref().map(|sizes| sizes.0.clone()),
-            work: Plan::work(self.effort)?,
-            classes: self.classes.clone(),
-            ..Plan::new(Job { limits, ..self.sampling.job(&Point::default())? })
-        };
-        for Configured { rules, .. } in &algorithms {
-            plan.admit(rules)?;
-            let costs = || rules.costs.iter().map(|cost| cost.name);
-            self.expect.iter().try_for_each(|it| it.admit(&self.classes, costs()))?;
-        }
-        let (pool, mut first_stop) = (self.threads.pool(), None);
-        let (estimates, stop) =
-            until_stopped(algorithms.into_iter().map(|Configured { rules, sampler, .. }| {
-                let (name, plan, pool) = (rules.name, plan.clone(), pool.clone());
-                let work = move || plan.run_until(&rules, &sampler, &pool);
-                let (estimate, stop) =
-                    supervise(limits, work).map_err(|limit| limit.outlasted_by(name))??;
-                first_stop = first_stop.take().or(stop.map(Error::from));
-                Ok(estimate)
-            }))?;
-        Ok((estimates, first_stop.or(stop)))
+        let mut fitting = Fitting::new(self.sampling.job()?);
+        fitting.effort = self.effort;
+        (fitting.classes, fitting.expectations) = (self.classes.clone(), self.expect.clone());
+        let experiment = self.sampling.flags.experiment(catalog, &self.algorithms, fitting)?;
+        let results = options::run(experiment.admit()?)?;
+        let stop = results.error();
+        Ok((results.by_point().flat_map(|(_, estimates)| estimates).collect(), stop))
     }
 }

@@ -1,22 +1,16 @@
 //! `hustings exact`.
 
 use super::html::PagedOutput;
-use super::options::{Bounds, Network, Settings, Threads};
-use super::parse;
-use super::question::Missing;
-use super::sweep::{self, Sweep};
+use super::options::{self, ExperimentFlags, MaxStates, Sweep};
 use crate::catalog::Catalog;
-use crate::check;
 use crate::error::{Error, refuse};
-use crate::exact::{Answer, Job, Schedule, Wanted, decimal};
+use crate::exact::{Schedule, Wanted};
+use crate::experiment::{Entry, Experiment, Solution, Solving};
 use crate::files::Draft;
-use crate::meter::{Limits, is_interrupted, supervise};
 use crate::network::Scenario;
-use crate::protocol::{Family, Fault, MAX_NODES, Medium, Verdict};
+use crate::parse;
+use crate::protocol::Fault;
 use crate::report::{ExactReport, Outcome, Swept, write_drn};
-use crate::sweep::Point;
-use crate::trace::Trace;
-use crate::work::{Shard, ThreadPool};
 use dashu_ratio::RBig;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -53,18 +47,13 @@ pub(super) struct Exact {
     /// The algorithm; `list` shows them
     algorithm: String,
     #[command(flatten)]
-    network: Network,
-    /// Who decides when a message arrives
-    #[arg(long, default_value = "unit", ignore_case = true)]
-    schedule: Scheduler,
-    /// Let only this many nodes start by themselves; every choice of them is equally likely
-    #[arg(long, value_name = "COUNT", value_parser = parse::within(1, MAX_NODES), allow_negative_numbers = true)]
-    initiators: Option<u64>,
+    flags: ExperimentFlags,
+    /// Who decides when a message arrives [default: unit, if the model allows a hop of one pip]
+    #[arg(long, ignore_case = true)]
+    schedule: Option<Scheduler>,
     /// Let a fault strike with this probability, such as 0.01 or 1/10, as it does in simulate
-    #[arg(long = "fault", value_name = "KIND=RATE", value_parser = rate, value_delimiter = ',')]
+    #[arg(long = "fault", value_name = "KIND=RATE", value_parser = parse::exact_rate, value_delimiter = ',')]
     faults: Vec<(Fault, RBig)>,
-    #[command(flatten)]
-    missing: Missing,
     /// Give the whole distribution of each cost, with its quantiles and its tail
     #[arg(long)]
     distribution: bool,
@@ -84,80 +73,39 @@ pub(super) struct Exact {
     #[arg(long, value_name = "COUNT", value_parser = parse::within(1, u32::MAX.into()), allow_negative_numbers = true)]
     max_in_flight: Option<u64>,
     #[command(flatten)]
-    settings: Settings,
-    #[command(flatten)]
     sweep: Sweep,
     #[command(flatten)]
-    bounds: Bounds,
-    #[command(flatten)]
-    threads: Threads,
+    limit: MaxStates,
     #[command(flatten)]
     output: PagedOutput,
 }
 
-/// `KIND=RATE`, where the rate is a decimal, a percentage or a fraction, read without rounding.
-pub(crate) fn rate(text: &str) -> Result<(Fault, RBig), String> {
-    let (fault, rate) = parse::fault(text)?;
-    let rate = rate.ok_or(format!("here a fault takes a rate; write {fault}=1/10"))?.trim();
-    let number = |text: &str| {
-        parse::real(text)
-            .and_then(|_| decimal(text.trim().trim_start_matches('+').replace('_', "").as_str()))
-    };
-    let (above, below) = rate
-        .strip_suffix('%')
-        .map(|it| (it, "100"))
-        .or(rate.split_once('/'))
-        .unwrap_or((rate, "1"));
-    let share = number(above)
-        .zip(number(below).filter(|it| *it != RBig::ZERO))
-        .map(|(above, below)| above / below);
-    let why = || {
-        format!("{rate:?} is not a probability from 0 to 1; write one such as 0.01, 1e-12 or 1/10")
-    };
-    Ok((fault, share.filter(|it| *it <= RBig::ONE).ok_or_else(why)?))
-}
-
-/// The properties that hold in the runs that were cut off too. Odds without a bound always leave some,
-/// and a check covers them.
-fn cleared(answer: &Answer, pool: &ThreadPool) -> Result<Vec<String>, Error> {
-    let Job { rules, scenario, rates, limits, .. } = &answer.job;
-    if answer.cut_off() == 0.0 || !rates.is_empty() || matches!(rules.family, Family::Actors(_)) {
-        return Ok(Vec::new());
-    }
-    let job =
-        check::Job { scenario: scenario.clone(), max_states: limits.states, ..Default::default() };
-    let part = check::run(rules, scenario.n, &job, Shard::WHOLE, *limits, pool)?;
-    Ok(part
-        .properties
-        .into_iter()
-        .filter(|it| it.verdict == Verdict::Holds)
-        .map(|it| it.name)
-        .collect())
-}
-
 impl Exact {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
-        let (limits, points) = (self.bounds.start(), self.sweep.points()?);
-        if self.export.is_some() && points.len() > 1 {
+        let names = std::slice::from_ref(&self.algorithm);
+        let sweep =
+            self.sweep.axes(&self.flags, self.faults.iter().map(|&(fault, _)| fault.into()))?;
+        let experiment = self.flags.experiment(catalog, names, self.question()?)?;
+        let mut experiment = Experiment { sweep, folder: self.witness.clone(), ..experiment };
+        experiment.limits.states = self.limit.max_states;
+        experiment.limits.in_flight = self.max_in_flight;
+        let tasks = experiment.admit()?;
+        let sizes = Vec::from_iter(tasks.questions().map(|task| task.scenario.n));
+        if self.export.is_some() && experiment.sweep.iter().any(|axis| axis.values.len() > 1) {
             refuse!(
                 "--export writes the model of one point; leave out --sweep, and give one value"
             );
+        } else if self.export.is_some() && sizes.len() > 1 {
+            refuse!("--export writes the model of one size; give one, as in -n {}", sizes[0]);
         }
-        let jobs = points.iter().map(|point| self.jobs(catalog, point, limits));
-        let jobs = jobs.collect::<Result<Vec<_>, _>>()?;
-        self.network.layout.spare(&[self.output.page(), ("--export", self.export.as_deref())])?;
+        let outputs = [self.output.page(), ("--export", self.export.as_deref())];
+        self.flags.network.layout.spare(&outputs)?;
         self.export.iter().try_for_each(|path| self.output.spare(path, "--export writes"))?;
         let draft = self.export.as_deref().map(Draft::new).transpose()?;
-        let folder = |point| self.witness.as_deref().map(|all| sweep::folder(all, point));
-        let folders: Vec<_> = points.iter().map(folder).collect();
-        folders.iter().flatten().try_for_each(|folder| Trace::prepare(folder))?;
         self.output.emit_until(|| {
-            let (mut reports, mut stop) = (Vec::new(), None);
-            for ((point, jobs), folder) in points.into_iter().zip(jobs).zip(folders) {
-                let (report, why) = self.report(jobs, folder)?;
-                reports.push((point, report));
-                stop = stop.or(why);
-            }
+            let results = options::run(tasks)?;
+            let (stop, points) = (results.error(), results.points.into_iter());
+            let reports = Vec::from_iter(points.map(|(point, sizes)| (point, self.report(sizes))));
             let export = draft.zip(reports[0].1.answers.first());
             let unsaved =
                 export.and_then(|(draft, answer)| draft.fill(|file| write_drn(answer, file)).err());
@@ -165,104 +113,45 @@ impl Exact {
         })
     }
 
-    fn schedule(&self) -> Schedule {
-        match self.schedule {
-            Scheduler::Unit => Schedule::Unit,
-            Scheduler::Any => Schedule::Any,
-        }
-    }
-
-    /// One for each size, all admitted.
-    fn jobs(&self, catalog: &Catalog, point: &Point, limits: Limits) -> Result<Vec<Job>, Error> {
-        let faults = [self.faults.clone(), sweep::faults(point, rate)?].concat();
-        let chosen =
-            self.settings.at(point).select(catalog, std::slice::from_ref(&self.algorithm))?;
-        let rules = chosen[0].configure()?.rules;
-        let sizes = self.network.sizes(match &rules.family {
-            Family::Actors(_) if rules.is_named() && faults.is_empty() => &[2, 3, 4, 5],
-            Family::Beepers(_) if self.network.layout.has_graph() => &[2, 3, 4],
-            Family::Beepers(beepers) if faults.is_empty() => match beepers.medium {
-                Medium::Ring => &[2, 5, 10],
-                _ => &[10, 100, 1_000_000],
-            },
-            _ => &[2, 3],
-        });
-        if self.export.is_some() && sizes.len() > 1 {
-            refuse!("--export writes the model of one size; give one, as in -n {}", sizes[0]);
-        }
+    fn question(&self) -> Result<Solving, Error> {
         let mut rates = BTreeMap::new();
-        for (fault, rate) in &faults {
+        for (fault, rate) in &self.faults {
             if rates.insert(*fault, rate.clone()).is_some_and(|other| other != *rate) {
                 refuse!("--fault {fault} is given two rates; give one");
             }
         }
         let Self { distribution, float, .. } = *self;
-        let wanted = Wanted {
-            distribution,
-            float,
-            witnesses: self.witness.is_some(),
-            export: self.export.is_some(),
-        };
-        let limits = Limits { in_flight: self.max_in_flight, ..limits };
-        let job = |n| {
-            let (ids, initiators) = (self.network.ids().map(<[_]>::to_vec), self.initiators.into());
-            let scenario =
-                self.missing.from(Scenario { n, ids, initiators, ..Scenario::default() });
-            let scenario = self.network.layout.apply(scenario);
-            let job = Job { scenario, rates: rates.clone(), wanted, limits, ..Job::new(&rules, n) };
-            Ok(job.admit(self.schedule()).map(|()| job)?)
-        };
-        sizes.into_iter().map(job).collect()
+        let (witnesses, export) = (self.witness.is_some(), self.export.is_some());
+        Ok(Solving {
+            scenario: self.flags.network.apply(Scenario::default()),
+            rates,
+            schedule: self.schedule.map(|scheduler| match scheduler {
+                Scheduler::Unit => Schedule::Unit,
+                Scheduler::Any => Schedule::Any,
+            }),
+            wanted: Wanted { distribution, float, witnesses, export },
+            expects_holds: self.expect.is_some(),
+        })
     }
 
-    /// The answers, and why some are missing.
-    fn report(
-        &self,
-        jobs: Vec<Job>,
-        witnesses: Option<PathBuf>,
-    ) -> Result<(ExactReport, Option<Error>), Error> {
-        let (rules, expects_holds) = (jobs[0].rules.clone(), self.expect.is_some());
-        let mut report = ExactReport {
-            rules,
-            answers: Vec::new(),
-            stops: Vec::new(),
-            expects_holds,
-            cleared: Vec::new(),
-        };
-        let (pool, schedule, mut unsaved) = (self.threads.pool(), self.schedule(), None);
-        for job in jobs {
-            let (name, n, limits) = (job.rules.name, job.scenario.n, job.limits);
-            // Smaller sizes may still be within reach.
-            if let Some((_, why)) = report.stops.iter().find(|stop| n > stop.0 || is_interrupted())
-            {
-                report.stops.push((n, why.clone()));
+    fn report(&self, sizes: Vec<Entry<Solution>>) -> ExactReport {
+        let (rules, expects_holds) = (sizes[0].rules.clone(), self.expect.is_some());
+        let (answers, stops, cleared) = Default::default();
+        let mut report = ExactReport { rules, answers, stops, expects_holds, cleared };
+        for Entry { n, attempt, .. } in sizes {
+            let Some(Solution { answer, cleared }) = attempt.answer else {
+                report.stops.extend(n.zip(attempt.error));
                 continue;
-            }
-            let job = Job { pool: pool.clone(), ..job };
-            let answer = supervise(limits, move || job.answer(schedule).map_err(Error::from));
-            match answer.unwrap_or_else(|limit| Err(limit.outlasted(name, n))) {
-                Ok(mut answer) => {
-                    let saved = witnesses.as_deref().map(|folder| answer.save_witnesses(folder));
-                    unsaved = unsaved.or(saved.and_then(Result::err));
-                    if expects_holds {
-                        report
-                            .cleared
-                            .extend(cleared(&answer, &pool)?.into_iter().map(|it| (n, it)));
-                    }
-                    report.answers.push(answer);
-                }
-                Err(why @ Error::OutOfReach(_)) => report.stops.push((n, why)),
-                Err(error) => return Err(error),
-            }
+            };
+            report.cleared.extend(cleared.into_iter().map(|name| (answer.job.scenario.n, name)));
+            report.answers.push(answer);
         }
-        drop(pool);
-        if report.answers.iter().map(|it| it.solved.caveats.in_fractions).sum::<Duration>() > SLOW {
+        let in_fractions = report.answers.iter().map(|answer| answer.solved.caveats.in_fractions);
+        if in_fractions.sum::<Duration>() > SLOW {
             super::warn(
                 "computing with fractions was slow; --float is quicker, and bounds its error",
             );
         }
-        let least = report.stops.iter().min_by_key(|stop| stop.0);
-        let stop = unsaved.or(least.map(|stop| stop.1.clone()));
-        Ok((report, stop))
+        report
     }
 }

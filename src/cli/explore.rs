@@ -1,7 +1,7 @@
 //! `hustings explore`.
 
-use super::options::{Network, Settings};
-use super::question::Question;
+use super::options::{NetworkFlags, Settings};
+use super::search::SearchFlags;
 use crate::catalog::Catalog;
 use crate::check::{self, Admitted, Ending, Job, Part, Stated};
 use crate::error::{Error, refuse};
@@ -40,9 +40,9 @@ pub(super) struct Explore {
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     #[command(flatten)]
-    network: Network,
+    network: NetworkFlags,
     #[command(flatten)]
-    question: Question,
+    search: SearchFlags,
     #[command(flatten)]
     settings: Settings,
     /// The port on 127.0.0.1, or 0 for any free one
@@ -163,8 +163,8 @@ impl Explore {
             return Ok((rules, job, Some(Recorded { trace, is_current })));
         }
         let rules = self.settings.select(catalog, self.algorithm.as_slice())?[0].configure()?.rules;
-        let job = self.question.job(&self.network)?;
-        let [n] = self.network.sizes(&[3])[..] else {
+        let job = self.search.job(&self.network)?;
+        let [n] = crate::experiment::sizes(self.network.sizes(), &job.scenario, &[3])[..] else {
             refuse!("the explorer shows one network; give -n a single size");
         };
         let Admitted { job, rules, .. } = job.admit(&rules, n)?;

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, refuse, spelling, suggest};
 use crate::files::is_same;
-use crate::network::{MAX_LISTED, Orientation, Scenario, Shape};
+use crate::network::{Orientation, Scenario, Shape};
 use crate::stored::edge_list;
 use std::path::{Path, PathBuf};
 
@@ -35,26 +35,9 @@ impl Layout {
         Ok(())
     }
 
-    fn shape(&self) -> Option<&Shape> {
-        self.graph.as_ref().map(|spec| &spec.0)
-    }
-
-    /// The number of nodes, where the graph fixes it, or else the `usual` sizes if it can have them.
-    pub fn sizes(&self, usual: &[u64]) -> Vec<u64> {
-        match self.shape() {
-            Some(Shape::Given(graph)) => vec![graph.n() as u64],
-            Some(Shape::All) if usual.iter().any(|&n| n > MAX_LISTED) => (2..=6).collect(),
-            _ => usual.to_vec(),
-        }
-    }
-
-    pub fn has_graph(&self) -> bool {
-        self.graph.is_some()
-    }
-
     pub fn apply<A>(&self, scenario: Scenario<A>) -> Scenario<A> {
         let orientation = if self.unoriented { Orientation::Any } else { Orientation::Shared };
-        Scenario { shape: self.shape().cloned(), orientation, ..scenario }
+        Scenario { shape: self.graph.clone().map(|spec| spec.0), orientation, ..scenario }
     }
 }
 

@@ -1,10 +1,9 @@
 //! The whole command line, for the built-in algorithms or your own.
 
 mod check;
-mod delay;
 mod estimate;
 mod estimate_from;
-pub(crate) mod exact;
+mod exact;
 mod explore;
 mod graph;
 mod help;
@@ -13,15 +12,13 @@ mod list;
 mod merge;
 mod options;
 mod output;
-pub(crate) mod parse;
-mod question;
 mod replay;
 mod reproduce;
-pub(crate) mod sampling;
+mod sampling;
+mod search;
 mod signals;
 mod simulate;
 mod survey;
-pub(crate) mod sweep;
 
 use crate::catalog::Catalog;
 use crate::error::Error;

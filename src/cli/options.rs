@@ -2,16 +2,20 @@
 
 use super::graph::Layout;
 pub(super) use super::output::Output;
-use super::parse::{self, Ids, Sizes};
-use crate::catalog::{Algorithm, Catalog, Configured};
-use crate::error::{Error, refuse, suggest};
+use crate::catalog::{Algorithm, Catalog, with_params};
+use crate::error::{Error, refuse, spelling};
+use crate::experiment::{Experiment, Question, Results, Tasks};
 use crate::meter::Limits;
-use crate::protocol::Identity;
+use crate::network::{Aimed, Scenario};
+use crate::parse::{self, Cut, Ids, Sizes};
+use crate::protocol::MAX_COUNTED_NODES;
 use crate::simulate::USUAL_SEED;
-use crate::work::ThreadPool;
+use crate::sweep::{Axis, FAULT};
+use crate::work::{Progress, ThreadPool};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 #[derive(clap::Args)]
 pub(super) struct Settings {
@@ -21,11 +25,6 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    /// The [selected](Self::select) algorithms, ready for the engines.
-    pub fn configure(&self, catalog: &Catalog, names: &[String]) -> Result<Vec<Configured>, Error> {
-        self.select(catalog, names)?.iter().map(Algorithm::configure).collect()
-    }
-
     /// The algorithms that `names` names, each once, or else the usual ones; with the parameters.
     pub fn select(&self, catalog: &Catalog, names: &[String]) -> Result<Vec<Algorithm>, Error> {
         let mut chosen =
@@ -39,79 +38,64 @@ impl Settings {
             refuse!("the catalog is empty; add an algorithm with Catalog::with");
         }
         for (at, (key, value)) in self.params.iter().enumerate() {
-            if chosen.iter().all(|algorithm| algorithm.parameter(key).is_none()) {
-                let names: Vec<_> = chosen.iter().map(|algorithm| algorithm.about.name).collect();
-                let known =
-                    chosen.iter().flat_map(|algorithm| algorithm.declared).map(|it| it.name);
-                refuse!(
-                    "{key} is not a parameter of {}; {}",
-                    names.join(" or "),
-                    suggest(key, known)
-                );
-            } else if self.params[..at].iter().any(|(other, was)| other == key && was != value) {
+            if self.params[..at].iter().any(|(other, was)| other == key && was != value) {
                 refuse!("--param {key} is given two values; give one");
             }
         }
-        let set = |algorithm: Algorithm, (key, value): &(String, String)| match algorithm
-            .parameter(key)
-        {
-            Some(_) => algorithm.param(key, value),
-            None => algorithm,
-        };
-        Ok(chosen
-            .into_iter()
-            .map(|algorithm| self.params.iter().fold(algorithm.clone(), set))
-            .collect())
+        with_params(&Vec::from_iter(chosen.into_iter().cloned()), &self.params)
     }
 }
 
-// clap leaves the group of a struct empty once that flattens another.
+/// The flags about the network that every engine takes.
 #[derive(clap::Args)]
-#[group(args = ["n", "ids", "graph", "unoriented"])]
-pub(super) struct Network {
+pub(super) struct NetworkFlags {
     /// Network sizes: 5, 2..6 (inclusive), 10..200:10, or 10,100,1e6
     #[arg(short, value_name = "SIZES", value_parser = parse::sizes, allow_negative_numbers = true)]
-    pub n: Option<Sizes>,
+    n: Option<Sizes>,
     /// Fix one ring's identities, and with them n: 3,7,1,5,2
     #[arg(long, value_parser = parse::ids)]
     ids: Option<Ids>,
     #[command(flatten)]
     pub layout: Layout,
+    /// Let only this many nodes start by themselves, in any seats; a message wakes the others
+    #[arg(long, value_name = "COUNT", value_parser = parse::within(1, MAX_COUNTED_NODES), allow_negative_numbers = true)]
+    initiators: Option<u64>,
+    /// Remove the link between two seats for the whole run, or with I-to-J one direction of it; seats count from 0, and one end may be `all`
+    #[arg(long = "cut", value_name = "I-J", value_parser = parse::cut, value_delimiter = ',')]
+    cuts: Vec<Cut>,
+    /// Keep the node in this seat down from the first
+    #[arg(long, value_name = "I", value_parser = parse::seat, value_delimiter = ',', allow_negative_numbers = true)]
+    dead: Vec<u32>,
 }
 
-impl Network {
-    /// The sizes that `-n`, `--ids` or an edge list gives, or else the `usual` ones.
-    pub fn sizes(&self, usual: &[u64]) -> Vec<u64> {
-        match (&self.n, self.ids()) {
-            (Some(Sizes(sizes)), _) => sizes.clone(),
-            (None, Some(ids)) => vec![ids.len() as u64],
-            (None, None) => self.layout.sizes(usual),
+impl NetworkFlags {
+    pub fn sizes(&self) -> Option<&[u64]> {
+        self.n.as_ref().map(|Sizes(sizes)| sizes.as_slice())
+    }
+
+    pub fn apply<A>(&self, mut scenario: Scenario<A>) -> Scenario<A> {
+        for &Cut { from, to, is_one_way } in &self.cuts {
+            match is_one_way {
+                true => scenario.links.cut_one_way(from, to),
+                false => scenario.links.cut(from, to),
+            }
+        }
+        Scenario {
+            ids: self.ids.clone().map(|Ids(ids)| ids),
+            initiators: self.initiators.into(),
+            dead: self.dead.iter().copied().collect(),
+            ..self.layout.apply(scenario)
         }
     }
-
-    pub fn ids(&self) -> Option<&[Identity]> {
-        self.ids.as_ref().map(|Ids(ids)| ids.as_slice())
-    }
 }
 
+/// The flags that every experiment takes.
 #[derive(clap::Args)]
-pub(super) struct Bounds {
-    /// Give up after this many states, for each algorithm and size
-    #[arg(long, value_name = "COUNT", value_parser = parse::within(1, u64::MAX), allow_negative_numbers = true)]
-    max_states: Option<u64>,
+pub(super) struct ExperimentFlags {
     #[command(flatten)]
-    resources: Resources,
-}
-
-impl Bounds {
-    /// The limits, with the clock started now.
-    pub fn start(&self) -> Limits {
-        Limits { states: self.max_states, ..self.resources.start() }
-    }
-}
-
-#[derive(clap::Args)]
-pub(super) struct Resources {
+    pub network: NetworkFlags,
+    #[command(flatten)]
+    pub settings: Settings,
     /// Give up before using this much memory, such as 500MB or 4GiB [default: half of what the
     /// machine, a control group or ulimit allows]
     #[arg(long, value_name = "SIZE", value_parser = parse::memory)]
@@ -119,13 +103,77 @@ pub(super) struct Resources {
     /// Give up after this long in all
     #[arg(long, value_name = "SECONDS", value_parser = parse::seconds, allow_negative_numbers = true)]
     timeout: Option<Duration>,
+    #[command(flatten)]
+    threads: Threads,
 }
 
-impl Resources {
-    /// The limits, with the clock started now.
-    pub fn start(&self) -> Limits {
-        let deadline = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        Limits { states: None, memory: self.max_memory, deadline, ..Limits::default() }
+impl ExperimentFlags {
+    /// Puts a `question` to the algorithms that `names` names, or else to the usual ones.
+    pub fn experiment<Q: Question>(
+        &self,
+        catalog: &Catalog,
+        names: &[String],
+        question: Q,
+    ) -> Result<Experiment<Q>, Error> {
+        Ok(Experiment {
+            sizes: self.network.sizes().map(<[_]>::to_vec),
+            limits: Limits { memory: self.max_memory, ..Limits::default() },
+            timeout: self.timeout,
+            threads: self.threads.count(),
+            ..Experiment::new(self.settings.select(catalog, names)?, question)
+        })
+    }
+}
+
+/// Runs tasks with a progress bar, once it is known that their traces can be saved.
+pub(super) fn run<Q: Question>(tasks: Tasks<Q>) -> Result<Results<Q::Answer>, Error> {
+    tasks.prepare_folders()?;
+    tasks.run(progress_bar())
+}
+
+#[derive(clap::Args)]
+pub(super) struct Sweep {
+    /// Repeat the work for each value of a parameter, or of fault.KIND: 5,10,20, or 5..20:5;
+    /// repeated, it makes a grid
+    #[arg(long = "sweep", value_name = "KEY=VALUES", value_parser = parse::sweep::axis)]
+    axes: Vec<Axis>,
+}
+
+impl Sweep {
+    /// The axes, unless one would override a `--param` or one of the given `faults`.
+    pub fn axes(
+        &self,
+        flags: &ExperimentFlags,
+        faults: impl Iterator<Item = Aimed>,
+    ) -> Result<Vec<Axis>, Error> {
+        let params = flags.settings.params.iter().map(|(key, _)| ("--param", key.clone()));
+        for (flag, key) in params.chain(faults.map(|fault| ("--fault", format!("{FAULT}{fault}"))))
+        {
+            if self.axes.iter().any(|axis| axis.key == key) {
+                refuse!("{key} is given twice, by {flag} and by --sweep; leave one out");
+            }
+        }
+        Ok(self.axes.clone())
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct MaxStates {
+    /// Give up after this many states, for each algorithm and size
+    #[arg(long, value_name = "COUNT", value_parser = parse::within(1, u64::MAX), allow_negative_numbers = true)]
+    pub max_states: Option<u64>,
+}
+
+#[derive(Clone, clap::Args)]
+pub(super) struct Properties {
+    /// Judge this property, and not all: one of the model's own, or any built-in one
+    #[arg(long = "property", value_name = "NAME", value_delimiter = ',')]
+    properties: Vec<String>,
+}
+
+impl Properties {
+    pub fn names(&self) -> Vec<String> {
+        Vec::from_iter(BTreeSet::from_iter(self.properties.iter().map(|name| spelling(name))))
     }
 }
 
@@ -144,24 +192,30 @@ pub(super) struct Threads {
 }
 
 impl Threads {
-    /// The threads, with a progress bar on a terminal. Drop the pool before printing: that clears it.
-    pub fn pool(&self) -> ThreadPool {
-        let style =
-            ProgressStyle::with_template("{msg} {wide_bar} {percent}%").expect("it is well formed");
-        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-        let is_shown = !bar.is_hidden();
-        let show = move |label: &str, done, total| {
-            if bar.message() != label {
-                bar.set_message(label.to_owned());
-            }
-            bar.update(|state| {
-                state.set_len(total);
-                state.set_pos(done);
-            });
-        };
-        ThreadPool {
-            threads: self.threads.map(|threads| threads as usize),
-            progress: is_shown.then(|| Arc::new(show) as _),
-        }
+    fn count(&self) -> Option<usize> {
+        self.threads.map(|threads| threads as usize)
     }
+
+    /// The threads, with a progress bar.
+    pub fn pool(&self) -> ThreadPool {
+        ThreadPool { threads: self.count(), progress: progress_bar() }
+    }
+}
+
+/// A bar, on a terminal. Drop it before printing: that clears it.
+fn progress_bar() -> Option<Progress> {
+    let style =
+        ProgressStyle::with_template("{msg} {wide_bar} {percent}%").expect("it is well formed");
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let is_shown = !bar.is_hidden();
+    let show = move |label: &str, done, total| {
+        if bar.message() != label {
+            bar.set_message(label.to_owned());
+        }
+        bar.update(|state| {
+            state.set_len(total);
+            state.set_pos(done);
+        });
+    };
+    is_shown.then(|| Arc::new(show) as _)
 }

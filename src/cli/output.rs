@@ -11,27 +11,6 @@ pub(super) struct Output {
     pub format: Format,
 }
 
-/// The results before the first that is out of reach or comes after Ctrl-C, and why they end there.
-/// With no result to keep, that reason is the error.
-pub(super) fn until_stopped<T>(
-    results: impl IntoIterator<Item = Result<T, Error>>,
-) -> Result<(Vec<T>, Option<Error>), Error> {
-    let mut finished = Vec::new();
-    for result in results {
-        match result {
-            Ok(result) => finished.push(result),
-            Err(stop @ Error::OutOfReach(_)) if !finished.is_empty() => {
-                return Ok((finished, Some(stop)));
-            }
-            Err(error) => return Err(error),
-        }
-        if meter::is_interrupted() {
-            break;
-        }
-    }
-    Ok((finished, None))
-}
-
 /// Why the results are not all that was asked for, if they are not.
 pub(super) fn or_interrupt(stop: Option<Error>) -> Option<Error> {
     let words = || format!("{} stopped the command before it was done", Limit::Interrupt.flag());

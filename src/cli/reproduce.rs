@@ -2,8 +2,8 @@
 
 use super::html::PagedOutput;
 use super::options::{Seed, Threads};
-use super::parse;
 use crate::error::{Error, refuse, spelling, suggest};
+use crate::parse;
 use crate::report::{Outcome, Reproductions};
 use crate::reproduce::{PAPERS, Reproduction};
 

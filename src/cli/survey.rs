@@ -3,9 +3,9 @@
 use super::graph::Layout;
 use super::html::PagedOutput;
 use super::options::{Seed, Settings, Threads};
-use super::output::until_stopped;
 use crate::catalog::Catalog;
 use crate::error::Error;
+use crate::meter::is_interrupted;
 use crate::report::{Outcome, Profiles};
 use crate::simulate::Job;
 use crate::survey::Profile;
@@ -51,8 +51,17 @@ impl Survey {
         for algorithm in &algorithms {
             plan.admit(&algorithm.configure()?.rules)?;
         }
-        let profiles = algorithms.iter().map(|algorithm| Profile::of(algorithm, &plan, &pool));
-        let (mut profiles, stop) = until_stopped(profiles)?;
+        let (mut profiles, mut stop) = (Vec::new(), None);
+        for algorithm in &algorithms {
+            match Profile::of(algorithm, &plan, &pool) {
+                Ok(profile) => profiles.push(profile),
+                Err(limit @ Error::OutOfReach(_)) if !profiles.is_empty() => stop = Some(limit),
+                Err(error) => return Err(error),
+            }
+            if stop.is_some() || is_interrupted() {
+                break;
+            }
+        }
         if self.all {
             profiles.sort_by(|a, b| a.messages().total_cmp(&b.messages()));
         }

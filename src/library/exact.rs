@@ -1,31 +1,19 @@
 //! Exact costs, from a test.
 
 use crate::catalog::Algorithm;
-use crate::cli::{exact::rate, sweep};
 use crate::error::Error;
-use crate::exact::{Costs, ExactCosts, ExactRange, Job, Schedule, Wanted, decimal};
-use crate::meter::Limits;
-use crate::network::{Orientation, Scenario, Shape};
-use crate::protocol::{Fault, Identity};
-use crate::sweep::Point;
-use crate::trace::Trace;
-use crate::work::ThreadPool;
+use crate::exact::{Costs, ExactCosts, ExactRange, Schedule, decimal};
+use crate::experiment::{Experiment, Solving};
+use crate::network::Scenario;
+use crate::protocol::Fault;
 use dashu_ratio::RBig;
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// The exact costs of an algorithm on one size of network, yet to be computed.
 /// [`Algorithm::exact`] makes one.
 #[derive(Clone, Debug)]
 #[must_use = "nothing is computed until `run` is called"]
-pub struct Exact {
-    algorithm: Algorithm,
-    scenario: Scenario,
-    rates: BTreeMap<Fault, RBig>,
-    wanted: Wanted,
-    witnesses: Option<PathBuf>,
-    limits: Limits,
-}
+pub struct Exact(pub(super) Experiment<Solving>);
 
 impl Algorithm {
     /// The expected costs on `n` nodes, over all arrangements of identities and all coins.
@@ -39,22 +27,18 @@ impl Algorithm {
     /// # Ok::<(), hustings::Error>(())
     /// ```
     pub fn exact(&self, n: u64) -> Exact {
-        let (rates, wanted, witnesses, limits) = Default::default();
-        let scenario = Scenario { n, ..Scenario::default() };
-        Exact { algorithm: self.clone(), scenario, rates, wanted, witnesses, limits }
+        Exact(Experiment::of(self, [n], Solving::default()))
     }
 }
 
 impl Exact {
-    /// Fixes the identities, by seat. There must be n of them.
-    pub fn ids(mut self, ids: impl IntoIterator<Item = Identity>) -> Self {
-        self.scenario.ids = Some(ids.into_iter().collect());
-        self
+    pub(super) fn scenario(&mut self) -> &mut Scenario {
+        &mut self.0.question.scenario
     }
 
-    /// Lets only `count` nodes start by themselves. Every choice of them is equally likely.
-    pub fn initiators(mut self, count: u64) -> Self {
-        self.scenario.initiators = Some(count).into();
+    /// Lets every hop take one pip, even if the model declares that a message takes longer.
+    pub fn synchronous(mut self) -> Self {
+        self.0.question.schedule = Some(Schedule::Unit);
         self
     }
 
@@ -83,61 +67,32 @@ impl Exact {
 
     /// What is no number is refused with the rates that are no probability.
     fn rate(mut self, fault: Fault, rate: Option<RBig>) -> Self {
-        self.rates.insert(fault, rate.unwrap_or(RBig::NEG_ONE));
-        self
-    }
-
-    /// Runs on a graph, or on any one of [`Shape::All`], which are equally likely.
-    pub fn graph(mut self, shape: impl Into<Shape>) -> Self {
-        self.scenario.shape = Some(shape.into());
-        self
-    }
-
-    /// Swaps the left and right of each node of a two-way ring with probability 1/2.
-    pub fn unoriented(mut self) -> Self {
-        self.scenario.orientation = Orientation::Any;
-        self
-    }
-
-    /// Removes the link between two seats for the whole run.
-    pub fn cut(mut self, a: u32, b: u32) -> Self {
-        self.scenario.links.cut(a, b);
-        self
-    }
-
-    /// Keeps the node in a seat down from the first.
-    pub fn dead(mut self, seat: u32) -> Self {
-        self.scenario.dead.insert(seat);
+        self.0.question.rates.insert(fault, rate.unwrap_or(RBig::NEG_ONE));
         self
     }
 
     /// Computes the [distribution](crate::ExactCost::distribution) of each cost too.
     pub fn distribution(mut self) -> Self {
-        self.wanted.distribution = true;
+        self.0.question.wanted.distribution = true;
         self
     }
 
     /// Computes in floating point, with a bound on the [error](crate::ExactCost::error).
     pub fn float(mut self) -> Self {
-        self.wanted.float = true;
+        self.0.question.wanted.float = true;
         self
     }
 
     /// Saves a run with the fewest messages and one with the most, as traces in this folder.
     pub fn witness(mut self, folder: impl Into<PathBuf>) -> Self {
-        (self.wanted.witnesses, self.witnesses) = (true, Some(folder.into()));
+        (self.0.question.wanted.witnesses, self.0.folder) = (true, Some(folder.into()));
         self
     }
 
     /// Gives up when more messages than this wait in one channel. By default that is 256, or 4n.
     pub fn max_in_flight(mut self, count: u64) -> Self {
-        self.limits.in_flight = Some(count);
+        self.0.limits.in_flight = Some(count);
         self
-    }
-
-    /// Gives up after this many states. In any case it does before half the machine's memory is used.
-    pub fn max_states(self, states: u64) -> Self {
-        Self { limits: Limits { states: Some(states), ..self.limits }, ..self }
     }
 
     /// Computes the costs, and the probability that each property breaks, when every hop takes one pip.
@@ -147,10 +102,7 @@ impl Exact {
     /// [`Error::OutOfReach`] at a limit, [`Error::Misbehaviour`] if the model breaks a rule, and
     /// [`Error::Input`] for a network that the algorithm cannot have, or odds drawn at random.
     pub fn run(&self) -> Result<ExactCosts, Error> {
-        match self.solve(Schedule::Unit)? {
-            Costs::Unit(costs) => Ok(*costs),
-            Costs::Any(_) => unreachable!("the costs are those of the schedule"),
-        }
+        Ok(unit_costs(&self.0)?.remove(0))
     }
 
     /// Computes the same at each value of a parameter or a rate, written as for `--sweep`.
@@ -164,14 +116,7 @@ impl Exact {
     /// # Ok::<(), hustings::Error>(())
     /// ```
     pub fn sweep(&self, values: &str) -> Result<Vec<ExactCosts>, Error> {
-        let at = |point: &Point| {
-            let mut exact = self.clone();
-            exact.algorithm = exact.algorithm.at(point);
-            exact.rates.extend(sweep::faults(point, rate)?);
-            exact.witnesses = exact.witnesses.map(|folder| sweep::folder(&folder, point));
-            exact.run()
-        };
-        super::points(values)?.iter().map(at).collect()
+        unit_costs(&self.0.swept(values))
     }
 
     /// Computes the messages over all schedulers. It fails as [`run`](Self::run) does, and for a
@@ -185,19 +130,21 @@ impl Exact {
     /// # Ok::<(), hustings::Error>(())
     /// ```
     pub fn run_any_schedule(&self) -> Result<ExactRange, Error> {
-        match self.solve(Schedule::Any)? {
-            Costs::Any(range) => Ok(*range),
-            Costs::Unit(_) => unreachable!("the costs are those of the schedule"),
+        let mut experiment = self.0.clone();
+        experiment.question.schedule = Some(Schedule::Any);
+        match solve(&experiment)?.next() {
+            Some(Costs::Any(range)) => Ok(*range),
+            _ => unreachable!("the costs are those of the schedule"),
         }
     }
+}
 
-    fn solve(&self, schedule: Schedule) -> Result<Costs, Error> {
-        let Self { algorithm, scenario, rates, wanted, witnesses, limits } = self.clone();
-        let rules = algorithm.configure()?.rules;
-        witnesses.as_deref().map(Trace::prepare).transpose()?;
-        let job = Job { rules, scenario, rates, wanted, limits, pool: ThreadPool::default() };
-        let mut answer = job.answer(schedule)?;
-        witnesses.map(|folder| answer.save_witnesses(&folder)).transpose()?;
-        Ok(answer.solved.costs)
-    }
+fn solve(experiment: &Experiment<Solving>) -> Result<impl Iterator<Item = Costs>, Error> {
+    let tasks = experiment.admit()?;
+    tasks.prepare_folders()?;
+    Ok(tasks.run(None)?.complete()?.into_iter().map(|solution| solution.answer.solved.costs))
+}
+
+fn unit_costs(experiment: &Experiment<Solving>) -> Result<Vec<ExactCosts>, Error> {
+    Ok(solve(experiment)?.filter_map(|costs| costs.unit().cloned()).collect())
 }

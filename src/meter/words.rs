@@ -16,14 +16,10 @@ impl Limit {
     }
 
     /// The error for work on an algorithm that was given up, as it outlasted this limit.
-    pub fn outlasted(self, algorithm: &str, n: u64) -> Error {
-        self.outlasted_by(&format!("{algorithm} at n = {n}"))
-    }
-
-    /// The same, for any `work`.
-    pub fn outlasted_by(self, work: &str) -> Error {
+    pub fn outlasted(self, algorithm: &str, n: Option<u64>) -> Error {
+        let size = n.map_or(String::new(), |n| format!(" at n = {n}"));
         Error::OutOfReach(format!(
-            "{work} did not stop for {}, and was given up; see that none of its \
+            "{algorithm}{size} did not stop for {}, and was given up; see that none of its \
              handlers or properties loops for ever",
             self.flag()
         ))

@@ -12,6 +12,7 @@ mod environment;
 pub(crate) mod faults;
 mod handlers;
 mod links;
+pub(crate) mod notation;
 mod scenario;
 mod serving;
 mod shape;

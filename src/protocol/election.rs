@@ -29,7 +29,7 @@ pub enum Service {
     Fallible,
 }
 
-/// The network that an algorithm is meant for, which `check` takes unless it is given another.
+/// The network that an algorithm is meant for, which every engine takes unless it is given another.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Synchrony {

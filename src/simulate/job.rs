@@ -3,8 +3,9 @@
 use super::{Failure, Incident, Objection, Scripted, Target};
 use crate::meter::Limits;
 use crate::network::faults::Effect;
-use crate::network::{Cause, Delay, Links, Refusal, Scenario};
-use crate::protocol::{Family, Fault, MAX_NODES, Mask, Medium, Rules};
+use crate::network::timing::FOR_EVER;
+use crate::network::{Cause, Delay, Refusal, Scenario};
+use crate::protocol::{Family, Fault, MAX_NODES, Mask, Medium, Rules, Synchrony};
 use crate::work::Shard;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -67,15 +68,23 @@ pub(crate) struct Job {
     pub keeps_trials: bool,
 }
 
+/// How long a model says that a message takes. Where its range has no end no even draw exists, and
+/// the least delay is taken.
+pub(super) fn declared_delay(rules: &Rules) -> Delay {
+    let Family::Actors(actors) = &rules.family else { return Delay::Unit };
+    match actors.synchrony {
+        Synchrony::BoundedDelay(1, 1 | FOR_EVER) => Delay::Unit,
+        Synchrony::BoundedDelay(least, FOR_EVER) => Delay::Uniform(least, least),
+        Synchrony::BoundedDelay(least, most) => Delay::Uniform(least, most),
+        _ => Delay::Unit,
+    }
+}
+
 impl Job {
     /// A job with every default.
     pub fn new(n: u64) -> Self {
         Self {
-            scenario: Scenario {
-                n,
-                links: Links::delayed(Some(Delay::Unit)),
-                ..Scenario::default()
-            },
+            scenario: Scenario { n, ..Scenario::default() },
             outages: BTreeMap::new(),
             duration: None,
             script: Vec::new(),
@@ -118,12 +127,20 @@ impl Job {
         }
     }
 
+    /// The same job with the delay that the model declares, unless the user has named one.
+    pub(super) fn with_declared_delay(&self, rules: &Rules) -> Self {
+        self.clone().delayed(self.scenario.links.delay.unwrap_or(declared_delay(rules)))
+    }
+
     pub fn delay(&self) -> Delay {
         if let Some(delay) = self.scenario.links.delay { delay } else { Delay::Unit }
     }
 
     /// Refuses a job that makes no sense for this algorithm.
     pub fn admit(&self, rules: &Rules) -> Result<(), Failure> {
+        if self.scenario.links.delay.is_none() {
+            return self.with_declared_delay(rules).admit(rules);
+        }
         let (refused, n) = (|why| Cause::Refused(rules.name, why), self.scenario.n);
         self.scenario.admit(rules)?;
         self.wanted(&rules.including(&self.properties))?;

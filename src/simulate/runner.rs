@@ -26,7 +26,7 @@ impl Setting {
         job.admit(rules)?;
         let rules = rules.including(&job.properties);
         let (wanted, meter) = (job.wanted(&rules)?, Meter::start(job.limits));
-        let (mut job, mut graphs) = (job.clone(), Vec::new());
+        let (mut job, mut graphs) = (job.with_declared_delay(&rules), Vec::new());
         job.scenario.settle(&rules);
         if let Scenario { n, shape: Some(ref shape), .. } = job.scenario {
             let stopped = |limit| Failure::Stopped(rules.name, n, Obstacle::Limit(limit));

@@ -2,7 +2,7 @@
 
 use super::sample::{Bin, Sample};
 use super::tally::{LongTally, Named, Tally};
-use super::{Job, Part, Trials};
+use super::{Delay, Job, Part, Trials};
 use crate::network::timing::FULL_DRIFT;
 use crate::protocol::Rules;
 use crate::stored::shape::Layout;
@@ -47,6 +47,8 @@ impl Job {
                 script: self.script.iter().map(ToString::to_string).collect(),
                 properties: self.properties.clone(),
                 max_in_flight: self.max_in_flight,
+                declared_delay: Some(super::job::declared_delay(rules))
+                    .filter(|delay| ![Delay::Unit, self.delay()].contains(delay)),
             },
             distribution: self.distribution,
         }

@@ -70,6 +70,9 @@ pub(crate) struct Options {
     pub properties: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub max_in_flight: Option<u64>,
+    /// The range that the model declares, if the runs had another delay.
+    #[serde(skip_serializing_if = "is_default")]
+    pub declared_delay: Option<Delay>,
 }
 
 #[derive(Deserialize, Serialize)]

@@ -27,7 +27,8 @@ impl Measurement {
             None => format!("{fault}={rate:?}"),
         };
         flags.extend(options.layout.clone().apply(Scenario::<f64>::default()).layout_flags());
-        flags.extend((self.delay != Delay::Unit).then(|| ("delay", self.delay.to_string())));
+        let names_delay = self.delay != Delay::Unit || options.declared_delay.is_some();
+        flags.extend(names_delay.then(|| ("delay", self.delay.to_string())));
         flags.extend(self.initiators.map(|count| ("initiators", count.to_string())));
         flags.extend(self.faults.iter().map(|it| ("fault", rate(it))));
         flags.extend(options.cuts.iter().map(|(a, b)| ("cut", format!("{a}-{b}"))));

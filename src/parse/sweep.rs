@@ -1,54 +1,8 @@
-//! `--sweep`, which `check`, `exact` and `simulate` share.
+//! The values of `--sweep`.
 
-use super::options::Settings;
-use super::parse;
-use crate::error::Error;
-use crate::sweep::{self, Axis, FAULT, MAX_POINTS, Point};
+use crate::parse;
+use crate::sweep::{Axis, FAULT, MAX_POINTS};
 use indexmap::IndexSet;
-use std::path::{Path, PathBuf};
-
-#[derive(Clone, clap::Args)]
-pub(super) struct Sweep {
-    /// Repeat the work for each value of a parameter, or of fault.KIND: 5,10,20, or 5..20:5;
-    /// repeated, it makes a grid
-    #[arg(long = "sweep", value_name = "KEY=VALUES", value_parser = axis)]
-    axes: Vec<Axis>,
-}
-
-impl Sweep {
-    pub fn points(&self) -> Result<Vec<Point>, Error> {
-        sweep::grid(&self.axes)
-    }
-}
-
-impl Settings {
-    /// These parameters, and those of a point.
-    pub fn at(&self, point: &Point) -> Self {
-        Self { params: self.params.iter().cloned().chain(point.params()).collect() }
-    }
-}
-
-/// A point's faults, each as the command's own `--fault` would `read` it.
-pub(crate) fn faults<T>(
-    point: &Point,
-    read: impl Fn(&str) -> Result<T, String>,
-) -> Result<Vec<T>, Error> {
-    let fault = |(kind, amount)| {
-        let wrong = |why| Error::Input(format!("--sweep {FAULT}{kind}={amount}: {why}"));
-        read(&format!("{kind}={amount}")).map_err(wrong)
-    };
-    point.faults().map(fault).collect()
-}
-
-/// The folder for one point's files. What some system forbids in a name is written as in a URL.
-pub(crate) fn folder(all: &Path, point: &Point) -> PathBuf {
-    let escaped = |byte: u8| match byte.is_ascii_alphanumeric() || b"=.-_".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
-    let name = |(key, value)| format!("{key}={value}").bytes().map(escaped).collect::<String>();
-    point.0.iter().map(name).fold(all.to_owned(), |folder, name| folder.join(name))
-}
 
 /// The values of `A..B:STEP`, which are worked out in decimals and so never rounded. Whatever
 /// follows the step, as a fault's duration does, follows each value.

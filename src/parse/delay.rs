@@ -1,33 +1,15 @@
-//! Delays, as people type them and as files hold them.
+//! The values of `--delay`.
 
-use super::parse::{self, real, times};
 use crate::error::{Error, refuse};
+pub(crate) use crate::network::notation::delay;
+use crate::network::notation::read;
 use crate::network::{Delay, DelayFlaw};
 use crate::network::{GroupDelay, Links};
+use crate::parse;
 use std::collections::BTreeSet;
 
-/// `unit`, `exp:MEAN`, or a range with or without `uniform:`. One number is a range of one pip,
-/// and `inf` stands for `u64::MAX`.
-fn read(text: &str, forms: &str) -> Result<Delay, String> {
-    let text = text.trim().to_lowercase();
-    let range = |text: &str| times(text).map(|(least, most)| Delay::Uniform(least, most));
-    match text.split_once(':').map(|(kind, rest)| (kind.trim_end(), rest)) {
-        None if text == "unit" => Ok(Delay::Unit),
-        None if text.starts_with(|c: char| c.is_ascii_digit()) => range(&text),
-        Some(("uniform", rest)) if rest.contains("..") => range(rest),
-        Some(("exp" | "exponential", mean)) => Ok(Delay::Exponential(real(mean).ok_or(forms)?)),
-        _ => Err(forms.to_owned()),
-    }
-}
-
-/// A distribution to draw delays from.
-pub(super) fn delay(text: &str) -> Result<Delay, String> {
-    let delay = read(text, "write unit, uniform:A..B or exp:MEAN, as in uniform:1..10")?;
-    delay.flaw().map_or(Ok(delay), |flaw| Err(flaw.to_string()))
-}
-
 /// The least and the greatest delay of a search. `u64::MAX` stands for no bound.
-pub(super) fn bounds(text: &str) -> Result<(u64, u64), String> {
+pub(crate) fn bounds(text: &str) -> Result<(u64, u64), String> {
     const FORMS: &str = "write the least and the greatest delay, as in 1..10, 5ms..10ms or 1..inf";
     let delay = read(text, FORMS)?;
     match (delay, delay.flaw()) {
@@ -39,10 +21,10 @@ pub(super) fn bounds(text: &str) -> Result<(u64, u64), String> {
 }
 
 /// A value of `--delay`: a delay, and the two groups of seats between which it holds, if not all.
-pub(super) type OnLinks<D> = (Option<[BTreeSet<u32>; 2]>, D);
+pub(crate) type OnLinks<D> = (Option<[BTreeSet<u32>; 2]>, D);
 
 /// Makes a parser of delays take `SEATS-SEATS=` before one.
-pub(super) fn on_links<D>(
+pub(crate) fn on_links<D>(
     parse: fn(&str) -> Result<D, String>,
 ) -> impl Fn(&str) -> Result<OnLinks<D>, String> + Clone {
     move |text| match text.split_once('=').filter(|(groups, _)| !groups.ends_with("..")) {
@@ -68,7 +50,7 @@ pub(super) fn on_links<D>(
 }
 
 /// The links that have the `delays` of all `--delay` flags.
-pub(super) fn links(delays: impl IntoIterator<Item = OnLinks<Delay>>) -> Result<Links, Error> {
+pub(crate) fn links(delays: impl IntoIterator<Item = OnLinks<Delay>>) -> Result<Links, Error> {
     let mut links = Links::default();
     for (groups, delay) in delays {
         match groups {
@@ -80,15 +62,6 @@ pub(super) fn links(delays: impl IntoIterator<Item = OnLinks<Delay>>) -> Result<
         }
     }
     Ok(links)
-}
-
-/// Reads a delay as `--delay` does, and so as it is displayed.
-impl TryFrom<String> for Delay {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        delay(&text)
-    }
 }
 
 #[cfg(test)]

@@ -1,0 +1,33 @@
+//! A delay, as people type it and as files hold it.
+
+use super::Delay;
+use crate::numbers::{real, times};
+
+/// `unit`, `exp:MEAN`, or a range with or without `uniform:`. One number is a range of one pip,
+/// and `inf` stands for `u64::MAX`.
+pub(crate) fn read(text: &str, forms: &str) -> Result<Delay, String> {
+    let text = text.trim().to_lowercase();
+    let range = |text: &str| times(text).map(|(least, most)| Delay::Uniform(least, most));
+    match text.split_once(':').map(|(kind, rest)| (kind.trim_end(), rest)) {
+        None if text == "unit" => Ok(Delay::Unit),
+        None if text.starts_with(|c: char| c.is_ascii_digit()) => range(&text),
+        Some(("uniform", rest)) if rest.contains("..") => range(rest),
+        Some(("exp" | "exponential", mean)) => Ok(Delay::Exponential(real(mean).ok_or(forms)?)),
+        _ => Err(forms.to_owned()),
+    }
+}
+
+/// A distribution to draw delays from.
+pub(crate) fn delay(text: &str) -> Result<Delay, String> {
+    let delay = read(text, "write unit, uniform:A..B or exp:MEAN, as in uniform:1..10")?;
+    delay.flaw().map_or(Ok(delay), |flaw| Err(flaw.to_string()))
+}
+
+/// Reads a delay as `--delay` does, and so as it is displayed.
+impl TryFrom<String> for Delay {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        delay(&text)
+    }
+}
