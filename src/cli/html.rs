@@ -3,7 +3,7 @@
 use super::output::{Output, or_interrupt};
 use crate::error::{Error, refuse};
 use crate::files::{Draft, is_same};
-use crate::report::{Illustrated, Outcome, command_line};
+use crate::report::{Outcome, Report, command_line, html};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ impl PagedOutput {
     }
 
     /// Does the `work` once the page is known to be writable, and prints and writes its results.
-    pub fn emit<R: Illustrated>(
+    pub fn emit<R: Report>(
         &self,
         work: impl FnOnce() -> Result<R, Error>,
     ) -> Result<Outcome, Error> {
@@ -47,17 +47,16 @@ impl PagedOutput {
     }
 
     /// The same, for work that may be stopped with some of its results finished.
-    pub fn emit_until<R: Illustrated>(
+    pub fn emit_until<R: Report>(
         &self,
         work: impl FnOnce() -> Result<(R, Option<Error>), Error>,
     ) -> Result<Outcome, Error> {
         let draft = self.html.as_deref().map(Draft::new).transpose()?;
         let (report, stop) = work()?;
         let stop = or_interrupt(stop);
-        let why = stop.as_ref().map(Error::to_string);
-        let outcome = self.output.emit_until(&report, stop);
-        let page = || report.html(&command(), why.as_deref());
-        draft.map_or(Ok(()), |draft| draft.finish(&page()))?;
+        let document = report.document_until(stop.as_ref());
+        let outcome = self.output.print(&report, &document, stop);
+        draft.map_or(Ok(()), |draft| draft.finish(&html::page(&document, &command())))?;
         outcome
     }
 }

@@ -18,7 +18,7 @@ pub(super) struct List {
 impl List {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
         if self.output.format == Format::Junit {
-            refuse!("list tests nothing, so --format junit does not apply; use text, json or csv");
+            refuse!("list tests nothing, so --format junit does not apply; use another format");
         }
         let algorithms = match &self.algorithm {
             Some(name) => std::slice::from_ref(catalog.find(name)?),

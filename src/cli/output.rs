@@ -2,7 +2,7 @@
 
 use crate::error::Error;
 use crate::meter::{self, Limit};
-use crate::report::{Format, Outcome, Report};
+use crate::report::{Document, Format, Outcome, Report};
 
 #[derive(clap::Args)]
 pub(super) struct Output {
@@ -19,14 +19,19 @@ pub(super) fn or_interrupt(stop: Option<Error>) -> Option<Error> {
 
 impl Output {
     pub fn emit(&self, report: &impl Report) -> Result<Outcome, Error> {
-        self.emit_until(report, None)
+        let stop = or_interrupt(None);
+        self.print(report, &report.document_until(stop.as_ref()), stop)
     }
 
     /// Prints what was finished, and then gives the error that `stop`ped the rest.
-    pub fn emit_until(&self, report: &impl Report, stop: Option<Error>) -> Result<Outcome, Error> {
-        let stop = or_interrupt(stop);
-        super::print(&report.render(self.format, stop.as_ref()))?;
-        match (stop, report.outcome()) {
+    pub fn print(
+        &self,
+        report: &impl Report,
+        document: &Document,
+        stop: Option<Error>,
+    ) -> Result<Outcome, Error> {
+        super::print(&report.render(document, self.format, stop.as_ref()))?;
+        match (stop, document.outcome()) {
             (None, outcome) => Ok(outcome),
             (Some(stop @ Error::OutOfReach(_)), Outcome::Failed) => {
                 super::complain(&stop);

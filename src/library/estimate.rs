@@ -80,7 +80,7 @@ impl Estimation {
             Err(error) => panic!("{error}"),
         };
         let report = report(&estimate, expectations);
-        assert!(report.outcome() == Outcome::Held, "\n{}", strip_str(&report.text()));
+        assert!(report.document().outcome() == Outcome::Held, "\n{}", strip_str(&report.text()));
         estimate
     }
 }

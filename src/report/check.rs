@@ -1,16 +1,18 @@
 //! Verdicts.
 
-use super::text::{bold, count, table, tinted};
-use super::{Case, Outcome, Report, title, trace};
+use super::document::Blocks;
+use super::text::{count, sizes, tinted};
+use super::{Case, Document, Finding, Outcome, Report, Table, title, trace};
 use crate::check::{Judgement, Note, Part, Stated, WorstCase};
 use crate::network::words::amount;
 use crate::network::{Initiators, Symmetry, faults};
 use crate::protocol::Verdict;
 use crate::stored::json::json;
+use crate::trace::joined;
 use crate::trace::{Shows, Trace};
 use crate::words::list;
 use crate::work::Shard;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 /// What makes a check succeed.
@@ -61,17 +63,20 @@ impl Judgement {
     }
 }
 
-/// "2..5,8".
-pub(super) fn sizes(sizes: &[u64]) -> String {
-    let stretch = |sizes: &[u64]| match sizes {
-        [first, .., last] => format!("{first}..{last}"),
-        _ => sizes[0].to_string(),
-    };
-    sizes.chunk_by(|a, b| a + 1 == *b).map(stretch).collect::<Vec<_>>().join(",")
+impl Judgement {
+    /// Its verdict, or `bounded` if that is inconclusive only because the search had bounds.
+    pub(super) fn word(&self) -> &'static str {
+        let is_bounded = self.verdict == Verdict::Inconclusive && self.holds_within_bounds();
+        if is_bounded { "bounded" } else { self.verdict.word() }
+    }
+
+    pub(super) fn cell(&self) -> String {
+        tinted(self.verdict.outcome(), self.word())
+    }
 }
 
-/// What the verdicts on one algorithm cover, in words.
-pub(super) fn coverage(parts: &[Part]) -> String {
+/// What the verdicts on one algorithm cover, clause by clause.
+pub(super) fn coverage(parts: &[Part]) -> Vec<String> {
     let Part { job, shard, scope, .. } = &parts[0];
     let mut covered = Vec::new();
     if let Some(ids) = &job.scenario.ids {
@@ -117,25 +122,25 @@ pub(super) fn coverage(parts: &[Part]) -> String {
     covered.extend(
         (*shard != Shard::WHOLE).then(|| format!("shard {}/{} alone", shard.index, shard.of)),
     );
-    covered.join("; ")
+    covered
 }
 
 pub(super) fn judgements(parts: &[Part]) -> impl DoubleEndedIterator<Item = (&Part, &Judgement)> {
     parts.iter().flat_map(|part| part.properties.iter().map(move |it| (part, it)))
 }
 
-/// The headings and rows of one algorithm's table.
-pub(super) fn verdicts(parts: &[Part]) -> (Vec<&str>, Vec<Vec<String>>) {
+/// One algorithm's verdicts, with a row for each size.
+fn verdicts(parts: &[Part]) -> Table {
     let names = parts[0].properties.iter().map(|judgement| judgement.name.as_str());
-    let headings: Vec<_> = [">n", ">arrangements", ">states"].into_iter().chain(names).collect();
+    let headings = [">n", ">arrangements", ">states"].into_iter().chain(names);
     let row = |part: &Part| {
         let arrangements = Some(part.scope.arrangements)
             .filter(|&all| all < u64::MAX)
             .map_or("over 1e19".to_owned(), count);
-        let verdicts = part.properties.iter().map(|judgement| judgement.verdict.tinted());
+        let verdicts = part.properties.iter().map(Judgement::cell);
         [count(part.n), arrangements, count(part.states)].into_iter().chain(verdicts).collect()
     };
-    (headings, parts.iter().map(row).collect())
+    Table::new(headings, parts.iter().map(row))
 }
 
 /// The longest time without a leader, if it was asked for.
@@ -161,7 +166,7 @@ impl Checks {
     }
 
     /// A violation's steps, and the commands that replay and explore it.
-    pub(super) fn counterexample(&self, part: &Part, judgement: &Judgement) -> Option<String> {
+    fn counterexample(&self, part: &Part, judgement: &Judgement) -> Option<String> {
         let found = judgement.counterexample.as_ref()?;
         let next = self
             .program
@@ -183,7 +188,7 @@ impl Checks {
     }
 
     /// What one algorithm's verdicts leave out or rest on.
-    pub(super) fn notes(&self, parts: &[Part]) -> String {
+    fn notes(&self, parts: &[Part]) -> String {
         let mut text = String::new();
         for note in judgements(parts).filter_map(|(_, it)| it.words()).collect::<IndexSet<_>>() {
             let noted = || judgements(parts).filter(|(_, it)| it.words().as_ref() == Some(&note));
@@ -207,92 +212,161 @@ impl Checks {
                     .map(|file| format!("n = {}, {}: a witness is in {file}\n", part.n, it.name)),
             );
         }
-        if let Some((part, it, run)) = examples().find(|it| it.2.shows == Shows::Livelock) {
-            text += &format!("\n{}", self.livelock(part, it, run));
+        text
+    }
+
+    /// Adds a suspected livelock and the worst case, with their runs.
+    fn liveness(&self, parts: &[Part], body: &mut Blocks) {
+        let mut examples = judgements(parts)
+            .filter_map(|(part, judgement)| Some((part, judgement, judgement.example.as_ref()?)));
+        if let Some((part, judgement, run)) =
+            examples.find(|(.., run)| run.shows == Shows::Livelock)
+        {
+            body.gap().run(run, trace::explanation(run), &self.livelock(part, judgement, run));
         }
-        text.extend(
-            parts
-                .iter()
-                .filter_map(|part| Some(format!("n = {}: {}\n", part.n, worst_case(part)?))),
-        );
+        let line = |part: &Part| Some(format!("n = {}: {}\n", part.n, worst_case(part)?));
+        body.notes(&String::from_iter(parts.iter().filter_map(line)));
         if let Some(part) = parts.iter().rfind(|part| part.worst_case.is_some())
             && let Some(WorstCase { run: Some(run), trace: saved, .. }) = &part.worst_case
         {
-            text += &format!("\nThe worst case is reached {}", trace::story(run, false));
-            text.extend(
+            let mut words = format!("The worst case is reached {}", trace::story(run, false));
+            words.extend(
                 self.program
                     .iter()
                     .map(|program| trace::commands(program, run, &part.job, saved.as_deref())),
             );
+            body.gap().run(run, format!("The worst case at n = {}.", part.n), &words);
         }
-        text
     }
 
-    fn section(&self, parts: &[Part]) -> String {
-        let (title, (headings, rows)) =
-            (bold(&title(&parts[0].algorithm, &parts[0].params)), verdicts(parts));
-        let mut text = format!(
-            "{title}: {}\n{}{}",
-            coverage(parts),
-            table(&headings, rows),
-            self.notes(parts)
-        );
+    /// Adds all that is said of one algorithm.
+    fn section(&self, parts: &[Part], body: &mut Blocks) {
+        body.heading(&title(&parts[0].algorithm, &parts[0].params), &coverage(parts).join("; "));
+        body.table("", verdicts(parts)).notes(&self.notes(parts));
+        self.liveness(parts, body);
         // The smallest network tells the story best.
-        let mut told = IndexSet::new();
-        let mut violations: Vec<_> =
-            judgements(parts).filter(|(_, it)| it.counterexample.is_some()).collect();
-        violations.sort_by_key(|(part, _)| part.n);
-        for (part, judgement) in violations.into_iter().filter(|(_, it)| told.insert(&it.name)) {
-            text += &format!("\n{}", self.counterexample(part, judgement).unwrap_or_default());
+        let (mut by_size, mut told) = (Vec::from_iter(judgements(parts)), IndexSet::new());
+        by_size.sort_by_key(|(part, _)| part.n);
+        for (part, judgement) in by_size {
+            let found = judgement.counterexample.as_ref().zip(self.counterexample(part, judgement));
+            let Some((run, words)) = found else { continue };
+            let tell = |body: &mut Blocks| _ = body.gap().run(run, trace::explanation(run), &words);
+            match told.insert(&judgement.name) {
+                true => tell(body),
+                false => {
+                    _ = body.extra(&format!("{} at n = {}", judgement.name, count(part.n)), tell)
+                }
+            }
         }
-        text.extend(
-            self.against_expectation(parts)
-                .map(|(outcome, words)| format!("\n{}\n", tinted(outcome, &words))),
-        );
-        text
-    }
-
-    /// How one algorithm meets `--expect`, where its verdicts do not tell.
-    pub(super) fn against_expectation(&self, parts: &[Part]) -> Option<(Outcome, String)> {
-        let is_open = parts.iter().any(|it| it.verdict == Verdict::Inconclusive);
-        match self.expected {
-            Expected::Bounded if is_open => {
-                let (outcome, words) = match parts.iter().all(Part::holds_within_bounds) {
-                    true => (Outcome::Held, "and it found no violation"),
-                    false => (
-                        Outcome::Inconclusive,
-                        "but not every property was decided within its bounds",
-                    ),
-                };
-                Some((outcome, format!("A bounded search was expected, {words}.")))
-            }
-            Expected::Violated => {
-                Some(self.expectation(parts)).map(|case| (case.outcome, case.detail))
-            }
-            _ => None,
+        if let Some((outcome, words)) = self.against_expectation(parts) {
+            body.gap().paragraph(&tinted(outcome, &format!("A {words}.")));
         }
     }
 
-    fn expectation(&self, parts: &[Part]) -> Case {
-        let (outcome, detail) = match parts.iter().map(|part| part.verdict).max() {
-            Some(Verdict::Violated) => (Outcome::Held, "A violation was expected, and found."),
-            Some(Verdict::Holds) => {
-                (Outcome::Failed, "A violation was expected, but every property holds.")
+    /// How one algorithm meets `--expect`, where its verdicts do not tell: the words after "A".
+    fn against_expectation(&self, parts: &[Part]) -> Option<(Outcome, &'static str)> {
+        let is_open = parts.iter().any(|part| part.verdict == Verdict::Inconclusive);
+        Some(match (self.expected, parts.iter().map(|part| part.verdict).max()?) {
+            (Expected::Holds, _) => return None,
+            (Expected::Bounded, _) if !is_open => return None,
+            (Expected::Bounded, _) if parts.iter().all(Part::holds_within_bounds) => {
+                (Outcome::Held, "bounded search was expected, and it found no violation")
             }
-            _ => (
+            (Expected::Bounded, _) => (
                 Outcome::Inconclusive,
-                "A violation was expected, but the incomplete search found none.",
+                "bounded search was expected, but not every property was decided within its bounds",
             ),
-        };
-        let at: Vec<_> = parts.iter().map(|part| part.n).collect();
-        let name = format!("n={} is violated", sizes(&at));
-        Case {
-            suite: title(&parts[0].algorithm, &parts[0].params),
-            name,
-            outcome,
-            detail: detail.to_owned(),
+            (Expected::Violated, Verdict::Violated) => {
+                (Outcome::Held, "violation was expected, and found")
+            }
+            (Expected::Violated, Verdict::Holds) => {
+                (Outcome::Failed, "violation was expected, but every property holds")
+            }
+            (Expected::Violated, Verdict::Inconclusive) => (
+                Outcome::Inconclusive,
+                "violation was expected, but the incomplete search found none",
+            ),
+        })
+    }
+
+    /// One algorithm's cases.
+    fn cases(&self, parts: &[Part]) -> Vec<Case> {
+        let (suite, mut cases) = (title(&parts[0].algorithm, &parts[0].params), Vec::new());
+        if let (Expected::Violated, Some((outcome, words))) =
+            (self.expected, self.against_expectation(parts))
+        {
+            let name = format!(
+                "n={} is violated",
+                sizes(&Vec::from_iter(parts.iter().map(|part| part.n)))
+            );
+            return vec![Case::new(&suite, &name, outcome, &format!("A {words}."))];
+        }
+        for part in parts {
+            let case = |name: &str, outcome, detail: &str| {
+                Case::new(&suite, &format!("n={} {name}", part.n), outcome, detail)
+            };
+            for judgement in &part.properties {
+                let outcome = match self.expected {
+                    Expected::Bounded if judgement.holds_within_bounds() => Outcome::Held,
+                    _ => judgement.verdict.outcome(),
+                };
+                let detail = self.counterexample(part, judgement).or(judgement.words());
+                cases.push(Case {
+                    counterexample: judgement.counterexample.clone(),
+                    ..case(&judgement.name, outcome, &detail.unwrap_or_default())
+                });
+            }
+            let is_cut_short = part.worst_case.as_ref().is_some_and(|worst| worst.limit.is_some());
+            let outcome = if is_cut_short { Outcome::Inconclusive } else { Outcome::Held };
+            cases.extend(worst_case(part).map(|words| case("worst case", outcome, &words)));
+        }
+        cases
+    }
+}
+
+/// What one search found. `--expect` may accept it, so nothing is worse than `worst`.
+fn findings(part: &Part, worst: Outcome) -> Vec<Finding> {
+    let ids = part.job.scenario.ids.as_ref();
+    let qualifier =
+        ids.map_or(String::new(), |ids| format!(", for the identities {} alone", list(ids)));
+    let finding = |outcome: Outcome, clause: String| Finding {
+        qualifier: qualifier.clone(),
+        ..Finding::new(&part.algorithm, outcome.min(worst), &clause).at(part.n)
+    };
+    let (mut findings, mut alike) = (Vec::new(), IndexMap::<_, Vec<_>>::new());
+    for judgement @ Judgement { name, verdict, .. } in &part.properties {
+        match verdict {
+            Verdict::Violated => {
+                findings.push(finding(Outcome::Failed, format!("{name} is violated")))
+            }
+            _ => alike.entry((*verdict, judgement.word())).or_default().push(name),
         }
     }
+    for ((verdict, word), names) in alike
+        .into_iter()
+        .filter(|((verdict, _), _)| *verdict != Verdict::Holds || part.verdict == Verdict::Holds)
+    {
+        let (holds, is) = if names.len() == 1 { ("holds", "is") } else { ("hold", "are") };
+        let (is_all, names) = (part.job.properties.is_empty() && ids.is_none(), joined(names));
+        findings.push(finding(
+            verdict.outcome(),
+            match (verdict, word) {
+                (Verdict::Holds, _) if part.shard != Shard::WHOLE => {
+                    "this shard found no violation".to_owned()
+                }
+                (Verdict::Holds, _) if is_all => "every property holds".to_owned(),
+                (Verdict::Holds, _) => format!("{names} {holds}"),
+                (_, "bounded") => {
+                    format!("{names} {is} bounded (unbroken within the bounds of the search)")
+                }
+                _ => format!("{names} {is} {word}"),
+            },
+        ));
+    }
+    findings.extend(worst_case(part).map(|words| {
+        Finding::new(&format!("{}, n = {}", part.algorithm, part.n), Outcome::Held, &words)
+    }));
+    findings
 }
 
 impl Report for Checks {
@@ -306,50 +380,25 @@ impl Report for Checks {
         self.parts.iter().any(|part| part.shard != Shard::WHOLE)
     }
 
-    fn text(&self) -> String {
-        self.by_algorithm().map(|parts| self.section(parts)).collect::<Vec<_>>().join("\n")
-    }
-
-    fn rows(&self) -> impl Serialize {
-        let row = |part: &Part, it: &Judgement| {
-            json!({
-                "algorithm": part.algorithm, "n": part.n, "property": it.name, "verdict": it.verdict,
-                "states": part.states, "trace": it.trace, "note": it.words(), "params": part.params,
-            })
-        };
-        self.parts
-            .iter()
-            .flat_map(|part| part.properties.iter().map(move |it| row(part, it)))
-            .collect::<Vec<_>>()
-    }
-
-    fn cases(&self) -> Vec<Case> {
-        if self.expected == Expected::Violated {
-            return self.by_algorithm().map(|parts| self.expectation(parts)).collect();
+    fn document(&self) -> Document {
+        let mut document = Document::new("An exhaustive check");
+        for parts in self.by_algorithm() {
+            self.section(parts, &mut document.body);
+            let cases = self.cases(parts);
+            let found = parts.iter().flat_map(|part| findings(part, Outcome::worst(&cases)));
+            let expected = self.against_expectation(parts).map(|(outcome, words)| {
+                Finding::new(&parts[0].algorithm, outcome, &format!("a {words}"))
+            });
+            document.findings.extend(found.chain(expected));
+            document.cases.extend(cases);
         }
-        let case = |part: &Part, judgement: &Judgement| Case {
-            suite: title(&part.algorithm, &part.params),
-            name: format!("n={} {}", part.n, judgement.name),
-            outcome: match self.expected {
-                Expected::Bounded if judgement.holds_within_bounds() => Outcome::Held,
-                _ => judgement.verdict.outcome(),
-            },
-            detail: self.counterexample(part, judgement).or(judgement.words()).unwrap_or_default(),
-        };
-        let worst = |part: &Part| {
-            let is_cut_short = part.worst_case.as_ref()?.limit.is_some();
-            Some(Case {
-                suite: title(&part.algorithm, &part.params),
-                name: format!("n={} worst case", part.n),
-                outcome: if is_cut_short { Outcome::Inconclusive } else { Outcome::Held },
-                detail: worst_case(part)?,
+        document.records.extend(judgements(&self.parts).map(|(part, judgement)| {
+            json!({
+                "algorithm": part.algorithm, "n": part.n, "property": judgement.name,
+                "verdict": judgement.verdict, "states": part.states, "trace": judgement.trace,
+                "note": judgement.words(), "params": part.params,
             })
-        };
-        self.parts
-            .iter()
-            .flat_map(|part| {
-                part.properties.iter().map(move |it| case(part, it)).chain(worst(part))
-            })
-            .collect()
+        }));
+        document
     }
 }

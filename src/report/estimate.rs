@@ -1,12 +1,13 @@
 //! Growth rates, and whether they are the expected ones.
 
 use super::growth::{CAVEAT, mean_cells, undecided};
+use super::growth_plots::compare;
 use super::labels::Labels;
-use super::text::{bold, count, figure, table, tinted};
-use super::{Case, Outcome, Report};
+use super::text::{count, figure, tinted, typeset};
+use super::{Case, Document, Finding, Outcome, Report, Table};
 use crate::estimate::{Class, Cost, Estimate, Expectation, Fit, Quantity};
 use crate::simulate::Measurement;
-use crate::stored::json::json;
+use crate::stored::json::{Value, json};
 use indexmap::IndexSet;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -19,7 +20,7 @@ pub(crate) struct Estimates {
     pub program: String,
 }
 
-pub(super) const FIT_HEADINGS: [&str; 5] =
+const FIT_HEADINGS: [&str; 5] =
     ["algorithm", "fit", "class", "coefficient, 95%", ">local exponent"];
 
 /// The usual classes and the user's `own`.
@@ -28,19 +29,13 @@ fn names(own: &[Class]) -> String {
 }
 
 impl Estimate {
-    pub(super) fn cost_headings(&self) -> Vec<String> {
-        let mean = |it: Quantity| {
-            let per_node = (it == Cost::Messages.into()).then(|| ">per node".to_owned());
-            [format!(">{it}"), ">95%".to_owned()].into_iter().chain(per_node)
+    pub(super) fn cost_table(&self) -> Table {
+        let of_mean = |cost: Quantity| {
+            let per_node = (cost == Cost::Messages.into()).then(|| ">per node".to_owned());
+            [format!(">{cost}"), ">95%".to_owned()].into_iter().chain(per_node)
         };
-        [">n", ">trials"]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(self.means().flat_map(mean))
-            .collect()
-    }
-
-    pub(super) fn cost_rows(&self) -> Vec<Vec<String>> {
+        let headings =
+            [">n".into(), ">trials".into()].into_iter().chain(self.means().flat_map(of_mean));
         let row = |it: &Measurement| {
             let mean = |cost: Quantity| {
                 let per_node = (cost == Cost::Messages.into())
@@ -49,7 +44,7 @@ impl Estimate {
             };
             [count(it.n), count(it.trials)].into_iter().chain(self.means().flat_map(mean)).collect()
         };
-        self.costs.iter().map(row).collect()
+        Table::new(headings, self.costs.iter().map(row))
     }
 
     /// A row for each mean, and for each standard deviation that is not 0.
@@ -75,21 +70,43 @@ impl Estimate {
         if self.costs[0].beeping { "time in steps, messages in beeps" } else { "time in pips" }
     }
 
-    fn held_to(&self, expectation: &Expectation) -> Case {
-        let (cost, title) = (expectation.quantity(), self.title());
-        let found = self.fit(cost).map(|fit| (fit.class, fit.formula()));
-        let (outcome, detail) = match (expectation.is_met(self), found) {
-            (Some(true), _) => (Outcome::Held, "is met.".to_owned()),
-            (Some(false), Some((growth, formula))) => {
-                (Outcome::Failed, format!("is not met: the class is {growth}, {cost} ≈ {formula}."))
-            }
-            _ => {
-                let why = self.doubt(cost).unwrap_or_default();
-                (Outcome::Inconclusive, format!("is undecided: {why}"))
-            }
+    /// How an expectation fares, in a clause.
+    fn held_to(&self, expectation: &Expectation) -> (Outcome, String) {
+        let cost = expectation.quantity();
+        let (outcome, fate) = match (expectation.is_met(self), self.fit(cost)) {
+            (Some(true), _) => (Outcome::Held, "met".to_owned()),
+            (Some(false), Some(fit)) => (
+                Outcome::Failed,
+                format!("not met: the class is {}, {cost} ≈ {}", fit.class, fit.formula()),
+            ),
+            _ => (Outcome::Inconclusive, "undecided".to_owned()),
         };
-        let detail = format!("{title}: the expectation {expectation} {detail}");
-        Case { suite: title, name: expectation.to_string(), outcome, detail }
+        (outcome, format!("the expectation {expectation} is {fate}"))
+    }
+
+    /// The leading term of each mean, and what went wrong in the runs.
+    fn findings(&self, label: &str) -> Vec<Finding> {
+        let growth = self.means().map(|cost| match self.decided(cost) {
+            Some(fit) => format!("{cost} ≈ {}", typeset(&fit.leading())),
+            None => format!("{cost} undecided"),
+        });
+        let clause = format!("to the leading term, {}", Vec::from_iter(growth).join(", "));
+        let troubles = self.costs.iter().filter(|measured| measured.outcome() != Outcome::Held);
+        let troubles = troubles.flat_map(|measured| measured.findings(label));
+        troubles.chain([Finding::new(label, Outcome::Held, &clause)]).collect()
+    }
+
+    fn record(&self) -> Value {
+        let columns = |cost: Quantity| (cost.cost.to_owned(), self.columns(cost));
+        let deviations = self.means().map(|cost| Quantity { is_deviation: true, ..cost });
+        json!({
+            "algorithm": self.algorithm,
+            "time": self.columns(Cost::Time),
+            "messages": self.columns(Cost::Messages),
+            "settings": self.title(),
+            "own_costs": BTreeMap::from_iter(self.means().skip(Cost::BOTH.len()).map(columns)),
+            "sd": BTreeMap::from_iter(deviations.map(columns)),
+        })
     }
 }
 
@@ -102,7 +119,7 @@ pub(super) fn seeds<'a>(estimates: impl IntoIterator<Item = &'a Estimate>) -> St
 
 impl Estimates {
     /// What the table of fits does and does not say.
-    pub(super) fn key(&self) -> String {
+    fn key(&self) -> String {
         let own = self.estimates.first().map_or(&[][..], |it| &it.classes);
         format!(
             "Each class is the best of those tried: {}; --class adds one.\n\
@@ -112,29 +129,27 @@ impl Estimates {
         )
     }
 
-    /// What went wrong, what is undecided, and how each expectation fared.
-    pub(super) fn notes(&self) -> String {
-        let of = |it: &Estimate| {
-            let cases = self.expectations.iter().map(|expectation| it.held_to(expectation));
-            let line = |case: Case| {
-                // The doubt has been told just above.
-                let told = case.detail.split_once(" undecided: ").map(|(told, _)| told);
-                let words = told.map_or(case.detail.clone(), |told| format!("{told} undecided."));
-                tinted(case.outcome, &words) + "\n"
-            };
-            it.troubles(&self.program)
-                + &it.doubts(it.means())
-                + &cases.map(line).collect::<String>()
-        };
-        self.estimates.iter().map(of).collect()
-    }
-}
-
-impl Estimates {
-    pub(super) fn fit_rows(&self) -> impl Iterator<Item = Vec<String>> {
-        let labels =
-            Labels(self.estimates.iter().map(|it| (&*it.algorithm, it.settings())).collect());
-        self.estimates.iter().enumerate().flat_map(move |(row, it)| it.fit_rows(labels.of(row)))
+    /// Adds the cases of one estimate, and notes on what went wrong, what is undecided, and how each
+    /// expectation fared.
+    fn judge(&self, estimate: &Estimate, label: &str, document: &mut Document) {
+        let (title, troubles) = (estimate.title(), estimate.troubles(&self.program));
+        let runs = estimate.costs.iter().map(Measurement::outcome).max().unwrap_or(Outcome::Held);
+        document.cases.push(Case::new(&title, "runs", runs, &troubles));
+        document.findings.extend(estimate.findings(label));
+        let mut notes = troubles + &estimate.doubts(estimate.means());
+        for expectation in &self.expectations {
+            let (outcome, clause) = estimate.held_to(expectation);
+            notes += &format!("{}\n", tinted(outcome, &format!("{title}: {clause}.")));
+            let doubt =
+                estimate.doubt(expectation.quantity()).filter(|_| outcome == Outcome::Inconclusive);
+            let detail = format!(
+                "{title}: {clause}{}",
+                doubt.map_or(".".to_owned(), |why| format!(": {why}"))
+            );
+            document.cases.push(Case::new(&title, &expectation.to_string(), outcome, &detail));
+            document.findings.push(Finding::new(label, outcome, &clause));
+        }
+        document.body.notes(&notes);
     }
 }
 
@@ -145,45 +160,23 @@ impl Report for Estimates {
         &self.estimates
     }
 
-    fn rows(&self) -> impl Serialize {
-        let row = |it: &Estimate| {
-            json!({
-                "algorithm": it.algorithm,
-                "time": it.columns(Cost::Time),
-                "messages": it.columns(Cost::Messages),
-                "settings": it.title(),
-                "own_costs": BTreeMap::from_iter(it.means().skip(Cost::BOTH.len()).map(|cost| (cost.cost, it.columns(cost)))),
-                "sd": BTreeMap::from_iter(it.means().map(|cost| (cost.cost, it.columns(Quantity { is_deviation: true, ..cost })))),
-            })
-        };
-        self.estimates.iter().map(row).collect::<Vec<_>>()
-    }
-
-    fn text(&self) -> String {
-        let measured = |it: &Estimate| {
-            let headings = it.cost_headings();
-            let costs = table(&Vec::from_iter(headings.iter().map(String::as_str)), it.cost_rows());
-            format!("{}: {}\n{costs}", bold(&it.title()), it.units())
-        };
-        let mut sections: Vec<_> = self.estimates.iter().map(measured).collect();
-        sections.push(table(&FIT_HEADINGS, self.fit_rows()));
-        sections.push(self.notes());
-        sections.push(format!("{}\n{}. {CAVEAT}\n", self.key(), seeds(&self.estimates)));
-        sections.retain(|section| !section.is_empty());
-        sections.join("\n")
-    }
-
-    fn cases(&self) -> Vec<Case> {
-        let of = |it: &Estimate| {
-            let runs = Case {
-                suite: it.title(),
-                name: "runs".to_owned(),
-                outcome: it.costs.iter().map(Measurement::outcome).max().unwrap_or(Outcome::Held),
-                detail: it.troubles(&self.program),
-            };
-            let expected = self.expectations.iter().map(|expectation| it.held_to(expectation));
-            [runs].into_iter().chain(expected).collect::<Vec<_>>()
-        };
-        self.estimates.iter().flat_map(of).collect()
+    fn document(&self) -> Document {
+        let (all, mut document) =
+            (&self.estimates, Document::new("How the costs of an election grow"));
+        let labels = Labels(
+            all.iter().map(|estimate| (&*estimate.algorithm, estimate.settings())).collect(),
+        );
+        let fits =
+            all.iter().enumerate().flat_map(|(at, estimate)| estimate.fit_rows(labels.of(at)));
+        document.body.table("", Table::new(FIT_HEADINGS, fits).with_formulas()).gap();
+        for (at, estimate) in all.iter().enumerate() {
+            self.judge(estimate, &labels.of(at), &mut document);
+            estimate
+                .measurements(document.evidence.heading(&estimate.title(), estimate.units()), at);
+            document.records.push(estimate.record());
+        }
+        document.body.gap().paragraph(&self.key()).scope(&format!("{}. {CAVEAT}", seeds(all)));
+        compare(&mut document.body, &Vec::from_iter(all));
+        document
     }
 }

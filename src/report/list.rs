@@ -1,7 +1,6 @@
 //! The catalog, described.
 
-use super::text::{bold, table};
-use super::{Case, Report, proofs};
+use super::{Document, Report, Table, proofs};
 use crate::catalog::Algorithm;
 use crate::error::Error;
 use crate::protocol::{Channels, Family, Fault, Medium, Parameter, Proof, Topology};
@@ -107,8 +106,18 @@ impl Entry {
             .iter()
             .map(|it| ("--param", format!("{}={}: {}", it.name, it.default, it.help)));
         let known = facts.into_iter().chain(parameters).filter(|(_, fact)| !fact.is_empty());
-        let lines: String = known.map(|(name, fact)| format!("  {name:<12}{fact}\n")).collect();
-        format!("{}: {}\n{lines}", bold(self.algorithm), self.summary)
+        known.map(|(name, fact)| format!("  {name:<12}{fact}\n")).collect()
+    }
+
+    fn row(&self) -> Vec<String> {
+        let parameters = Vec::from_iter(self.parameters.iter().map(|parameter| parameter.name));
+        let parameters = match parameters.len() {
+            ..=MAX_NAMED => parameters.join(", "),
+            count => format!("{}, and {} more", parameters[0], count - 1),
+        };
+        let caveat = if self.may_fail.is_empty() { "" } else { "; may fail by design" };
+        let (proved, idea) = (proofs::initials(&self.proofs), format!("{}{caveat}", self.summary));
+        vec![self.algorithm.to_owned(), self.network.clone(), proved, parameters, idea]
     }
 }
 
@@ -119,45 +128,23 @@ impl Report for Listing {
         &self.0
     }
 
-    fn text(&self) -> String {
+    fn document(&self) -> Document {
+        let mut document = Document::new("Algorithms");
         if let [only] = &self.0[..] {
-            return only.in_full();
+            document.body.heading(only.algorithm, only.summary).verbatim(&only.in_full());
+        } else {
+            let headings = ["algorithm", "network", "proved", "parameters", "idea"];
+            document.body.table("", Table::new(headings, self.0.iter().map(Entry::row))).gap();
+            document.body.paragraph(proofs::KEY);
+            document.body.paragraph("Name one to see its assumptions, parameters and source.");
         }
-        let row = |entry: &Entry| {
-            let parameters: Vec<_> =
-                entry.parameters.iter().map(|parameter| parameter.name).collect();
-            let proved = &proofs::initials(&entry.proofs);
-            let parameters = match parameters.len() {
-                ..=MAX_NAMED => parameters.join(", "),
-                count => format!("{}, and {} more", parameters[0], count - 1),
-            };
-            let caveat = if entry.may_fail.is_empty() { "" } else { "; may fail by design" };
-            [
-                entry.algorithm,
-                &entry.network,
-                proved,
-                &parameters,
-                &(entry.summary.to_owned() + caveat),
-            ]
-            .map(str::to_owned)
-            .into()
-        };
-        table(&["algorithm", "network", "proved", "parameters", "idea"], self.0.iter().map(row))
-            + &format!("\n{}\n", proofs::KEY)
-            + "Name one to see its assumptions, parameters and source.\n"
-    }
-
-    fn rows(&self) -> impl Serialize {
-        let row = |entry: &Entry| {
-            let mut row = json!(entry);
-            row["parameters"] =
-                entry.parameters.iter().map(|it| format!("{}={}", it.name, it.default)).collect();
-            row
-        };
-        self.0.iter().map(row).collect::<Vec<_>>()
-    }
-
-    fn cases(&self) -> Vec<Case> {
-        Vec::new()
+        document.records.extend(self.0.iter().map(|entry| {
+            let mut record = json!(entry);
+            let setting =
+                |parameter: &Parameter| format!("{}={}", parameter.name, parameter.default);
+            record["parameters"] = entry.parameters.iter().map(setting).collect();
+            record
+        }));
+        document
     }
 }

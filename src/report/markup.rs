@@ -1,4 +1,4 @@
-//! What pages, plots, diagrams and JUnit share.
+//! What pages, plots and diagrams share.
 
 use maud::Markup;
 
@@ -7,8 +7,6 @@ pub(super) fn px(length: f64) -> f64 {
     (length * 10.0).round() / 10.0
 }
 
-/// Markup as a file's text. XML cannot hold control characters, even escaped.
-pub(super) fn document(markup: Markup) -> String {
-    let is_banned = |c: char| c.is_control() && c != '\n' || matches!(c, '\u{fffe}' | '\u{ffff}');
-    markup.into_string().replace(is_banned, "\u{fffd}") + "\n"
+pub(super) fn file_text(markup: Markup) -> String {
+    markup.into_string().chars().map(super::render::for_xml).chain(['\n']).collect()
 }

@@ -1,44 +1,48 @@
-//! Results as text, JSON, CSV, JUnit and HTML: the only code that formats them.
+//! Results for people and for other programs: the only code that formats them.
+//!
+//! Each command's results are a [`Report`]. JSON holds them as they are. For every other format the
+//! report builds one [`Document`], which [`render`] prints and [`html`] makes a page of.
 
-mod axis;
 mod check;
-mod check_page;
 mod check_sweep;
 pub(crate) mod diagram;
+mod document;
 mod estimate;
 mod exact;
 pub(crate) mod explorer;
+mod figure;
 mod growth;
-mod growth_page;
+mod growth_plots;
+pub(crate) mod html;
 mod labels;
 mod list;
-mod machine;
 mod markup;
-mod page;
-mod plot;
 mod proofs;
+mod render;
 mod reproduce;
-mod reproduce_page;
+mod reproduce_plots;
 mod reproduce_tables;
 mod simulate;
 mod survey;
 mod sweep;
 pub(crate) mod text;
 pub(crate) mod trace;
+mod verdict;
 
 pub(crate) use crate::words::command_line;
 pub(crate) use check::{Checks, Expected};
+pub(crate) use document::{Document, Table};
 pub(crate) use estimate::Estimates;
 pub(crate) use exact::{ExactReport, write_drn};
 pub(crate) use list::Listing;
-pub(crate) use page::Illustrated;
 pub(crate) use reproduce::Reproductions;
 pub(crate) use simulate::{Simulations, narrate, write_samples};
 pub(crate) use survey::Profiles;
 pub(crate) use sweep::Swept;
+pub(crate) use verdict::{Case, Finding, Outcome};
 
 use crate::error::Error;
-use crate::stored::{self, Document, FORMAT, checksum};
+use crate::stored::{self, FORMAT, checksum};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -49,32 +53,8 @@ pub(crate) enum Format {
     Json,
     Csv,
     Junit,
-}
-
-/// How a command went, from best to worst. It sets the exit code.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub(crate) enum Outcome {
-    Held,
-    Inconclusive,
-    Failed,
-}
-
-/// One thing that a command held an algorithm to: a test case, in JUnit.
-pub(crate) struct Case {
-    /// The algorithm.
-    pub suite: String,
-    pub name: String,
-    pub outcome: Outcome,
-    /// What went wrong, with a summary as the first line; or the premise under which it held.
-    pub detail: String,
-}
-
-impl Case {
-    /// That of a command which was stopped early.
-    fn stopped(command: &str, why: &Error) -> Self {
-        let (suite, name) = (format!("hustings {command}"), "finishes".to_owned());
-        Self { suite, name, outcome: Outcome::Inconclusive, detail: why.to_string() }
-    }
+    Markdown,
+    Latex,
 }
 
 /// The results of one command.
@@ -94,37 +74,35 @@ pub(crate) trait Report {
         false
     }
 
-    /// For people, with ANSI styles, which are stripped where they are not wanted.
-    fn text(&self) -> String;
+    fn document(&self) -> Document;
 
-    /// The list that CSV holds, an object for each row. Nested fields become columns such as
-    /// `time_mean`; an interval becomes `_low` and `_high`.
-    fn rows(&self) -> impl Serialize {
-        self.results()
+    /// The document, with a word on what it lacks if it is a shard or something `stop`ped it early.
+    fn document_until(&self, stop: Option<&Error>) -> Document {
+        let mut document = self.document();
+        let mut lacks = |subject, why: &str| {
+            document.findings.insert(0, Finding::new(subject, Outcome::Inconclusive, why))
+        };
+        if self.is_shard() {
+            lacks("This is one shard alone", "merge all shards for the verdict of the whole job");
+        }
+        if let Some(why) = stop.map(Error::to_string) {
+            lacks("These results are not whole", &why);
+            let suite = format!("hustings {}", Self::COMMAND);
+            document.cases.push(Case::new(&suite, "finishes", Outcome::Inconclusive, &why));
+        }
+        document
     }
 
-    /// The header of a CSV file that has no rows: the columns that every job has.
-    fn header(&self) -> &'static str {
-        "algorithm"
+    /// For a terminal, with ANSI styles.
+    fn text(&self) -> String {
+        render::terminal::render(&self.document())
     }
 
-    /// What JUnit holds. The worst case sets the exit code.
-    fn cases(&self) -> Vec<Case>;
-
-    fn outcome(&self) -> Outcome {
-        self.cases().iter().map(|case| case.outcome).max().unwrap_or(Outcome::Held)
-    }
-
-    /// The cases, and one more if something `stop`ped the command early.
-    fn cases_until(&self, stop: Option<&Error>) -> Vec<Case> {
-        self.cases().into_iter().chain(stop.map(|why| Case::stopped(Self::COMMAND, why))).collect()
-    }
-
-    fn render(&self, format: Format, stop: Option<&Error>) -> String {
+    /// `document` is that which [`document_until`](Self::document_until) gives for this `stop`.
+    fn render(&self, document: &Document, format: Format, stop: Option<&Error>) -> String {
         let is_shard = self.is_shard() && stop.is_none();
         match format {
-            Format::Text => self.text(),
-            Format::Json => stored::text(&Document {
+            Format::Json => stored::text(&stored::Document {
                 format: FORMAT,
                 command: Self::COMMAND.to_owned(),
                 version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -134,8 +112,11 @@ pub(crate) trait Report {
                 results: self.results(),
                 appendix: self.appendix(),
             }),
-            Format::Csv => machine::csv(&self.rows(), self.header()),
-            Format::Junit => machine::junit(Self::COMMAND, &self.cases_until(stop)),
+            Format::Text => render::terminal::render(document),
+            Format::Csv => render::csv::render(document),
+            Format::Junit => render::junit::render(document, Self::COMMAND),
+            Format::Markdown => render::markdown::render(document),
+            Format::Latex => render::latex::render(document),
         }
     }
 }

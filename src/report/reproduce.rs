@@ -1,8 +1,8 @@
 //! Published figures beside ours.
 
 use super::growth::{CAVEAT, product, undecided};
-use super::text::{bold, count, figure, short, table, tinted};
-use super::{Case, Outcome, Report, title};
+use super::text::{count, counted, figure, lines_within, short, tinted};
+use super::{Case, Document, Finding, Outcome, Report, Table, title};
 use crate::reproduce::{
     Agreement, Comparison, FittedRate, Quantity, Relation, Replication, Reproduction, Row,
     excess_time,
@@ -10,6 +10,7 @@ use crate::reproduce::{
 use crate::simulate::Delay;
 use crate::stored::json::{Value, json};
 use crate::trace::joined;
+use indexmap::IndexMap;
 use serde::Serialize;
 
 /// The results of `reproduce`.
@@ -18,10 +19,10 @@ pub(crate) struct Reproductions {
     pub seed: u64,
 }
 
-pub(super) const SUMMARY_HEADINGS: [&str; 6] =
+const SUMMARY_HEADINGS: [&str; 6] =
     ["where", "algorithm", "quantity", "published", "ours", "verdict"];
 
-pub(super) const KEY: &str = "\
+const KEY: &str = "\
 A figure agrees if it is within 3.3 standard errors of ours, counting the authors' runs and our own.
 no*: it does so only once a round is taken off. One true figure in 1,000 fails by chance.
 A bound is held to our mean alone. A verdict weighs all the figures of a series together.";
@@ -150,29 +151,23 @@ impl Replication {
         )
     }
 
-    /// Hands the headings and the rows to `show`, without the columns that would be empty.
-    pub(super) fn table<T>(&self, show: impl FnOnce(&[&str], Vec<Vec<String>>) -> T) -> T {
+    pub(super) fn table(&self) -> Table {
         let first = if self.experiment.initiators.is_empty() { ">\nn" } else { ">\ninitiators" };
         let counts =
             self.comparisons[0].rows.iter().map(|row| count(row.initiators.unwrap_or(row.n)));
-        let mut columns = vec![(first.to_owned(), counts.collect::<Vec<_>>())];
-        for it in &self.comparisons {
-            let (relation, sd) =
-                (it.printed.relation(), if it.printed.sds.is_empty() { "" } else { " (sd)" });
-            let published = format!(">{}:\npublished{sd}", self.quantity(it));
+        let (mut headings, mut rows) =
+            (vec![first.to_owned()], Vec::from_iter(counts.map(|count| vec![count])));
+        for comparison in &self.comparisons {
+            let relation = comparison.printed.relation();
+            let sd = if comparison.printed.sds.is_empty() { "" } else { " (sd)" };
+            let published = format!(">{}:\npublished{sd}", self.quantity(comparison));
             let last = if relation == Relation::Leading { ">\nthe rest" } else { "\nagrees" };
-            for (at, heading) in
-                [&published, ">\nours", ">\n95%", ">\nexact", last].iter().enumerate()
-            {
-                let cells = it.rows.iter().map(|row| row.cells(relation)[at].clone());
-                columns.push((heading.to_string(), cells.collect()));
-            }
+            headings.extend([&published, ">\nours", ">\n95%", ">\nexact", last].map(str::to_owned));
+            rows.iter_mut()
+                .zip(&comparison.rows)
+                .for_each(|(cells, row)| cells.extend(row.cells(relation)));
         }
-        columns.retain(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
-        let row =
-            |at: usize| columns.iter().filter_map(|(_, cells)| cells.get(at).cloned()).collect();
-        let headings: Vec<_> = columns.iter().map(|(heading, _)| heading.as_str()).collect();
-        show(&headings, (0..columns[0].1.len()).map(row).collect())
+        Table::new(headings, rows).without_empty_columns()
     }
 }
 
@@ -205,7 +200,7 @@ impl Reproduction {
     }
 
     /// A row for each series and each growth rate.
-    pub(super) fn summary(&self) -> Vec<(Agreement, Vec<String>)> {
+    fn summary(&self) -> Vec<(Agreement, Vec<String>)> {
         let row = |(replication, it): (&Replication, &Comparison)| {
             let (exhibit, quantity) =
                 (it.printed.exhibit.clone(), replication.quantity(it).to_owned());
@@ -218,7 +213,32 @@ impl Reproduction {
         self.series().map(row).chain(self.rates.iter().map(|it| (it.agreement, it.row()))).collect()
     }
 
-    pub(super) fn findings(&self) -> Vec<String> {
+    /// How many of the paper's claims have each verdict.
+    fn finding(&self) -> Finding {
+        let (mut counts, mut worst) = (IndexMap::<&str, u64>::new(), Outcome::Held);
+        let further = self.sections().into_iter().flat_map(|section| section.rows);
+        let further = further.filter(|row| row.0 != Agreement::Untested);
+        for (agreement, _) in self.summary().into_iter().chain(further) {
+            let words = match agreement {
+                Agreement::Agrees => "agreeing",
+                Agreement::Partly => "agreeing in part",
+                Agreement::ExtraRound => "one round too long",
+                Agreement::Untested => "with no figure to test",
+                Agreement::Undecided => "not decided",
+                Agreement::Explained => "differing for a known reason",
+                Agreement::Differs => "differing",
+                Agreement::Inconsistent => "where our own methods differ",
+            };
+            *counts.entry(words).or_default() += 1;
+            worst = worst.max(agreement.outcome());
+        }
+        let (all, counts) =
+            (counts.values().sum(), counts.iter().map(|(words, it)| format!("{it} {words}")));
+        let counts = Vec::from_iter(counts).join(", ");
+        Finding::new(&format!("{}, {}", self.paper.authors, counted(all, "claim")), worst, &counts)
+    }
+
+    fn remarks(&self) -> Vec<String> {
         let is_long = self.series().any(|(_, it)| it.agreement == Agreement::ExtraRound);
         let round = excess_time(self.series().map(|(_, it)| it)).filter(|_| is_long).map(|[excess, error]| {
             format!(
@@ -227,6 +247,40 @@ impl Reproduction {
             )
         });
         round.into_iter().chain(self.paper.ours.remarks.iter().cloned()).collect()
+    }
+
+    /// Adds all that is said of this paper.
+    fn add_to(&self, document: &mut Document) {
+        let (paper, summary, body) = (self.paper, self.summary(), &mut document.body);
+        body.heading(
+            &paper.authors,
+            &format!("{} runs of ours for each figure", count(self.trials)),
+        );
+        body.extra("The paper", |blocks| {
+            _ = blocks.paragraph(&format!("{} {}", paper.source, paper.note))
+        });
+        let rows = summary.iter().map(|(_, row)| row.clone());
+        body.table("", Table::new(SUMMARY_HEADINGS, rows).with_formulas());
+        self.remarks().iter().for_each(|remark| _ = body.gap().paragraph(&wrapped(remark)));
+        document.cases.extend(summary.iter().map(|(agreement, row)| {
+            let detail = format!("{}: the paper has {}; ours: {}", row[5], row[3], row[4]);
+            Case::new(&paper.name, &row[..3].join(", "), agreement.outcome(), &detail)
+        }));
+        for section in self.sections().into_iter().chain([self.index()]) {
+            body.subheading(&section.title).table("", section.table()).gap();
+            section.notes.iter().for_each(|note| _ = body.paragraph(&wrapped(note)));
+            document.cases.extend(section.cases(&paper.name));
+        }
+        self.figures(document.evidence.heading(&format!("The figures of {}", paper.authors), ""));
+        for (replication, Comparison { printed, rows, .. }) in self.series() {
+            document.records.extend(rows.iter().map(|row| {
+                json!({
+                    "paper": paper.name, "exhibit": printed.exhibit, "algorithm": replication.title(),
+                    "quantity": printed.quantity, "": row,
+                })
+            }));
+        }
+        document.findings.push(self.finding());
     }
 
     fn results(&self) -> impl Iterator<Item = Value> {
@@ -251,14 +305,7 @@ impl Reproduction {
 
 /// Words in lines of a terminal's width.
 fn wrapped(text: &str) -> String {
-    let mut lines = vec![String::new()];
-    for word in text.split(' ') {
-        match lines.last_mut().filter(|line| line.chars().count() + word.len() < 100) {
-            Some(line) => *line += &format!("{word} "),
-            None => lines.push(format!("{word} ")),
-        }
-    }
-    lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
+    lines_within(text, 99).join("\n")
 }
 
 impl Report for Reproductions {
@@ -274,62 +321,10 @@ impl Report for Reproductions {
         json!({ "papers": Value::from_iter(self.papers.iter().map(Reproduction::appendix)) })
     }
 
-    /// A row for each figure.
-    fn rows(&self) -> impl Serialize {
-        let mut rows = Vec::new();
-        for it @ Reproduction { paper, .. } in &self.papers {
-            for (replication, Comparison { printed, rows: figures, .. }) in it.series() {
-                rows.extend(figures.iter().map(|row| {
-                    json!({
-                        "paper": paper.name, "exhibit": printed.exhibit, "algorithm": replication.title(),
-                        "quantity": printed.quantity, "": row,
-                    })
-                }));
-            }
-        }
-        rows
-    }
-
-    fn text(&self) -> String {
-        let mut sections = Vec::new();
-        for replication in self.papers.iter().flat_map(|it| &it.replications) {
-            sections.push(format!(
-                "{}\n{}",
-                bold(&replication.heading()),
-                replication.table(table)
-            ));
-        }
-        for it in &self.papers {
-            let summary = table(&SUMMARY_HEADINGS, it.summary().into_iter().map(|(_, row)| row));
-            let (authors, trials) = (bold(&it.paper.authors), count(it.trials));
-            sections
-                .push(format!("{authors}, with {trials} runs of ours for each figure\n{summary}"));
-            sections.extend(it.findings().iter().map(|finding| wrapped(finding)));
-            for section in it.sections().into_iter().chain([it.index()]) {
-                let notes: String = section.notes.iter().map(|note| wrapped(note)).collect();
-                sections.push(format!(
-                    "{}\n{}\n{notes}",
-                    bold(&section.title),
-                    section.table(table)
-                ));
-            }
-        }
-        sections.push(format!("{KEY}\nSeed {}. {CAVEAT}\n", self.seed));
-        sections.join("\n")
-    }
-
-    fn cases(&self) -> Vec<Case> {
-        let of = |it: &Reproduction| {
-            let case = |(agreement, row): (Agreement, Vec<String>)| Case {
-                suite: it.paper.name.clone(),
-                name: row[..3].join(", "),
-                outcome: agreement.outcome(),
-                detail: format!("{}: the paper has {}; ours: {}", row[5], row[3], row[4]),
-            };
-            let further =
-                it.sections().into_iter().flat_map(|section| section.cases(&it.paper.name));
-            it.summary().into_iter().map(case).chain(further).collect::<Vec<_>>()
-        };
-        self.papers.iter().flat_map(of).collect()
+    fn document(&self) -> Document {
+        let mut document = Document::new("Published figures beside ours");
+        self.papers.iter().for_each(|paper| paper.add_to(&mut document));
+        document.body.gap().paragraph(&format!("{KEY}\nSeed {}. {CAVEAT}", self.seed));
+        document
     }
 }

@@ -1,7 +1,7 @@
 //! The papers' deviations, single claims, tables of algorithms and contents, beside our results.
 
 use super::text::{count, figure, short, tinted};
-use super::{Case, Outcome, title};
+use super::{Case, Outcome, Table, title};
 use crate::reproduce::{Agreement, Bound, Order, Quantity, Reproduction, Scaling, Status, Term};
 use crate::reproduce::{anonymous, rings};
 use crate::stored::json::{Value, json};
@@ -26,18 +26,15 @@ impl Section {
         self.rows.push((agreement, cells));
     }
 
-    /// Hands the headings and the rows to `show`.
-    pub fn table<T>(&self, show: impl FnOnce(&[&str], Vec<Vec<String>>) -> T) -> T {
-        let headings: Vec<_> = self.headings.iter().map(String::as_str).collect();
-        show(&headings, self.rows.iter().map(|row| row.1.clone()).collect())
+    pub fn table(&self) -> Table {
+        Table::new(&self.headings, self.rows.iter().map(|(_, cells)| cells.clone()))
     }
 
     pub fn cases(&self, suite: &str) -> Vec<Case> {
-        let case = |(agreement, cells): &(Agreement, Vec<String>)| Case {
-            suite: suite.to_owned(),
-            name: format!("{}: {}", self.title, cells[..2].join(", ")),
-            outcome: agreement.outcome(),
-            detail: cells.iter().rev().cloned().collect::<Vec<_>>().join("; "),
+        let case = |(agreement, cells): &(Agreement, Vec<String>)| {
+            let name = format!("{}: {}", self.title, cells[..2].join(", "));
+            let detail = Vec::from_iter(cells.iter().rev().cloned()).join("; ");
+            Case::new(suite, &name, agreement.outcome(), &detail)
         };
         self.rows.iter().filter(|row| row.0 != Agreement::Untested).map(case).collect()
     }

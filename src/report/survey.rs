@@ -2,14 +2,16 @@
 
 use super::estimate::seeds;
 use super::growth::{CAVEAT, mean_cells, undecided};
-use super::text::{count, table, tinted};
-use super::{Case, Outcome, Report, proofs, trace};
+use super::growth_plots::compare;
+use super::text::{count, tinted};
+use super::{Case, Document, Finding, Outcome, Report, Table, proofs, trace};
 use crate::check::Note;
 use crate::estimate::{Cost, Fit};
 use crate::meter::Limit;
 use crate::protocol::{Proof, Verdict};
-use crate::stored::json::json;
+use crate::stored::json::{Value, json};
 use crate::survey::{Caveat, Profile, REFERENCE_SIZE};
+use crate::trace::joined;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
@@ -42,6 +44,20 @@ impl Profile {
             row.extend([format!("{mark}{mean}"), margin, growth]);
         }
         row
+    }
+
+    fn record(&self) -> Value {
+        let [time, messages] = Cost::BOTH.map(|cost| {
+            let mut columns = self.estimate.columns(cost);
+            columns["mean"] =
+                json!(cost.of(self.at_reference_size()).map(|(summary, _)| summary.mean));
+            columns
+        });
+        json!({
+            "algorithm": self.estimate.algorithm, "verdict": self.verdict, "checked_to": self.checked_to,
+            "proved": self.proved, "n": self.at_reference_size().n, "time": time, "messages": messages,
+            "proofs": self.proofs, "caveat": self.caveat, "searched_to": self.searched_to,
+        })
     }
 
     /// Why the verdict is not `holds`.
@@ -78,10 +94,10 @@ impl Profile {
 }
 
 impl Profiles {
-    pub(super) fn headings() -> [String; 10] {
+    fn table(&self) -> Table {
         let at = |cost: &str| format!(">{cost} at\nn = {}", count(REFERENCE_SIZE));
         let (time, messages) = (at("time"), at("messages"));
-        [
+        let headings = [
             "\nalgorithm",
             "\nverdict",
             "checked\nin full",
@@ -92,15 +108,41 @@ impl Profiles {
             &messages,
             ">\n95%",
             "messages\ngrow as",
-        ]
-        .map(str::to_owned)
+        ];
+        Table::new(headings, self.profiles.iter().map(Profile::row)).with_formulas()
     }
 
-    pub(super) fn table_rows(&self) -> Vec<Vec<String>> {
-        self.profiles.iter().map(Profile::row).collect()
+    fn outcome_of(&self, profile: &Profile) -> Outcome {
+        match profile.caveat {
+            Some(Caveat::FailsByDesign) => Outcome::Held,
+            Some(Caveat::Bounded) if self.is_ranked => Outcome::Held,
+            _ => profile.verdict.outcome(),
+        }
     }
 
-    pub(super) fn notes(&self) -> String {
+    /// The algorithms that have each verdict.
+    fn findings(&self) -> Vec<Finding> {
+        let mut alike = IndexMap::<_, Vec<_>>::new();
+        for profile in &self.profiles {
+            let verdict = match (profile.caveat, profile.verdict) {
+                (Some(Caveat::FailsByDesign), _) => "May fail, by design",
+                (Some(Caveat::Bounded), _) => "Bounded (unbroken within the bounds of the search)",
+                (None, Verdict::Holds) => {
+                    "Every property holds, as far as it was checked and simulated"
+                }
+                (None, Verdict::Inconclusive) => "Inconclusive",
+                (None, Verdict::Violated) => "A property is violated",
+            };
+            alike
+                .entry((verdict, self.outcome_of(profile)))
+                .or_default()
+                .push(&profile.estimate.algorithm);
+        }
+        let finding = |((verdict, outcome), names)| Finding::new(verdict, outcome, &joined(names));
+        alike.into_iter().map(finding).collect()
+    }
+
+    fn notes(&self) -> String {
         let of = |it: &Profile| {
             let (n, name) = (it.at_reference_size().n, &it.estimate.algorithm);
             let mut text = String::new();
@@ -118,7 +160,7 @@ impl Profiles {
     }
 
     /// How to read the table.
-    pub(super) fn key(&self) -> String {
+    fn key(&self) -> String {
         let set =
             self.profiles.iter().map(|it| &it.estimate).filter(|it| it.title() != it.algorithm);
         let set: Vec<_> = set.map(|it| it.title()).collect();
@@ -161,46 +203,24 @@ impl Report for Profiles {
         &self.profiles
     }
 
-    fn rows(&self) -> impl Serialize {
-        let row = |it: &Profile| {
-            let [time, messages] = Cost::BOTH.map(|cost| {
-                let mut columns = it.estimate.columns(cost);
-                columns["mean"] =
-                    json!(cost.of(it.at_reference_size()).map(|(summary, _)| summary.mean));
-                columns
+    fn document(&self) -> Document {
+        let mut document = Document::new("Leader elections, checked and measured");
+        let estimates = Vec::from_iter(self.profiles.iter().map(|profile| &profile.estimate));
+        let body = document.body.table("", self.table()).gap().notes(&self.notes()).gap();
+        body.paragraph(&self.key()).scope(&format!("{}. {CAVEAT}", seeds(estimates.clone())));
+        compare(body, &estimates);
+        for (pen, profile) in self.profiles.iter().enumerate() {
+            // The plots show the model's own costs too, which the table has no fits of.
+            let (estimate, title) =
+                (profile.estimate.clone().completed(), profile.estimate.title());
+            body.extra(&format!("{title}: {}", estimate.units()), |blocks| {
+                estimate.measurements(blocks, pen)
             });
-            json!({
-                "algorithm": it.estimate.algorithm, "verdict": it.verdict, "checked_to": it.checked_to,
-                "proved": it.proved, "n": it.at_reference_size().n, "time": time, "messages": messages,
-                "proofs": it.proofs, "caveat": it.caveat, "searched_to": it.searched_to,
-            })
-        };
-        self.profiles.iter().map(row).collect::<Vec<_>>()
-    }
-
-    fn text(&self) -> String {
-        let headings = Self::headings();
-        let seeds = seeds(self.profiles.iter().map(|it| &it.estimate));
-        let mut sections = vec![
-            table(&headings.each_ref().map(String::as_str), self.table_rows()),
-            self.notes(),
-            format!("{}{seeds}. {CAVEAT}\n", self.key()),
-        ];
-        sections.retain(|section| !section.is_empty());
-        sections.join("\n")
-    }
-
-    fn cases(&self) -> Vec<Case> {
-        let case = |it: &Profile| Case {
-            suite: it.estimate.title(),
-            name: "survey".to_owned(),
-            outcome: match it.caveat {
-                Some(Caveat::FailsByDesign) => Outcome::Held,
-                Some(Caveat::Bounded) if self.is_ranked => Outcome::Held,
-                _ => it.verdict.outcome(),
-            },
-            detail: it.troubles(&self.program),
-        };
-        self.profiles.iter().map(case).collect()
+            let troubles = profile.troubles(&self.program);
+            document.cases.push(Case::new(&title, "survey", self.outcome_of(profile), &troubles));
+            document.records.push(profile.record());
+        }
+        document.findings = self.findings();
+        document
     }
 }

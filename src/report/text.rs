@@ -1,9 +1,8 @@
-//! Tables, numbers and colours for a terminal.
+//! Numbers, formulas and colours in a document's text.
 
 use super::Outcome;
 pub(crate) use crate::words::{count, counted};
 use anstyle::{AnsiColor, Style};
-use comfy_table::{CellAlignment, Table, presets};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 impl Outcome {
@@ -26,22 +25,19 @@ pub(crate) fn bold(text: &str) -> String {
     format!("{style}{text}{style:#}")
 }
 
-/// Aligned columns, ending in a newline. A heading that starts with `>` is for a column of numbers,
-/// which is set flush right. Cells may be [`tinted`].
-pub(crate) fn table(headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut table = Table::new();
-    let bolden = |heading: &&str| {
-        let line = |line: &str| if line.is_empty() { String::new() } else { bold(line) };
-        heading.trim_start_matches('>').lines().map(line).collect::<Vec<_>>().join("\n")
+/// "2..5,8".
+pub(crate) fn sizes(sizes: &[u64]) -> String {
+    let stretch = |sizes: &[u64]| match sizes {
+        [first, .., last] => format!("{first}..{last}"),
+        _ => sizes[0].to_string(),
     };
-    table.load_style(presets::NOTHING).set_header(headings.iter().map(bolden)).add_rows(rows);
-    for (column, heading) in table.column_iter_mut().zip(headings) {
-        column.set_padding((0, 2));
-        if heading.starts_with('>') {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt() + "\n"
+    sizes.chunk_by(|a, b| a + 1 == *b).map(stretch).collect::<Vec<_>>().join(",")
+}
+
+/// A formula such as `n^2 - sqrt n`, as `n² − √n`.
+pub(crate) fn typeset(formula: &str) -> String {
+    let squared = format!("{formula} ").replace("^2 ", "² ");
+    squared.trim_end().replace("sqrt ", "√").replace(" - ", " − ")
 }
 
 /// A number with at least `digits` significant digits.

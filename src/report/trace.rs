@@ -2,14 +2,15 @@
 
 use super::diagram::Captions;
 use super::text::{bold, counted, tinted};
-use super::{Case, Outcome, Report, command_line, title};
+use super::{Case, Document, Finding, Outcome, Report, command_line, title};
 use crate::check::{Ending, Job, Replay, Stated};
 use crate::network::Delay;
 use crate::network::timing::FOR_EVER;
 use crate::network::words::{amount, condition_flags};
 use crate::protocol::{Fault, Property, Role};
-use crate::stored::json::json;
+use crate::stored::json::{Value, json};
 use crate::system::Action;
+use crate::trace::joined;
 use crate::trace::{Shows, Trace};
 use crate::words::list;
 use serde::Serialize;
@@ -85,6 +86,34 @@ pub(super) fn upshot(trace: &Trace) -> String {
         }
         None if last == 0 => format!("{property} is violated at the start"),
         None => format!("{property} is violated at step {last}"),
+    }
+}
+
+/// One sentence on what goes wrong in a counterexample, and on the faults that lead there.
+pub(super) fn explanation(trace: &Trace) -> String {
+    const MAX_NAMED: usize = 3;
+    let last = (0..).zip(trace.standings().last().unwrap_or_default());
+    let leaders = last.filter(|(_, (role, _))| *role == Role::Leader);
+    let leaders = Vec::from_iter(
+        leaders.map(|(seat, (_, is_up))| format!("{seat}{}", if is_up { "" } else { " (down)" })),
+    );
+    let ending = match &leaders[..] {
+        _ if trace.stem.is_some() || trace.shows != Shows::Violation => String::new(),
+        [] => ": no node leads".to_owned(),
+        [only] => format!(": node {only} leads"),
+        [_, _] => format!(": nodes {} both lead", joined(&leaders)),
+        _ => format!(": nodes {} all lead", joined(&leaders)),
+    };
+    let mut faults = (1..).zip(&trace.run.steps).filter(|(_, step)| step.action.is_fault());
+    let named = faults.by_ref().take(MAX_NAMED);
+    let mut causes =
+        Vec::from_iter(named.map(|(number, step)| format!("{} (step {number})", step.words())));
+    if let more @ 1.. = faults.count() {
+        causes.push(counted(more as u64, "more fault"));
+    }
+    match causes[..] {
+        [] => format!("{}{ending}, with no fault during the run.", upshot(trace)),
+        _ => format!("{}{ending}, after {}.", upshot(trace), joined(causes)),
     }
 }
 
@@ -266,6 +295,15 @@ impl Replayed {
         }
     }
 
+    fn record(&self) -> Value {
+        let Replay { trace, parts_at, ending } = &self.replay;
+        json!({
+            "algorithm": trace.algorithm, "n": trace.network.n, "property": trace.property,
+            "violates": (!matches!(ending, Ending::Unknown | Ending::Suspect)).then_some(*ending == Ending::Violates),
+            "steps": trace.run.steps.len(), "parts_at": parts_at,
+        })
+    }
+
     pub fn diagram(&self) -> String {
         let trace = &self.replay.trace;
         let verdict =
@@ -280,33 +318,26 @@ impl Report for Replayed {
     const COMMAND: &'static str = "replay";
 
     fn results(&self) -> impl Serialize {
-        let Replay { trace, parts_at, ending } = &self.replay;
-        [json!({
-            "algorithm": trace.algorithm, "n": trace.network.n, "property": trace.property,
-            "violates": (!matches!(ending, Ending::Unknown | Ending::Suspect)).then_some(*ending == Ending::Violates),
-            "steps": trace.run.steps.len(), "parts_at": parts_at,
-        })]
+        [self.record()]
     }
 
-    fn text(&self) -> String {
-        let (outcome, conclusion) = self.conclusion();
-        let trace = Trace {
-            shortest: self.saved.shortest && self.replay.parts_at.is_none(),
-            ..self.replay.trace.clone()
-        };
+    fn document(&self) -> Document {
+        let (saved, (outcome, conclusion)) = (&self.saved, self.conclusion());
+        let shortest = saved.shortest && self.replay.parts_at.is_none();
+        let trace = Trace { shortest, ..self.replay.trace.clone() };
         let story = story(&trace, outcome == Outcome::Failed);
         let story = if outcome == Outcome::Failed { story } else { format!("Replayed {story}") };
-        format!("{story}{}{}\n", self.parting().unwrap_or_default(), tinted(outcome, &conclusion))
-    }
-
-    fn cases(&self) -> Vec<Case> {
-        let (saved, (outcome, conclusion)) = (&self.saved, self.conclusion());
-        let name = format!("n={} {}", saved.network.n, saved.property);
-        vec![Case {
-            suite: title(&saved.algorithm, &saved.params),
-            name,
+        let steps = story + &self.parting().unwrap_or_default();
+        let mut document = Document::new("A replay");
+        document.body.verbatim(&steps).paragraph(&tinted(outcome, &conclusion));
+        document.findings.push(Finding::new(&subject(&trace), outcome, &conclusion));
+        document.cases.push(Case::new(
+            &title(&saved.algorithm, &saved.params),
+            &format!("n={} {}", saved.network.n, saved.property),
             outcome,
-            detail: format!("{conclusion}\n{}", self.text()),
-        }]
+            &format!("{conclusion}\n{steps}{conclusion}\n"),
+        ));
+        document.records.push(self.record());
+        document
     }
 }

@@ -13,7 +13,7 @@ pub fn plots(page: &str) -> usize {
         assert!(
             node.attributes().all(|it| !it.value().contains("NaN") && !it.value().contains("inf"))
         );
-        if let Some(address) = node.attribute("href") {
+        if let Some(address) = node.attribute("href").filter(|address| !address.starts_with('#')) {
             let svg = address.strip_prefix("data:image/svg+xml;charset=utf-8,").unwrap();
             Document::parse(svg).unwrap();
         }
@@ -34,10 +34,11 @@ fn a_page_compares_the_algorithms_and_says_how_it_was_made() {
     let page = page(folder.path(), command, 0);
     assert_eq!(plots(&page), 3);
     let made = format!(
-        "{} with <code>hustings {command} --html 'a page.html'</code>. Seed 7.",
+        "{} with <code>hustings {command} --html 'a page.html'</code>.",
         env!("CARGO_PKG_VERSION")
     );
-    for words in [&made, "le-lann: 1 n²", "time ≈ 2 n + 1", "nodes, n", "not a proof"] {
+    for words in [&made, "Seed 7.", "le-lann: 1 n²", "time ≈ 2 n + 1", "nodes, n", "not a proof"]
+    {
         assert!(page.contains(words), "{words}");
     }
 }
@@ -100,7 +101,10 @@ fn a_banner_claims_no_more_than_was_searched() {
         assert!(banner.contains(words) && !banner.contains("every property"), "{banner}");
     }
     let simulate = "simulate chang-roberts -n 3 --trials 4";
-    assert!(banner(&format!("{simulate} --property terminates"), 0).contains("broke terminates."));
+    assert!(
+        banner(&format!("{simulate} --property terminates"), 0)
+            .contains("broke terminates at n = 3.")
+    );
     assert!(banner(&format!("{simulate} --shard 1/2"), 0).contains("one shard alone"));
 }
 
@@ -116,6 +120,6 @@ fn a_sweeps_banner_names_what_is_violated_at_every_point() {
         ("exact beep-fixed -n 2 --sweep fault.missed-beep=0.1,0.2", 0, "break one-leader-at-end"),
     ] {
         let banner = banner(job, code);
-        assert!(banner.contains(&format!("{words} at every point")), "{banner}");
+        assert!(banner.contains(&format!("{words} at n = 2, at every point")), "{banner}");
     }
 }

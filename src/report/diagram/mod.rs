@@ -282,7 +282,7 @@ impl Run {
             let tint = Mark::Loop.behind([0.0, top], [width, it.canvas.y + ROW / 2.0]);
             it.canvas.add(Layer::Tints, Mark::Loop, tint);
         }
-        super::markup::document(
+        super::markup::file_text(
             it.finish(self.steps.len() > PAGE / 2).finish(captions.title, width),
         )
     }

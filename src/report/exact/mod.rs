@@ -7,22 +7,17 @@ mod tables;
 
 pub(crate) use drn::write_drn;
 
-use super::axis::Axis;
-use super::check::sizes;
-use super::page::Page;
-use super::plot::{Dot, Plot, Series};
-use super::text::{bold, count, figure, table};
-use super::{Case, Illustrated, Outcome, Report, title};
+use super::document::Blocks;
+use super::figure::{Axis, Dot, Panels, Plot};
+use super::text::{bold, count, figure, tinted};
+use super::{Case, Document, Finding, Outcome, Report, title};
 use crate::error::Error;
 use crate::exact::words::rate;
 use crate::exact::{Answer, ExactMass, NEGLIGIBLE, is_lower_bound};
 use crate::protocol::{Claim, Rules};
 use crate::stored::exact as stored;
 use crate::stored::json::{Value, json};
-use crate::trace::joined;
-use indexmap::IndexMap;
 use serde::Serialize;
-use tables::Table;
 
 /// The exact costs of one algorithm, for one or more sizes.
 pub(crate) struct ExactReport {
@@ -39,12 +34,6 @@ pub(crate) struct ExactReport {
 impl ExactReport {
     fn title(&self) -> String {
         title(self.rules.name, &self.rules.params)
-    }
-
-    fn tables(&self) -> impl Iterator<Item = Table> {
-        let all =
-            [tables::costs, tables::failures, tables::witnesses].map(|table| table(&self.answers));
-        all.into_iter().filter(|table| !table.rows.is_empty())
     }
 
     /// Each with its size and the name of its cost.
@@ -87,12 +76,8 @@ impl ExactReport {
             .flat_map(|answer| self.rules.claims.iter().map(move |it| (answer, it)));
         let case = |(answer, claim): (&Answer, &Claim)| {
             let (outcome, detail) = self.verdict(answer, claim);
-            Case {
-                suite: self.title(),
-                name: format!("n={} {}", answer.job.scenario.n, claim.name),
-                outcome,
-                detail,
-            }
+            let name = format!("n={} {}", answer.job.scenario.n, claim.name);
+            Case::new(&self.title(), &name, outcome, &detail)
         };
         all.filter(|_| self.expects_holds).map(case).collect()
     }
@@ -101,7 +86,7 @@ impl ExactReport {
         let unmet = self.expectations().into_iter().filter(|case| case.outcome != Outcome::Held);
         let unmet = unmet.map(|it| {
             let word = if it.outcome == Outcome::Failed { "violated" } else { "inconclusive" };
-            format!("{}: {}: {}", super::text::tinted(it.outcome, word), it.name, it.detail)
+            format!("{}: {}: {}", tinted(it.outcome, word), it.name, it.detail)
         });
         let verdict = match Vec::from_iter(unmet).join("\n") {
             none if none.is_empty() => {
@@ -115,67 +100,93 @@ impl ExactReport {
             .collect()
     }
 
-    /// For each cost, its distribution at each size, or else its means against the size.
+    /// For each cost, its distribution at each size, and its means against the size.
     fn plots(&self) -> Vec<Plot> {
-        let mut plots = indexmap::IndexMap::<_, Plot>::new();
-        let mut series = |name: &str, [x, y]: [&str; 2], label: String| {
-            let new = || Plot {
-                title: name.to_owned(),
-                x: Axis::new(x, false),
-                y: Axis::new(y, false),
-                series: Vec::new(),
-            };
-            let all = &mut plots.entry((name.to_owned(), x.to_owned())).or_insert_with(new).series;
-            let pen = all.iter().position(|it| it.label == label).unwrap_or(all.len());
-            all.extend((pen == all.len()).then(|| Series { label, pen, ..Series::default() }));
-            (plots.get_index_of(&(name.to_owned(), x.to_owned())).expect("it has been added"), pen)
-        };
-        let (mut masses, mut dots) = (Vec::new(), Vec::new());
+        let (mut masses, mut means) = (Panels::default(), Panels::default());
         for (n, name, all) in self.distributions() {
-            let place =
-                series(name, [name, "probability of at most that"], format!("n = {}", count(n)));
             // A tail that the eye cannot see would take most of the axis.
-            let last = all.last().map_or(1.0, |it| it.at_most);
-            let seen = all.iter().take_while(|it| it.at_most - it.probability < last * 0.999);
-            masses.push((place, seen.map(|it| [it.value as f64, it.probability]).collect()));
+            let last = all.last().map_or(1.0, |mass| mass.at_most);
+            let seen = all.iter().take_while(|mass| mass.at_most - mass.probability < last * 0.999);
+            masses.series(name, format!("n = {}", count(n))).masses =
+                seen.map(|mass| [mass.value as f64, mass.probability]).collect();
         }
+        let size = |answer: &Answer| answer.job.scenario.n as f64;
         for answer in self.answers.iter().filter(|_| self.answers.len() > 1) {
-            let unit = answer.unit_costs().into_iter().map(|(name, it)| (name, "mean", it.mean));
-            let any = answer.ranges().into_iter().flat_map(|(name, it)| {
-                [(name, "best", it.best_mean), (name, "worst", it.worst_mean)]
+            let unit =
+                answer.unit_costs().into_iter().map(|(name, cost)| (name, "mean", cost.mean));
+            let any = answer.ranges().into_iter().flat_map(|(name, range)| {
+                [(name, "best", range.best_mean), (name, "worst", range.worst_mean)]
             });
-            for (name, label, y) in unit.chain(any).filter(|it| it.2.is_finite()) {
-                dots.push((
-                    series(name, ["n", "mean"], label.to_owned()),
-                    Dot { x: answer.job.scenario.n as f64, y, bar: None }
-                        .lower_bound_if(is_lower_bound(y, answer.cut_off())),
-                ));
+            for (name, label, y) in unit.chain(any).filter(|(.., y)| y.is_finite()) {
+                let dot = Dot { x: size(answer), y, bar: None };
+                let dot = dot.lower_bound_if(is_lower_bound(y, answer.cut_off()));
+                means.series(name, label.to_owned()).dots.push(dot);
             }
         }
-        masses.into_iter().for_each(|((plot, pen), all)| plots[plot].series[pen].masses = all);
-        let sizes = || self.answers.iter().map(|answer| answer.job.scenario.n);
-        let is_wide = sizes().max() >= sizes().min().map(|least| least.saturating_mul(100));
-        for ((plot, pen), dot) in dots {
-            (plots[plot].x.is_log, plots[plot].series[pen].is_joined) = (is_wide, true);
-            plots[plot].series[pen].dots.push(dot);
+        let sizes = Axis::fitting("n", self.answers.iter().map(size));
+        masses.distributions().into_iter().chain(means.curves(&sizes)).collect()
+    }
+
+    fn section(&self, body: &mut Blocks) {
+        let Some(first) = self.answers.first() else { return };
+        body.heading(&self.title(), "").scope(&notes::assumptions(first));
+        for table in [tables::costs, tables::failures, tables::witnesses] {
+            let table = table(&self.answers).without_empty_columns();
+            if !table.rows.is_empty() {
+                body.gap().table("", table);
+            }
         }
-        plots.into_values().collect()
-    }
-}
-
-impl Report for ExactReport {
-    const COMMAND: &'static str = "exact";
-
-    fn results(&self) -> impl Serialize {
-        Vec::from_iter(self.answers.iter().map(stored::Entry::from))
+        for (n, name, masses) in self.distributions().filter(|(.., masses)| !masses.is_empty()) {
+            let table = tables::distribution(masses).without_empty_columns();
+            body.gap().folded_table(&bold(&format!("{name} at n = {}", count(n))), table);
+        }
+        self.notes().iter().for_each(|note| _ = body.gap().paragraph(note));
+        body.figure(self.plots(), "Computed from the whole chain, with no sampling.");
     }
 
-    fn header(&self) -> &'static str {
-        "algorithm,n,ids,initiators,schedule,symmetry,states"
+    /// Why the costs at one size are not all known, if they are not.
+    fn doubt(answer: &Answer) -> Option<String> {
+        let cut = || format!("a probability of {} was cut off", figure(answer.cut_off(), 2));
+        let missing = answer.solved.caveats.no_distribution.first();
+        let missing = missing.map(|&stop| notes::no_distribution(answer, stop));
+        (answer.cut_off() > NEGLIGIBLE).then(cut).or(missing)
     }
 
-    /// A row for each size, or with distributions for each value of each cost.
-    fn rows(&self) -> impl Serialize {
+    fn cases(&self) -> Vec<Case> {
+        let solved = self.answers.iter().map(|answer| (answer.job.scenario.n, Self::doubt(answer)));
+        let stops = self.stops.iter().map(|(n, why)| (*n, Some(why.to_string())));
+        let costs = solved.chain(stops).map(|(n, doubt)| {
+            let outcome = if doubt.is_some() { Outcome::Inconclusive } else { Outcome::Held };
+            let name = format!("exact costs at n = {n}");
+            Case::new(&self.title(), &name, outcome, &doubt.unwrap_or_default())
+        });
+        costs.chain(self.expectations()).collect()
+    }
+
+    fn findings(&self, answer: &Answer) -> Vec<Finding> {
+        let claims = |outcome| {
+            let claims = self.rules.claims.iter();
+            let alike = claims.filter(|claim| self.verdict(answer, claim).0 == outcome);
+            Vec::from_iter(alike.map(|claim| claim.name))
+        };
+        let (held, broken) = (claims(Outcome::Held), claims(Outcome::Failed));
+        let costs = match Self::doubt(answer) {
+            None => (Outcome::Held, "the costs were computed".to_owned()),
+            Some(_) => (Outcome::Inconclusive, "the costs are known only in part".to_owned()),
+        };
+        let is_all = held.len() == self.rules.claims.len();
+        let what = if is_all { "a property".to_owned() } else { held.join(" or ") };
+        let unbroken = (broken.is_empty() && !held.is_empty())
+            .then(|| (Outcome::Held, format!("no run of this schedule breaks {what}")));
+        let broken = broken.iter().map(|name| (Outcome::Failed, format!("a run can break {name}")));
+        let finding = |(outcome, clause): (Outcome, String)| {
+            Finding::new(self.rules.name, outcome, &clause).at(answer.job.scenario.n)
+        };
+        [costs].into_iter().chain(unbroken).chain(broken).map(finding).collect()
+    }
+
+    /// One for each size, or with distributions for each value of each cost.
+    fn records(&self) -> Vec<Value> {
         let of_size = |answer: &Answer| {
             let mut row = Value::of(&stored::Entry::from(answer));
             row["violated"] = Value::Object(Default::default());
@@ -205,81 +216,24 @@ impl Report for ExactReport {
             self.answers.iter().map(of_size).collect()
         }
     }
-
-    fn text(&self) -> String {
-        let Some(first) = self.answers.first() else { return String::new() };
-        let text = |Table { headings, rows }| table(&headings, rows);
-        let distributions =
-            self.distributions().filter(|it| !it.2.is_empty()).map(|(n, name, masses)| {
-                format!(
-                    "{}\n{}",
-                    bold(&format!("{name} at n = {}", count(n))),
-                    text(tables::distribution(masses))
-                )
-            });
-        let head = format!("{}\n{}\n", bold(&self.title()), notes::assumptions(first));
-        let parts = [head].into_iter().chain(self.tables().map(text)).chain(distributions);
-        Vec::from_iter(parts.chain(self.notes().into_iter().map(|note| note + "\n"))).join("\n")
-    }
-
-    fn cases(&self) -> Vec<Case> {
-        let case = |n: u64, doubt: Option<String>| Case {
-            suite: self.title(),
-            name: format!("exact costs at n = {n}"),
-            outcome: if doubt.is_some() { Outcome::Inconclusive } else { Outcome::Held },
-            detail: doubt.unwrap_or_default(),
-        };
-        let solved = self.answers.iter().map(|answer| {
-            let cut = || format!("a probability of {} was cut off", figure(answer.cut_off(), 2));
-            let missing = answer
-                .solved
-                .caveats
-                .no_distribution
-                .first()
-                .map(|&it| notes::no_distribution(answer, it));
-            case(answer.job.scenario.n, (answer.cut_off() > NEGLIGIBLE).then(cut).or(missing))
-        });
-        let stops = self.stops.iter().map(|(n, why)| case(*n, Some(why.to_string())));
-        solved.chain(stops).chain(self.expectations()).collect()
-    }
-
-    /// A size that is out of reach is a case already.
-    fn cases_until(&self, stop: Option<&Error>) -> Vec<Case> {
-        let mut cases = self.cases();
-        cases.extend(
-            stop.filter(|_| self.stops.is_empty()).map(|why| Case::stopped(Self::COMMAND, why)),
-        );
-        cases
-    }
 }
 
-impl Illustrated for ExactReport {
-    fn page(&self) -> Page {
-        let mut page = Page::new("Exact costs", String::new());
-        let mut broken = IndexMap::<_, Vec<_>>::new();
-        for answer in &self.answers {
-            let names = joined(answer.solved.costs.violated().iter().map(|it| &it.property));
-            broken.entry(names).or_default().push(answer.job.scenario.n);
-        }
-        for (names, at) in broken.iter().filter(|it| !it.0.is_empty()) {
-            page.verdict(
-                Outcome::Failed,
-                &format!("At n = {}, a run can break {names}.", sizes(at)),
-            );
-        }
-        page.heading(&self.title());
-        let Some(first) = self.answers.first() else { return page };
-        page.paragraph(&notes::assumptions(first));
-        self.tables().for_each(|Table { headings, rows }| page.table(&headings, rows));
-        self.notes().iter().for_each(|note| page.paragraph(note));
-        let plots = self.plots();
-        if !plots.is_empty() {
-            page.figure(&plots, "Computed from the whole chain, with no sampling.");
-        }
-        for (n, name, masses) in self.distributions() {
-            let Table { headings, rows } = tables::distribution(masses);
-            page.fold(&format!("{name} at n = {}", count(n)), |page| page.table(&headings, rows));
-        }
-        page
+impl Report for ExactReport {
+    const COMMAND: &'static str = "exact";
+
+    fn results(&self) -> impl Serialize {
+        Vec::from_iter(self.answers.iter().map(stored::Entry::from))
+    }
+
+    fn document(&self) -> Document {
+        let mut document = Document {
+            findings: self.answers.iter().flat_map(|answer| self.findings(answer)).collect(),
+            cases: self.cases(),
+            records: self.records(),
+            usual_columns: "algorithm,n,ids,initiators,schedule,symmetry,states",
+            ..Document::new("Exact costs")
+        };
+        self.section(&mut document.body);
+        document
     }
 }

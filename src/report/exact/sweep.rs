@@ -2,7 +2,7 @@
 
 use super::{ExactReport, notes, tables};
 use crate::exact::{Answer, is_lower_bound};
-use crate::report::Outcome;
+use crate::report::document::Blocks;
 use crate::report::sweep::{Row, Sweepable};
 use crate::report::text::short;
 use indexmap::IndexSet;
@@ -65,15 +65,10 @@ impl Sweepable for ExactReport {
         self.answers.iter().flat_map(|answer| answer.sweep_rows(&broken)).collect()
     }
 
-    fn setbacks(&self) -> Vec<(Outcome, String)> {
-        let violated = self.answers.iter().flat_map(|answer| answer.solved.costs.violated());
-        let clause = |property| format!("{}: a run can break {property}", self.rules.name);
-        violated.map(|it| (Outcome::Failed, clause(&it.property))).collect()
-    }
-
-    fn footer(all: &[&Self], _: &str) -> String {
+    fn footer(all: &[&Self], body: &mut Blocks) {
         let answered = all.iter().filter(|report| !report.answers.is_empty());
-        let notes: IndexSet<_> = answered.flat_map(|it| notes::notes(&it.answers)).collect();
-        notes.into_iter().map(|note| note + "\n").collect()
+        let notes: IndexSet<_> =
+            answered.flat_map(|report| notes::notes(&report.answers)).collect();
+        notes.iter().for_each(|note| _ = body.paragraph(note));
     }
 }

@@ -1,8 +1,8 @@
-//! The tables of `exact`, for the terminal and for the page.
+//! The tables of `exact`.
 
 use crate::exact::{Answer, Costs, ExactCost, ExactMass, ExactRange, NEGLIGIBLE, is_lower_bound};
-use crate::report::Outcome;
 use crate::report::text::{count, figure, tinted};
+use crate::report::{Outcome, Table};
 use crate::words::list;
 
 /// A longer fraction is left to the JSON.
@@ -10,25 +10,6 @@ const WIDEST_FRACTION: usize = 28;
 const DIGITS: i32 = 10;
 /// Of a longer distribution a selection is shown.
 pub(super) const MAX_ROWS: usize = 24;
-
-/// Headings and rows, without the columns that are empty.
-pub(super) struct Table {
-    pub headings: Vec<&'static str>,
-    pub rows: Vec<Vec<String>>,
-}
-
-impl Table {
-    fn new(headings: &[&'static str], rows: impl Iterator<Item = Vec<String>>) -> Self {
-        let rows = Vec::from_iter(rows);
-        let is_used = |&column: &usize| rows.iter().any(|row| !row[column].is_empty());
-        let columns: Vec<_> = (0..headings.len()).filter(is_used).collect();
-        let cells = |row: &Vec<String>| columns.iter().map(|&column| row[column].clone()).collect();
-        Self {
-            headings: columns.iter().map(|&it| headings[it]).collect(),
-            rows: rows.iter().map(cells).collect(),
-        }
-    }
-}
 
 /// A figure, without the zeros that end it where it `is_exact`.
 fn trimmed(number: f64, is_exact: bool) -> String {

@@ -222,7 +222,11 @@ impl Contents {
             self.line(name, part.and_then(|part| part.properties.iter().find(|it| it.name == name)))
         };
         let searched = |part: &Part| {
-            format!("{}, over {}", count(part.states), coverage(std::slice::from_ref(part)))
+            format!(
+                "{}, over {}",
+                count(part.states),
+                coverage(std::slice::from_ref(part)).join("; ")
+            )
         };
         json!({
             "id": checksum(&self.scenes[0].title())[..8], "progress": progress, "stateCount": part.map(searched),

@@ -1,8 +1,9 @@
 //! One simulated run, in words.
 
 use crate::protocol::{Claim, Role, members};
-use crate::report::Outcome;
-use crate::report::text::{count, counted, figure, table, tinted};
+use crate::report::render::terminal::aligned;
+use crate::report::text::{count, counted, figure, tinted};
+use crate::report::{Outcome, Table};
 use crate::simulate::{Cohort, Event, EventLog};
 use crate::system::Action;
 use crate::trace::{Change, Effects, Step};
@@ -63,7 +64,7 @@ fn in_words(event: &Event, claims: &[Claim]) -> [String; 2] {
 }
 
 /// A table of a log's events, with a row of dots wherever steps are left out.
-pub(crate) fn narrate(log: &EventLog) -> String {
+pub(super) fn events(log: &EventLog) -> Table {
     let (mut rows, mut last) = (Vec::new(), 0);
     for entry in &log.entries {
         if entry.step > last + 1 {
@@ -78,5 +79,10 @@ pub(crate) fn narrate(log: &EventLog) -> String {
         }
         rows.push(vec![count(entry.step), time, what, state]);
     }
-    table(&[">step", ">time", "event", "state afterwards"], rows)
+    Table::new([">step", ">time", "event", "state afterwards"], rows)
+}
+
+/// The same, for a terminal.
+pub(crate) fn narrate(log: &EventLog) -> String {
+    aligned(&events(log)) + "\n"
 }

@@ -2,17 +2,18 @@
 
 mod log;
 mod notes;
-mod page;
 mod quantity;
 mod samples;
+mod sweep;
 
 pub(crate) use log::narrate;
 pub(crate) use samples::write_samples;
 
+use super::figure::Panels;
 use super::labels::Labels;
 use super::sweep::Sweepable;
-use super::text::{count, table, tinted};
-use super::{Case, Outcome, Report, title};
+use super::text::{count, tinted};
+use super::{Case, Document, Outcome, Report, Table, title};
 use crate::simulate::{EventLog, Frequency, Mass, Measurement, Part};
 use crate::stored::json::{Value, json};
 use crate::stored::simulate as stored;
@@ -144,10 +145,10 @@ impl Simulations {
         self.measurements.iter().enumerate().flat_map(of).collect()
     }
 
-    /// The lines that go with the `table` of costs.
-    fn remarks(&self, table: &str) -> String {
+    /// The lines that go with the table of costs.
+    fn remarks(&self) -> String {
         let services: String = self.measurements.iter().filter_map(Measurement::service).collect();
-        self.labels().key() + &services + &quantity::caveats(self.measurements.iter(), table)
+        self.labels().key() + &services + &quantity::caveats(self.measurements.iter())
     }
 
     fn has_shares(&self) -> bool {
@@ -168,8 +169,15 @@ impl Simulations {
         })
     }
 
-    fn troubles(&self) -> String {
-        self.measurements.iter().map(|it| it.troubles(&self.program)).collect()
+    fn cases(&self) -> Vec<Case> {
+        let measured = self.measurements.iter().map(|measured| {
+            let (suite, troubles) =
+                (title(&measured.algorithm, &measured.params), measured.troubles(&self.program));
+            Case::new(&suite, &format!("n = {}", measured.n), measured.outcome(), &troubles)
+        });
+        let stops = (self.stops.iter())
+            .map(|(name, n, why)| Case::new(name, &format!("n = {n}"), Outcome::Inconclusive, why));
+        measured.chain(stops).collect()
     }
 
     /// The settings that `all` these reports share, and their verdict.
@@ -180,14 +188,18 @@ impl Simulations {
             shared
         });
         let mut text = shared.map_or(String::new(), |it| it.join(", ") + ". ");
-        text.extend(Self::success(all).map(|it| tinted(Outcome::Held, &it)));
+        if all.iter().all(|report| Outcome::worst(&report.cases()) == Outcome::Held)
+            && let Some(least_tested) = measurements().max_by_key(|measured| measured.timers_set)
+        {
+            text += &tinted(Outcome::Held, &format!("No run broke {}.", least_tested.unbroken()));
+        }
         if let Some(part) = all.iter().filter(|it| it.is_shard).find_map(|it| it.parts.first()) {
             let (index, of) = (part.shard.index, part.shard.of);
             text += &format!(
                 "\nThis is shard {index}/{of} alone; save it with --format json for merge."
             );
         }
-        text.trim().to_owned() + "\n"
+        text.trim().to_owned()
     }
 }
 
@@ -215,45 +227,40 @@ impl Report for Simulations {
         self.is_shard
     }
 
-    fn header(&self) -> &'static str {
-        "algorithm,n,trials,seed,unfinished,stalled,violations"
-    }
-
-    fn rows(&self) -> impl Serialize {
-        self.measurements.iter().map(row).collect::<Vec<_>>()
-    }
-
-    fn text(&self) -> String {
-        let (all, mut sections) = (&self.measurements, Vec::new());
-        for (it, log) in all.iter().zip(&self.logs) {
-            sections.push(format!("{}:\n{}", it.heading(), narrate(log)));
+    fn document(&self) -> Document {
+        let (all, labels) = (&self.measurements, self.labels());
+        let mut document = Document {
+            findings: all
+                .iter()
+                .enumerate()
+                .flat_map(|(at, measured)| measured.findings(&labels.of(at)))
+                .collect(),
+            cases: self.cases(),
+            records: all.iter().map(row).collect(),
+            usual_columns: "algorithm,n,trials,seed,unfinished,stalled,violations",
+            ..Document::new("Simulated elections")
+        };
+        for (measured, log) in all.iter().zip(&self.logs) {
+            document.evidence.gap().table(&format!("{}:", measured.heading()), log::events(log));
         }
-        let costs = table(&COST_HEADINGS, self.cost_rows());
-        let remarks = self.remarks(&costs);
-        sections.extend([costs, remarks]);
-        sections.extend(all.iter().flat_map(Measurement::distribution_tables));
+        let body = &mut document.body;
+        body.table("", Table::new(COST_HEADINGS, self.cost_rows())).gap().notes(&self.remarks());
+        all.iter().for_each(|measured| measured.distribution_tables(body));
         if self.has_shares() {
-            let shares = table(&SHARE_HEADINGS, self.share_rows());
-            sections.push(format!("Share of runs, with its 95% interval:\n{shares}"));
+            let shares = Table::new(SHARE_HEADINGS, self.share_rows());
+            body.gap().table("Share of runs, with its 95% interval:", shares);
         }
-        sections.extend([self.troubles(), Self::closing(&[self])]);
-        sections.retain(|section| !section.is_empty());
-        sections.join("\n")
-    }
-
-    fn cases(&self) -> Vec<Case> {
-        let case = |it: &Measurement| Case {
-            suite: title(&it.algorithm, &it.params),
-            name: format!("n = {}", it.n),
-            outcome: it.outcome(),
-            detail: it.troubles(&self.program),
-        };
-        let stop = |(name, n, why): &(&str, u64, String)| Case {
-            suite: (*name).to_owned(),
-            name: format!("n = {n}"),
-            outcome: Outcome::Inconclusive,
-            detail: why.clone(),
-        };
-        self.measurements.iter().map(case).chain(self.stops.iter().map(stop)).collect()
+        body.gap()
+            .notes(&String::from_iter(all.iter().map(|measured| measured.troubles(&self.program))));
+        body.gap().scope(&Self::closing(&[self]));
+        let mut panels = Panels::default();
+        for row in self.sweep_rows(&[]) {
+            panels.series(&row.quantity, row.network()).masses = row.masses.clone();
+        }
+        body.figure(
+            panels.distributions(),
+            "Each curve gives the share of runs, or of failovers, with at most that cost. It ends below 1 where the last were still open.",
+        );
+        document
     }
 }

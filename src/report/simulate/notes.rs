@@ -3,7 +3,7 @@
 use crate::network::Scenario;
 use crate::protocol::Fault;
 use crate::report::text::{count, counted, short, tinted};
-use crate::report::{Outcome, command_line};
+use crate::report::{Finding, Outcome, command_line};
 use crate::simulate::{Delay, Measurement};
 
 pub(super) fn percent(share: f64) -> String {
@@ -13,6 +13,25 @@ pub(super) fn percent(share: f64) -> String {
 impl Measurement {
     pub(crate) fn outcome(&self) -> Outcome {
         self.verdict().outcome()
+    }
+
+    /// What these runs show where nothing went wrong, as the words after "no run broke".
+    pub(super) fn unbroken(&self) -> String {
+        let named = &self.options.properties;
+        let what = if named.is_empty() { "a property".to_owned() } else { named.join(" or ") };
+        what + if self.timers_set > 0 { " before every node had finished" } else { "" }
+    }
+
+    pub(in crate::report) fn findings(&self, subject: &str) -> Vec<Finding> {
+        let finding = |clause: String| Finding::new(subject, self.outcome(), &clause).at(self.n);
+        let clauses = match self.outcome() {
+            Outcome::Held => vec![format!("no run broke {}", self.unbroken())],
+            Outcome::Inconclusive => vec!["the runs are inconclusive".to_owned()],
+            Outcome::Failed => Vec::from_iter(
+                self.violated.iter().map(|broken| format!("{} is violated", broken.property)),
+            ),
+        };
+        clauses.into_iter().map(finding).collect()
     }
 
     pub(super) fn heading(&self) -> String {

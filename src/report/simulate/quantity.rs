@@ -1,7 +1,9 @@
 //! The quantities of a measurement, as rows of a table.
 
 use super::notes::percent;
-use crate::report::text::{count, counted, figure, short, table};
+use crate::report::Table;
+use crate::report::document::Blocks;
+use crate::report::text::{count, counted, figure, short};
 use crate::simulate::{Mass, Measurement, Summary};
 use crate::statistics::clopper_pearson;
 
@@ -41,6 +43,20 @@ impl Measurement {
         all
     }
 
+    /// Whether the runs are too few or too skewed for the interval of the quantity of this `name`.
+    fn is_shaky(&self, name: &str, ci95: Option<[f64; 2]>) -> bool {
+        ci95.is_some_and(|[low, high]| low < high) && self.unsupported.iter().any(|own| own == name)
+    }
+
+    fn has_shaky_interval(&self) -> bool {
+        let mut costs = self.quantities().into_iter();
+        costs.any(|cost| self.is_shaky(cost.name, cost.summary.and_then(|summary| summary.ci95)))
+            || self
+                .is_shaky("leaderless_share", self.long_runs.and_then(|runs| runs.leaderless_ci95))
+            || (self.differences.iter())
+                .any(|(name, change)| self.is_shaky(&format!("differences.{name}"), change.ci95))
+    }
+
     /// Half the width of the interval of the quantity of this `name`, with `?` if the runs are too few
     /// or too skewed for it. Runs that are all alike get a note of their own. Of an interval
     /// without an upper end it gives the lower one.
@@ -51,8 +67,7 @@ impl Measurement {
         show: fn(f64) -> String,
     ) -> String {
         let Some([low, high]) = ci95 else { return String::new() };
-        let is_shaky = low < high && self.unsupported.iter().any(|it| it == name);
-        let mark = if is_shaky { "?" } else { "" };
+        let mark = if self.is_shaky(name, ci95) { "?" } else { "" };
         match high.is_finite() {
             true => format!("± {}{mark}", show((high - low) / 2.0)),
             false => format!("from {}{mark}", show(low.max(0.0))),
@@ -103,10 +118,11 @@ impl Measurement {
         ))
     }
 
-    /// A table for each distribution that was asked for.
-    pub(super) fn distribution_tables(&self) -> impl Iterator<Item = String> {
-        self.quantities().into_iter().filter_map(|quantity| {
-            let masses = self.masses.get(quantity.name).filter(|it| !it.is_empty())?;
+    /// Adds a table for each distribution that was asked for.
+    pub(super) fn distribution_tables(&self, body: &mut Blocks) {
+        for quantity in self.quantities() {
+            let masses = self.masses.get(quantity.name).filter(|masses| !masses.is_empty());
+            let Some(masses) = masses else { continue };
             let (mut below, mut rows) = (0.0, Vec::new());
             for (at, &Mass { value, count: some, censored, at_most, more }) in (1..).zip(masses) {
                 let levels = [0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999];
@@ -126,15 +142,14 @@ impl Measurement {
             let which = if masses.len() > MAX_LISTED { ", at its quantiles" } else { "" };
             let mut headings = vec![">value", ">count", ">at most", ">more"];
             headings.extend(masses.iter().any(|it| it.censored > 0).then_some(">censored"));
-            rows.iter_mut().for_each(|row| row.truncate(headings.len()));
-            let rows = table(&headings, rows);
-            Some(format!("{}: {}{which}\n{rows}", self.heading(), quantity.label))
-        })
+            let caption = format!("{}: {}{which}", self.heading(), quantity.label);
+            body.gap().folded_table(&caption, Table::new(headings, rows));
+        }
     }
 }
 
 /// What the intervals of a table do not show.
-pub(super) fn caveats<'a>(all: impl Iterator<Item = &'a Measurement>, table: &str) -> String {
+pub(super) fn caveats<'a>(all: impl Iterator<Item = &'a Measurement>) -> String {
     let (all, mut text) = (Vec::from_iter(all), String::new());
     if all.iter().any(|it| !it.unknown_differences.is_empty()) {
         text += "A change is unknown where some run gave only a lower bound (≥), as it was cut off or had no \
@@ -144,7 +159,7 @@ pub(super) fn caveats<'a>(all: impl Iterator<Item = &'a Measurement>, table: &st
         text += "≥ marks a lower bound, as some runs stopped too soon to give a value. Its interval has \
                  no upper end.\n";
     }
-    if table.contains('?') {
+    if all.iter().any(|measurement| measurement.has_shaky_interval()) {
         text += "? marks an interval that may be far too narrow, as the runs are too few for their skew; \
                  raise --trials.\n";
     }

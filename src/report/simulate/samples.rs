@@ -1,6 +1,6 @@
 //! The runs themselves, as CSV.
 
-use crate::report::machine::defused;
+use crate::report::render::csv::defused;
 use crate::simulate::Part;
 use crate::sweep::Point;
 use indexmap::IndexSet;

@@ -1,11 +1,8 @@
-//! The pages of `estimate` and `survey`.
+//! The plots of `estimate` and `survey`.
 
-use super::axis::Axis;
-use super::estimate::{FIT_HEADINGS, seeds};
-use super::growth::CAVEAT;
-use super::page::{Illustrated, Page};
-use super::plot::{Dot, Plot, Series};
-use super::{Estimates, Profiles};
+use super::document::Blocks;
+use super::figure::{Axis, Dot, Plot, Series};
+use super::text::typeset;
 use crate::estimate::{Cost, Estimate, Quantity, UNIT};
 use crate::simulate::Measurement;
 
@@ -14,24 +11,6 @@ const BARS: &str =
 
 pub(super) fn size_axis(is_log: bool) -> Axis {
     Axis::new("nodes, n", is_log)
-}
-
-fn typeset(formula: &str) -> String {
-    (formula.to_owned() + " ")
-        .replace("^2 ", "² ")
-        .trim_end()
-        .replace("sqrt ", "√")
-        .replace(" - ", " − ")
-}
-
-/// Rows in which the formulas, but not the first column's names, are typeset.
-pub(super) fn typeset_rows(
-    rows: impl IntoIterator<Item = Vec<String>>,
-) -> impl Iterator<Item = Vec<String>> {
-    rows.into_iter().map(|mut row| {
-        row[1..].iter_mut().for_each(|cell| *cell = typeset(cell));
-        row
-    })
 }
 
 impl Estimate {
@@ -80,10 +59,19 @@ impl Estimate {
             series: vec![series],
         }
     }
+
+    /// Adds a plot of each cost, and the table of its means.
+    pub(super) fn measurements(&self, blocks: &mut Blocks, pen: usize) {
+        blocks.figure(self.means().map(|cost| self.close_up(cost, pen)).collect(), BARS);
+        blocks.folded_table("", self.cost_table());
+    }
 }
 
-/// All the algorithms in one figure, as far in n as most of them were measured.
-fn compare(page: &mut Page, estimates: &[&Estimate]) {
+/// Adds one figure of several algorithms, as far in n as most of them were measured.
+pub(super) fn compare(body: &mut Blocks, estimates: &[&Estimate]) {
+    if estimates.len() < 2 {
+        return;
+    }
     let mut reaches: Vec<_> = estimates.iter().map(|it| it.costs[it.costs.len() - 1].n).collect();
     reaches.sort_unstable();
     let firsts = estimates.iter().map(|it| it.costs[it.costs.len().min(4) - 1].n);
@@ -100,57 +88,12 @@ fn compare(page: &mut Page, estimates: &[&Estimate]) {
     let is_steep = messages.iter().flat_map(|it| &it.dots).any(|dot| dot.y > 200.0);
     let plot =
         |title: &str, y, series| Plot { title: title.to_owned(), x: size_axis(true), y, series };
-    let plots = [
+    let plots = vec![
         plot("Time", Axis::new("pips or lock steps", true), all(Cost::Time, 0)),
         plot("Messages", Axis::new("messages or beeps per node", is_steep), messages),
     ];
-    page.figure(
-        &plots,
+    body.figure(
+        plots,
         &format!("{BARS} Curves are the fits; their formulas are for all nodes together."),
     );
-}
-
-fn detail(page: &mut Page, estimates: &[&Estimate]) {
-    for (pen, it) in estimates.iter().enumerate() {
-        page.heading(&it.title());
-        page.figure(&Vec::from_iter(it.means().map(|cost| it.close_up(cost, pen))), BARS);
-        let summary = format!("The measurements: {}", it.units());
-        let headings = it.cost_headings();
-        let headings = Vec::from_iter(headings.iter().map(String::as_str));
-        page.fold(&summary, |page| page.table(&headings, it.cost_rows()));
-    }
-}
-
-impl Illustrated for Estimates {
-    fn page(&self) -> Page {
-        let estimates: Vec<_> = self.estimates.iter().collect();
-        let mut page = Page::new("How the costs of an election grow", seeds(&self.estimates));
-        page.table(&FIT_HEADINGS, typeset_rows(self.fit_rows()));
-        page.lines(&self.notes());
-        page.paragraph(&format!("{} {CAVEAT}", self.key()));
-        if estimates.len() > 1 {
-            compare(&mut page, &estimates);
-        }
-        detail(&mut page, &estimates);
-        page
-    }
-}
-
-impl Illustrated for Profiles {
-    fn page(&self) -> Page {
-        let estimates: Vec<_> = self.profiles.iter().map(|it| &it.estimate).collect();
-        let mut page =
-            Page::new("Leader elections, checked and measured", seeds(estimates.clone()));
-        page.table(
-            &Self::headings().each_ref().map(String::as_str),
-            typeset_rows(self.table_rows()),
-        );
-        page.lines(&self.notes());
-        page.paragraph(&(self.key().replace('\n', " ") + CAVEAT));
-        if estimates.len() > 1 {
-            compare(&mut page, &estimates);
-        }
-        detail(&mut page, &estimates);
-        page
-    }
 }

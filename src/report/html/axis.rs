@@ -1,15 +1,9 @@
 //! A plot's axes: their reach, and their ticks.
 
-use super::text::{figure, shortened};
+use crate::report::figure::Axis;
+use crate::report::text::{figure, shortened};
 use maud::{Markup, html};
 use unicode_width::UnicodeWidthStr;
-
-pub(super) struct Axis {
-    pub label: String,
-    pub is_log: bool,
-    /// What the values 0, 1, 2 and so on stand for, on an axis of things that are not numbers.
-    pub names: Vec<String>,
-}
 
 /// An axis, laid along some pixels.
 pub(super) struct Scale<'a> {
@@ -32,12 +26,8 @@ fn step(length: f64) -> f64 {
 }
 
 impl Axis {
-    pub fn new(label: impl Into<String>, is_log: bool) -> Self {
-        Self { label: label.into(), is_log, names: Vec::new() }
-    }
-
     /// Reaches a little past all the `values` that it can show, and to zero if that is near.
-    pub fn scale(&self, values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Scale<'_> {
+    pub(super) fn scale(&self, values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Scale<'_> {
         let shown = values.filter(|value| value.is_finite() && (*value > 0.0 || !self.is_log));
         let ends = shown.map(|it| [it; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let [least, most] = ends.unwrap_or([1.0; 2]);

@@ -1,8 +1,9 @@
 //! Plots as SVG that stands by itself, with no style sheet, script or font to fetch.
 
-use super::axis::{Axis, Scale};
-use super::markup::px;
-use super::text::{lines_within, shortened};
+use super::axis::Scale;
+use crate::report::figure::{Dot, Plot, Series};
+use crate::report::markup::{file_text, px};
+use crate::report::text::{lines_within, shortened};
 use maud::{Markup, html};
 
 /// Okabe and Ito's colours, which readers with any colour vision tell apart, and one more.
@@ -28,43 +29,7 @@ const BOTTOM: f64 = 218.0;
 const LEGEND: f64 = BOTTOM + 60.0;
 const LINE: f64 = 16.0;
 
-/// One panel.
-pub(super) struct Plot {
-    pub title: String,
-    pub x: Axis,
-    pub y: Axis,
-    pub series: Vec<Series>,
-}
-
-/// Points, a curve or a distribution, under one entry of the legend.
-#[derive(Default)]
-pub(super) struct Series {
-    pub label: String,
-    /// The number of its colour and its marker.
-    pub pen: usize,
-    /// Whether it is someone else's: then it is black, dashed and hollow.
-    pub is_quoted: bool,
-    pub dots: Vec<Dot>,
-    /// Whether a curve joins the dots, with a band in place of their bars.
-    pub is_joined: bool,
-    pub curve: Vec<[f64; 2]>,
-    /// Rising values, each with its probability. They are drawn as a distribution function.
-    pub masses: Vec<[f64; 2]>,
-}
-
-pub(super) struct Dot {
-    pub x: f64,
-    pub y: f64,
-    /// The ends of its error bar. An infinite upper end makes the dot a lower bound.
-    pub bar: Option<[f64; 2]>,
-}
-
 impl Dot {
-    /// A lower bound is drawn hollow with an arrow upwards, and no curve goes through it.
-    pub fn lower_bound_if(self, is_bound: bool) -> Self {
-        if is_bound { Self { bar: Some([self.y, f64::INFINITY]), ..self } } else { self }
-    }
-
     fn is_lower_bound(&self) -> bool {
         self.bar.is_some_and(|[_, high]| high == f64::INFINITY)
     }
@@ -241,7 +206,7 @@ impl Plot {
 }
 
 /// Some panels of a `figure` in rows of two, with their frames level.
-pub(super) fn svg(plots: &[Plot], figure: &[Plot]) -> Markup {
+fn svg(plots: &[Plot], figure: &[Plot]) -> Markup {
     let lines = figure.iter().map(|plot| plot.heading().len()).max().unwrap_or(0);
     let panels = Vec::from_iter(plots.iter().map(|plot| plot.draw(lines)));
     let row = panels.iter().map(|panel| panel.1).fold(0.0, f64::max);
@@ -258,9 +223,20 @@ pub(super) fn svg(plots: &[Plot], figure: &[Plot]) -> Markup {
     }
 }
 
+/// One plot of a `figure` on a page.
+pub(super) fn panel(plot: &Plot, figure: &[Plot]) -> Markup {
+    svg(std::slice::from_ref(plot), figure)
+}
+
+/// Plots as the text of an SVG file.
+pub(super) fn file(plots: &[Plot]) -> String {
+    file_text(svg(plots, plots))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::report::figure::Axis;
 
     /// The corners of the only shape of a kind, as values on the axes.
     fn corners(series: Series, tag: &str, values: &[[f64; 2]]) -> [String; 2] {

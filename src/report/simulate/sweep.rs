@@ -1,14 +1,14 @@
-//! A simulation as a page, and as the rows of a sweep.
+//! A simulation as the rows of a sweep.
 
+use super::Simulations;
 use super::notes::percent;
 use super::quantity::caveats;
-use super::{COST_HEADINGS, SHARE_HEADINGS, Simulations};
-use crate::report::page::{Illustrated, Page};
-use crate::report::sweep::{Row, Sweepable, distribution_plots};
+use crate::report::document::Blocks;
+use crate::report::sweep::{Row, Sweepable};
 use crate::report::text::{count, short};
-use crate::report::{Outcome, Report, title};
+use crate::report::title;
 use crate::simulate::{Frequency, Mass, Measurement, Part};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 impl Measurement {
     /// The cells of a quantity's difference from the first point of a sweep.
@@ -87,20 +87,15 @@ impl Measurement {
     }
 }
 
-impl Simulations {
-    fn rows_of_quantities(&self, all: &[&Measurement]) -> Vec<Row> {
-        let parts = self.parts.iter().filter_map(|part| Some((part, part.measurement()?)));
-        parts.flat_map(|(part, it)| it.sweep_rows(part, all)).collect()
-    }
-}
-
 impl Sweepable for Simulations {
     const TITLE: &'static str = "A sweep of simulated elections";
     const HEADINGS: &'static [&'static str] =
         &["cost", ">trials", ">mean", ">95%", ">p50", ">p99", ">change", ">95%"];
 
     fn sweep_rows(&self, all: &[&Self]) -> Vec<Row> {
-        self.rows_of_quantities(&Vec::from_iter(all.iter().flat_map(|it| &it.measurements)))
+        let all = Vec::from_iter(all.iter().flat_map(|report| &report.measurements));
+        let parts = self.parts.iter().filter_map(|part| Some((part, part.measurement()?)));
+        parts.flat_map(|(part, measurement)| measurement.sweep_rows(part, &all)).collect()
     }
 
     fn kinds_of_trouble(&self, case: usize) -> Vec<&str> {
@@ -111,26 +106,7 @@ impl Sweepable for Simulations {
         it.violated.iter().map(|it| &*it.property).chain(ends).collect()
     }
 
-    fn setbacks(&self) -> Vec<(Outcome, String)> {
-        let mut setbacks = Vec::new();
-        for Measurement { algorithm, violated, .. } in &self.measurements {
-            let clause = |property| format!("{algorithm}: {property} is violated");
-            setbacks.extend(violated.iter().map(|it| (Outcome::Failed, clause(&it.property))));
-        }
-        setbacks
-    }
-
-    fn success(all: &[&Self]) -> Option<String> {
-        let measurements = || all.iter().flat_map(|it| &it.measurements);
-        let named = &measurements().next()?.options.properties;
-        let what = if named.is_empty() { "a property".to_owned() } else { named.join(" or ") };
-        let is_early = measurements().any(|it| it.timers_set > 0);
-        let until = if is_early { " before every node had finished" } else { "" };
-        let held = all.iter().all(|it| it.outcome() == Outcome::Held);
-        held.then(|| format!("No run broke {what}{until}."))
-    }
-
-    fn footer(all: &[&Self], table: &str) -> String {
+    fn footer(all: &[&Self], body: &mut Blocks) {
         let measurements = || all.iter().flat_map(|it| &it.measurements);
         let mut shared = IndexMap::new();
         for Measurement { algorithm, params, .. } in measurements() {
@@ -142,33 +118,10 @@ impl Sweepable for Simulations {
             it.long_runs.is_some_and(|runs| ![0, it.trials].contains(&runs.failover.count))
         };
         let by_run = "The change of failover is in each run's own mean, over the runs that have one at both points.\n";
-        fixed.collect::<String>()
-            + &caveats(measurements(), table)
+        body.notes(&(fixed.collect::<String>()
+            + &caveats(measurements())
             + "The change is from the first point, run for run: all points share their random numbers.\n"
-            + if measurements().any(has_several) { by_run } else { "" }
-            + &Self::closing(all)
-    }
-}
-
-impl Illustrated for Simulations {
-    fn page(&self) -> Page {
-        let mut page = Page::new("Simulated elections", String::new());
-        Self::success(&[self]).into_iter().for_each(|it| page.verdict(Outcome::Held, &it));
-        for (outcome, clause) in IndexSet::<_>::from_iter(self.setbacks()) {
-            page.verdict(outcome, &format!("{clause} in some runs."));
-        }
-        page.table(&COST_HEADINGS, self.cost_rows());
-        page.lines(&self.remarks(&self.cost_rows().concat().concat()));
-        if self.has_shares() {
-            page.table(&SHARE_HEADINGS, self.share_rows());
-        }
-        page.lines(&(self.troubles() + &Self::closing(&[self])));
-        let rows = self.rows_of_quantities(&[]);
-        let labelled = rows.iter().map(|row| (row.network(), row));
-        page.figure(
-            &distribution_plots(labelled),
-            "Each curve gives the share of runs, or of failovers, with at most that cost. It ends below 1 where the last were still open.",
-        );
-        page
+            + if measurements().any(has_several) { by_run } else { "" }));
+        body.scope(&Self::closing(all));
     }
 }
