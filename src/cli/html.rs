@@ -1,9 +1,9 @@
-//! `--html`.
+//! `--html` and `--plots`.
 
 use super::output::{Output, or_interrupt};
 use crate::error::{Error, refuse};
-use crate::files::{Draft, is_same};
-use crate::report::{Outcome, Report, command_line, html};
+use crate::files::{Draft, is_same, prepare};
+use crate::report::{Document, Outcome, Report, command_line, html};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -13,6 +13,9 @@ pub(super) struct PagedOutput {
     /// Also write the results as one page, which needs no other file
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Also save each plot and diagram of that page as an SVG file in this folder
+    #[arg(long, value_name = "DIR")]
+    plots: Option<PathBuf>,
 }
 
 /// The command that is running, without the folder that the program is in.
@@ -21,6 +24,17 @@ fn command() -> String {
     let name = Path::new(&program).file_stem().unwrap_or_default().to_owned();
     let words = [name].into_iter().chain(std::env::args_os().skip(1));
     command_line(words.map(|word| word.to_string_lossy().into_owned()))
+}
+
+fn save_plots(document: &Document, folder: &Path) -> Result<(), Error> {
+    let files = html::svg_files(document);
+    if files.is_empty() {
+        super::warn(
+            "--plots saved nothing, as these results have no plot: check draws counterexamples, \
+             and exact draws several sizes or --distribution",
+        );
+    }
+    files.iter().try_for_each(|(name, svg)| Ok(Draft::new(&folder.join(name))?.finish(svg)?))
 }
 
 impl PagedOutput {
@@ -52,11 +66,13 @@ impl PagedOutput {
         work: impl FnOnce() -> Result<(R, Option<Error>), Error>,
     ) -> Result<Outcome, Error> {
         let draft = self.html.as_deref().map(Draft::new).transpose()?;
+        self.plots.as_deref().map(prepare).transpose()?;
         let (report, stop) = work()?;
         let stop = or_interrupt(stop);
         let document = report.document_until(stop.as_ref());
         let outcome = self.output.print(&report, &document, stop);
         draft.map_or(Ok(()), |draft| draft.finish(&html::page(&document, &command())))?;
+        self.plots.iter().try_for_each(|folder| save_plots(&document, folder))?;
         outcome
     }
 }

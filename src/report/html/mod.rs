@@ -89,7 +89,7 @@ fn figure(plots: &[Plot], caption: &str) -> Markup {
     html! {
         figure { div.panels { @for panel in plots { (plot::panel(panel, plots)) } } figcaption {
             (styled(caption)) " "
-            a download={ (file_stem(&plots[0])) ".svg" } href={ "data:image/svg+xml;charset=utf-8," (address) } { "Save as SVG" }
+            a download={ (file_stem(&plots[0].title)) ".svg" } href={ "data:image/svg+xml;charset=utf-8," (address) } { "Save as SVG" }
         } }
     }
 }
@@ -165,33 +165,40 @@ pub(crate) fn page(document: &Document, command: &str) -> String {
     })
 }
 
-/// A plot's title in letters, digits and hyphens, which every file system takes.
-fn file_stem(plot: &Plot) -> String {
-    let words =
-        plot.title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+/// A title in letters, digits and hyphens, which every file system takes.
+fn file_stem(title: &str) -> String {
+    let words = title.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     let stem = Vec::from_iter(words).join("-").to_ascii_lowercase();
     // A title that lists many parameters ends with its quantity.
     stem[stem.len().saturating_sub(100)..].trim_start_matches('-').to_owned()
 }
 
-fn plots_of<'a>(block: &'a Block) -> Vec<&'a Plot> {
+/// The title and the SVG of each plot and diagram in a block.
+fn drawings(block: &Block) -> Vec<(String, String)> {
     match block {
-        Block::Figure { plots, .. } => plots.iter().collect(),
-        Block::Extra { blocks, .. } => blocks.0.iter().flat_map(plots_of).collect(),
+        Block::Figure { plots, .. } => {
+            Vec::from_iter(plots.chunks(1).map(|one| (one[0].title.clone(), plot::file(one))))
+        }
+        Block::Run { trace: run, shows, .. } => {
+            let title = trace::subject(run);
+            let captions = Captions { title: &title, verdict: shows, stem: run.stem, steps: true };
+            let name = format!("{} n{} {}", run.algorithm, run.network.n, run.property);
+            vec![(name, run.run.diagram(&run.network, &captions))]
+        }
+        Block::Extra { blocks, .. } => blocks.0.iter().flat_map(drawings).collect(),
         _ => Vec::new(),
     }
 }
 
-/// The name and the text of an SVG file for each plot.
-pub(crate) fn plot_files(document: &Document) -> Vec<(String, String)> {
+/// The name and the text of an SVG file for each plot and diagram.
+pub(crate) fn svg_files(document: &Document) -> Vec<(String, String)> {
     let mut uses = IndexMap::<String, u32>::new();
-    let file = |plot: &Plot| {
-        let stem = file_stem(plot);
-        let name = match *uses.entry(stem.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
-            1 => format!("{stem}.svg"),
-            nth => format!("{stem}_{nth}.svg"),
-        };
-        (name, plot::file(std::slice::from_ref(plot)))
+    let named = |(title, svg): (String, String)| {
+        let stem = file_stem(&title);
+        match *uses.entry(stem.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
+            1 => (format!("{stem}.svg"), svg),
+            nth => (format!("{stem}_{nth}.svg"), svg),
+        }
     };
-    document.blocks().flat_map(plots_of).map(file).collect()
+    document.blocks().flat_map(drawings).map(named).collect()
 }
