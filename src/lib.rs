@@ -75,8 +75,8 @@ pub use library::simulate::Simulation;
 pub use network::{Delay, Shape};
 pub use protocol::{
     About, Act, Aim, BeepCost, Beeping, Chance, Channels, Control, Cost, Draw, Election, Fault,
-    Given, Graph, Identity, Luck, Medium, Node, Parameter, Params, Property, Role, Seat, Service,
-    Side, Synchrony, Topology, Verdict, View, Weight,
+    Given, Graph, Identity, Luck, Medium, Node, ParamValue, Parameter, Params, Property, Role,
+    Seat, Service, Side, Synchrony, Topology, Verdict, View, Weight,
 };
 pub use simulate::{
     Difference, Failover, Frequency, LongRuns, Measurement, Run, Summary, Violation,

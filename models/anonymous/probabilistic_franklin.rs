@@ -136,11 +136,7 @@ impl Params for Settings {
     ];
 
     fn read(given: &Given) -> Result<Self, String> {
-        let first_bit = match given.get::<String>("round-bit")?.as_str() {
-            "on" => Some(true),
-            "off" => None,
-            text => return Err(format!("--param round-bit={text}: give on or off")),
-        };
+        let first_bit = given.value::<bool>("round-bit")?.then_some(true);
         Ok(Self { lottery: Lottery::read(given)?, first_bit })
     }
 }

@@ -1,5 +1,6 @@
 //! Kinds of parameter that several algorithms take, for [`Given::get`](hustings::Given::get).
 
+use hustings::ParamValue;
 use std::ops::Range;
 use std::str::FromStr;
 use std::time::Duration;
@@ -70,5 +71,11 @@ impl FromStr for Pips {
             [Ok(least @ 1..), Ok(end @ ..=MAX_PIPS)] if least <= end => Ok(Self { least, end }),
             _ => Err(format!("give pips from 1 to {MAX_PIPS}, as in 50 or 150..300")),
         }
+    }
+}
+
+impl ParamValue for Pips {
+    fn parse(text: &str) -> Result<Self, String> {
+        text.parse()
     }
 }

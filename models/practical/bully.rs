@@ -9,7 +9,7 @@
 
 use super::super::parts::settings::Pips;
 use hustings::stateright::actor::{Actor, Id, Out};
-use hustings::{About, Election, Given, Parameter, Params, Property};
+use hustings::{About, Election, Property};
 use hustings::{Role, Seat, Synchrony, Topology};
 use std::borrow::Cow;
 
@@ -159,26 +159,11 @@ impl Election for Bully {
     }
 }
 
-/// The parameters of `bully`.
-#[derive(Clone, Copy)]
-pub struct Settings {
-    timeout: Pips,
-    probe: Option<Pips>,
-}
-
-impl Params for Settings {
-    const DECLARED: &'static [Parameter] = &[
-        Parameter::new("timeout", "21", "the pips that a node waits for an OK"),
-        Parameter::new(
-            "probe",
-            "off",
-            "the pips between a follower's probes of its leader, or off",
-        ),
-    ];
-
-    fn read(given: &Given) -> Result<Self, String> {
-        let probes = given.get::<String>("probe")? != "off";
-        let probe = probes.then(|| given.get("probe")).transpose();
-        Ok(Self { timeout: given.get("timeout")?, probe: probe.map_err(|why| why + ", or off")? })
+hustings::params! {
+    /// The parameters of `bully`.
+    #[derive(Clone, Copy)]
+    pub struct Settings {
+        timeout: Pips = "21", "the pips that a node waits for an OK";
+        probe: Option<Pips> = "off", "the pips between a follower's probes of its leader, or off";
     }
 }

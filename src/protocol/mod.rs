@@ -33,7 +33,7 @@ pub(crate) use handlers::{Actors, Handlers, Reaction, Request, Status};
 pub(crate) use input::Input;
 pub(crate) use observation::Observation;
 pub(crate) use order::OrderTest;
-pub use params::{Given, Parameter, Params};
+pub use params::{Given, ParamValue, Parameter, Params};
 pub use property::Property;
 pub(crate) use property::{
     Claim, Kind, MAX_CLAIMS, MAX_PROPERTIES, Mask, mask_of, mask_where, members,
