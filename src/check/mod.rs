@@ -6,6 +6,7 @@ mod beeps;
 mod confirm;
 mod continuation;
 mod job;
+mod panics;
 mod plan;
 mod reductions;
 mod reference;
@@ -29,7 +30,7 @@ pub(crate) use result::{Judgement, Note, Part, join};
 use crate::graph::{BreadthFirst, Failure, Findings, Goal, Until, Witness};
 use crate::meter::Limits;
 use crate::network::{Cause, Scenario, Whereabouts};
-use crate::protocol::{Family, Kind, Mask, Rules, mask_of, mask_where, members};
+use crate::protocol::{Family, Kind, Mask, NO_PANIC, Rules, mask_of, mask_where, members};
 use crate::system::Space;
 use crate::work::{Shard, ThreadPool};
 use result::Raw;
@@ -90,10 +91,8 @@ pub(crate) fn run(
             ..limits
         },
     };
-    let (scope, mut tally) = match &rules.family {
-        Family::Actors(actors) => search.actors(actors, shard, pool)?,
-        Family::Beepers(beepers) => search.beeps(beepers, shard)?,
-    };
+    let (scope, mut tally) = search.all(shard, pool)?;
+    let has_panicked = tally.broken() & (!wanted | mask_of(&rules.claims, Kind::NoPanic)) != 0;
     tally.untested = tally.untested.map(|untested| untested & wanted);
     tally.need_leader &= if job.has_larger_size { 0 } else { *wanted };
     tally.doubts.extend(members(*undecidable).map(|property| match rules.claims[property].kind {
@@ -101,14 +100,17 @@ pub(crate) fn run(
         _ => (property, Note::Undecidable),
     }));
     let worst_case = match &rules.family {
-        Family::Actors(actors) if job.worst_case => Some(search.worst_case(actors, pool)?),
+        Family::Actors(actors) if job.worst_case && !has_panicked => {
+            Some(search.worst_case(actors, pool)?)
+        }
         _ => None,
     };
     if job.scenario.is_unlimited() {
         tally.premises.extend(members(search.endless).map(|it| (it, Note::FaultsStop)));
     }
-    let name = |property: usize| rules.claims[property].name.to_owned();
-    let names = members(wanted | undecidable).map(|property| (property, name(property))).collect();
+    let name = |property: usize| rules.claims.get(property).map_or(NO_PANIC, |claim| claim.name);
+    let listed = members(wanted | undecidable | tally.broken());
+    let names = listed.map(|property| (property, name(property).to_owned())).collect();
     Ok(Part::new(rules, n, job, shard, scope, Raw { names, sought, lasting, tally })
         .with_worst_case(worst_case))
 }

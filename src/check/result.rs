@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::graph::Bounds;
 use crate::meter::Limit;
 use crate::network::{Cause, Symmetry};
-use crate::protocol::{Mask, Rules, Verdict};
+use crate::protocol::{Mask, NO_PANIC, Rules, Verdict};
 use crate::trace::Trace;
 use crate::work::Shard;
 use serde::{Deserialize, Serialize};
@@ -61,6 +61,8 @@ pub(crate) enum Note {
     TooLarge,
     /// The model misbehaves in a run that is longer than some violation.
     Interrupted(Cause),
+    /// A panic ended the search.
+    Panicked,
     /// The property fails only where a beeping node's odds are forgotten.
     NotWithRealOdds,
     LoneBeeperUndeclared,
@@ -294,11 +296,17 @@ pub(crate) fn join(mut parts: Vec<Part>) -> Option<Part> {
         return parts.pop();
     }
     let (first, mut tally) = (parts.first()?.clone(), Tally::default());
-    let (Raw { names, sought, lasting, .. }, mut judgements) = (first.raw.clone()?, Vec::new());
+    let (Raw { mut names, sought, lasting, .. }, mut judgements) = (first.raw.clone()?, Vec::new());
     for part in parts {
+        // Only a shard that met a panic need list `no-panic`.
+        let asked = |names: &BTreeMap<usize, String>| {
+            Vec::from_iter(names.clone().into_iter().filter(|(_, name)| name != NO_PANIC))
+        };
         let raw = part.raw.filter(|raw| {
-            raw.names == names && raw.tally.found.iter().all(|it| names.contains_key(&it.property))
+            asked(&raw.names) == asked(&names)
+                && raw.tally.found.iter().all(|found| raw.names.contains_key(&found.property))
         })?;
+        names.extend(raw.names);
         // A shard that ran out of time or memory leaves a gap, but later violations are still real.
         if tally.limit != Some(Limit::States) {
             tally.absorb(Tally { reductions: part.reductions, ..raw.tally }, first.job.max_states);

@@ -152,7 +152,7 @@ impl Rules {
 
     /// This algorithm's `beepers`, for `n` nodes.
     pub fn sized(&self, beepers: &Beepers, n: u64) -> Result<Arc<dyn Beeper>, Cause> {
-        (beepers.sized)(n).map_err(|breach| self.fails_to_start(n, breach))
+        beepers.sized(n).map_err(|breach| self.fails_to_start(n, breach))
     }
 
     /// The number of the property that a user names.

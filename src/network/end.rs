@@ -76,6 +76,8 @@ pub(crate) struct Census {
     pub undecided: u64,
     /// Leaders that are up.
     pub live_leaders: u64,
+    /// Whether a panic has halted some node.
+    pub has_panicked: bool,
 }
 
 impl Census {
@@ -138,6 +140,7 @@ impl Census {
             Kind::AtMostOneLiveLeader => self.live_leaders > 1,
             Kind::OneLeaderAtEnd => at_end && (self.leaders != 1 || self.undecided > 0),
             Kind::LargestWins => self.usurpers > 0,
+            Kind::NoPanic => self.has_panicked,
             Kind::Always => !holds(),
             Kind::AtEnd => at_end && !holds(),
             _ => false,

@@ -35,6 +35,7 @@ impl Actors {
             names_timers: TypeId::of::<A::Timer>() != TypeId::of::<()>(),
             counts_milliseconds: A::pips(Duration::from_secs(1)) == 1000,
             ignores_boundary: false,
+            halts_at_panic: false,
             synchrony: A::synchrony(&params),
             handlers: Typed::<A>::erased(params, None, Arc::default()),
         }
@@ -42,7 +43,12 @@ impl Actors {
 
     /// Calls a handler of the node in a seat.
     pub fn react(&self, seat: Seat, request: &Request) -> Result<Reaction, Breach> {
-        let mut reaction = self.handlers.react(seat, request)?;
+        let mut reaction = match self.handlers.react(seat, request) {
+            Err(Breach::Panic(message)) if self.halts_at_panic => {
+                return Ok(Reaction::of_panic(request, message));
+            }
+            reaction => reaction?,
+        };
         reaction.status.beyond.take_if(|_| self.ignores_boundary);
         Ok(reaction)
     }
@@ -170,7 +176,15 @@ impl<A: Election> Typed<A> {
         let service = A::service(params, seat);
         let inputs = if A::TAKES_INPUTS { actor.inputs(&state) } else { Vec::new() };
         let inputs = inputs.into_iter().map(Token::new).collect();
-        let status = Status { state: Value::new(state), role, finished, beyond, service, inputs };
+        let status = Status {
+            state: Value::new(state),
+            role,
+            finished,
+            beyond,
+            service,
+            inputs,
+            panic: None,
+        };
         let (sends, saves, timers, coin) = Default::default();
         let reaction = Reaction { status, sends, saves, timers, coin };
         let (mut recorder, mut pending) =

@@ -20,6 +20,8 @@ pub(crate) struct BeepNode {
     pub tosses: bool,
     pub may_listen: bool,
     pub may_beep: bool,
+    /// The message of the panic that halted it.
+    pub panic: Option<String>,
 }
 
 impl BeepNode {
@@ -32,6 +34,20 @@ impl BeepNode {
     pub fn without_odds(&self) -> Self {
         let (may_listen, may_beep) = (self.may_listen || self.tosses, self.may_beep || self.tosses);
         Self { odds: None, may_listen, may_beep, ..self.clone() }
+    }
+
+    fn of_panic(before: Option<&Self>, message: String) -> Self {
+        Self {
+            control: before.map_or_else(|| Value::new(()), |node| node.control.clone()),
+            odds: None,
+            role: before.map_or(Role::Undecided, |node| node.role),
+            finished: true,
+            crashed: false,
+            tosses: false,
+            may_listen: true,
+            may_beep: false,
+            panic: Some(message),
+        }
     }
 
     /// The node once it has crashed.
@@ -92,25 +108,33 @@ pub(crate) trait Beeper: Send + Sync {
     fn holds(&self, property: usize, world: &dyn World) -> bool;
 }
 
-type Sizer = dyn Fn(u64) -> Result<Arc<dyn Beeper>, Breach> + Send + Sync;
+type Sizer = dyn Fn(u64, bool) -> Result<Arc<dyn Beeper>, Breach> + Send + Sync;
 
 /// A beeping algorithm with its parameters set.
 #[derive(Clone)]
 pub(crate) struct Beepers {
     pub medium: Medium,
-    pub sized: Arc<Sizer>,
+    /// Whether a step that panics halts its node, in place of being a breach.
+    pub halts_at_panic: bool,
+    sizer: Arc<Sizer>,
 }
 
 impl Beepers {
     pub fn of<B: Beeping>(params: Arc<B::Params>) -> Self {
-        let typed = move |n| Typed {
+        let typed = move |n, halts_at_panic| Typed {
+            halts_at_panic,
             algorithm: B::new(&params, n),
             properties: B::properties_for(&params),
             params: params.clone(),
             purity: PurityTest::default(),
         };
-        let sized = move |n| guard(|| Ok(Arc::new(typed(n)) as Arc<dyn Beeper>));
-        Self { medium: B::MEDIUM, sized: Arc::new(sized) }
+        let sizer = move |n, halts| guard(|| Ok(Arc::new(typed(n, halts)) as Arc<dyn Beeper>));
+        Self { medium: B::MEDIUM, halts_at_panic: false, sizer: Arc::new(sizer) }
+    }
+
+    /// The algorithm for `n` nodes.
+    pub fn sized(&self, n: u64) -> Result<Arc<dyn Beeper>, Breach> {
+        (self.sizer)(n, self.halts_at_panic)
     }
 }
 
@@ -137,16 +161,28 @@ struct Typed<B: Beeping> {
     params: Arc<B::Params>,
     properties: Vec<Property<B::State>>,
     purity: PurityTest,
+    halts_at_panic: bool,
 }
 
 impl<B: Beeping> Typed<B> {
-    /// The node that `make` gives, once that has given the same again.
-    fn pure(&self, make: impl Fn() -> Result<BeepNode, Breach>) -> Result<BeepNode, Breach> {
-        guard(|| {
+    /// The node that `make` gives, once that has given the same again. One that panics keeps the
+    /// state that it had `before`.
+    fn pure(
+        &self,
+        before: Option<&BeepNode>,
+        make: impl Fn() -> Result<BeepNode, Breach>,
+    ) -> Result<BeepNode, Breach> {
+        let made = guard(|| {
             let made = || make().map(|node| (self.chance(&node), node));
             let first = made()?;
             self.purity.repeat(|| Ok(made()? == first)).map(|()| first.1)
-        })
+        });
+        match made {
+            Err(Breach::Panic(message)) if self.halts_at_panic => {
+                Ok(BeepNode::of_panic(before, message))
+            }
+            made => made,
+        }
     }
 
     fn node(&self, control: B::State, odds: Option<B::Odds>) -> Result<BeepNode, Breach> {
@@ -171,6 +207,7 @@ impl<B: Beeping> Typed<B> {
             tosses: act == Act::Toss,
             may_listen,
             may_beep,
+            panic: None,
         })
     }
 
@@ -185,11 +222,11 @@ impl<B: Beeping> Typed<B> {
 
 impl<B: Beeping> Beeper for Typed<B> {
     fn start(&self) -> Result<BeepNode, Breach> {
-        self.pure(|| self.node(self.algorithm.start(), Some(self.first_odds().0)))
+        self.pure(None, || self.node(self.algorithm.start(), Some(self.first_odds().0)))
     }
 
     fn step(&self, node: &BeepNode, beeped: bool, heard: bool) -> Result<BeepNode, Breach> {
-        self.pure(|| {
+        self.pure(Some(node), || {
             let odds = node.odds.as_ref().map(Value::get::<B::Odds>).map(|odds| {
                 if node.tosses { self.adapt(odds, beeped, heard).0 } else { odds.clone() }
             });
@@ -230,7 +267,7 @@ impl<B: Beeping> Beeper for Typed<B> {
 
     fn draws(&self, node: &BeepNode, beeped: bool, heard: bool) -> bool {
         let odds = node.odds.as_ref().filter(|_| node.tosses);
-        odds.is_some_and(|odds| self.adapt(odds.get(), beeped, heard).1)
+        odds.is_some_and(|odds| guard(|| Ok(self.adapt(odds.get(), beeped, heard).1)) == Ok(true))
     }
 
     fn charges(&self, node: &BeepNode, beeped: bool) -> Vec<u64> {

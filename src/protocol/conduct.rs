@@ -57,6 +57,10 @@ impl Misconduct {
     pub fn new(seat: Option<u32>, doing: Option<Doing>, breach: Breach) -> Self {
         Self(Box::new((seat, doing, breach)))
     }
+
+    pub fn is_panic(&self) -> bool {
+        matches!(self.0.2, Breach::Panic(_))
+    }
 }
 
 /// The most messages that may wait in one channel during a search of `n` nodes.

@@ -64,6 +64,8 @@ pub(crate) struct Status {
     pub service: Option<Service>,
     /// The messages that it can get from outside.
     pub inputs: Vec<Token>,
+    /// The message of the panic that halted it.
+    pub panic: Option<String>,
 }
 
 /// All that one handler call does.
@@ -77,6 +79,24 @@ pub(crate) struct Reaction {
     pub timers: Vec<(Token, Option<RangeInclusive<u64>>)>,
     /// The options of the coin that is now pending, with their weights, all above zero.
     pub coin: Vec<(Token, u64)>,
+}
+
+impl Reaction {
+    /// That of a `call` that panics with a `message`. The node does nothing more, as beyond a
+    /// boundary, and no longer has a role.
+    pub fn of_panic(call: &Request, message: String) -> Self {
+        let status = Status {
+            state: call.state.clone().unwrap_or_else(|| Value::new(())),
+            role: Role::Undecided,
+            finished: false,
+            beyond: Some("a panic".to_owned()),
+            service: None,
+            inputs: Vec::new(),
+            panic: Some(message),
+        };
+        let (sends, saves, timers, coin) = Default::default();
+        Self { status, sends, saves, timers, coin }
+    }
 }
 
 pub(crate) trait Handlers: Send + Sync {
@@ -120,6 +140,8 @@ pub(crate) struct Actors {
     pub counts_milliseconds: bool,
     /// Whether nodes go on past the boundary that the model sets for a search.
     pub ignores_boundary: bool,
+    /// Whether a handler that panics halts its node, in place of being a breach.
+    pub halts_at_panic: bool,
     pub synchrony: Synchrony,
     pub handlers: Arc<dyn Handlers>,
 }

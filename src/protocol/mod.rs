@@ -36,7 +36,7 @@ pub(crate) use order::OrderTest;
 pub use params::{Given, ParamValue, Parameter, Params};
 pub use property::Property;
 pub(crate) use property::{
-    Claim, Kind, MAX_CLAIMS, MAX_PROPERTIES, Mask, mask_of, mask_where, members,
+    Claim, Kind, MAX_CLAIMS, MAX_PROPERTIES, Mask, NO_PANIC, mask_of, mask_where, members,
 };
 pub(crate) use rules::{
     Family, Flaw, MAX_COUNTED_NODES, MAX_NODES, MAX_SIZES, MAX_TRACED_NODES, Proof, Rules,

@@ -46,6 +46,10 @@ impl<S> Property<S> {
     /// timing.
     pub const STABLE_LEADER: Self = Self::built_in("stable-leader", Kind::StableLeader);
 
+    /// No handler panics. Every check holds a model to this, and reports it if it is violated or
+    /// asked for by name.
+    const NO_PANIC: Self = Self::built_in(NO_PANIC, Kind::NoPanic);
+
     const fn built_in(name: &'static str, kind: Kind) -> Self {
         Self::new(name, kind, Condition::BuiltIn)
     }
@@ -176,9 +180,13 @@ pub(crate) enum Kind {
     EventuallyAlways,
     Within,
     LeaderInTime,
+    NoPanic,
 }
 
-const BUILT_IN: usize = 6;
+const BUILT_IN: usize = 7;
+
+/// The name of the property that a panic violates.
+pub(crate) const NO_PANIC: &str = "no-panic";
 
 impl Claim {
     /// The property that `--deadline` adds: within `limit` pips, exactly one leader serves.
@@ -195,6 +203,7 @@ impl Claim {
             Property::TERMINATES,
             Property::AT_MOST_ONE_LIVE_LEADER,
             Property::STABLE_LEADER,
+            Property::NO_PANIC,
         ];
         all.map(|property| property.claim)
     }

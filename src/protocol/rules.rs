@@ -85,7 +85,19 @@ impl Rules {
     pub fn including(&self, names: &[String]) -> Self {
         let is_named = |new: &Claim| names.iter().any(|name| spelling(name) == new.name);
         let claims = self.claims.iter().copied().chain(self.unlisted().filter(is_named)).collect();
-        Self { claims, ..self.clone() }
+        let rules = Self { claims, ..self.clone() };
+        let halts = mask_of(&rules.claims, Kind::NoPanic) != 0;
+        rules.halting_at_panics(halts)
+    }
+
+    /// The same rules, where a node that panics either halts, which `no-panic` can then see, or
+    /// ends the job with an error.
+    pub fn halting_at_panics(mut self, halts: bool) -> Self {
+        match &mut self.family {
+            Family::Actors(actors) => actors.halts_at_panic = halts,
+            Family::Beepers(beepers) => beepers.halts_at_panic = halts,
+        }
+        self
     }
 
     /// The same rules, with `leader-in-time` if there is a `deadline`.
@@ -103,7 +115,7 @@ impl Rules {
     /// The largest network that may be asked for.
     pub fn max_nodes(&self) -> u64 {
         let Family::Beepers(beepers) = &self.family else { return MAX_NODES };
-        let spread = (beepers.sized)(MAX_NODES).and_then(|beeper| beeper.spread());
+        let spread = beepers.sized(MAX_NODES).and_then(|beeper| beeper.spread());
         let counted =
             beepers.medium == Medium::Complete && !matches!(spread, Ok(Spread::DrawnByEach));
         if counted { MAX_COUNTED_NODES } else { MAX_NODES }

@@ -131,13 +131,20 @@ pub(super) fn judgements(parts: &[Part]) -> impl DoubleEndedIterator<Item = (&Pa
 
 /// One algorithm's verdicts, with a row for each size.
 fn verdicts(parts: &[Part]) -> Table {
-    let names = parts[0].properties.iter().map(|judgement| judgement.name.as_str());
+    // Only a size at which the model panics lists `no-panic`, which comes last.
+    let most = parts
+        .iter()
+        .map(|part| &part.properties[..])
+        .max_by_key(|all| all.len())
+        .unwrap_or_default();
+    let names = most.iter().map(|judgement| judgement.name.as_str());
     let headings = [">n", ">arrangements", ">states"].into_iter().chain(names);
     let row = |part: &Part| {
         let arrangements = Some(part.scope.arrangements)
             .filter(|&all| all < u64::MAX)
             .map_or("over 1e19".to_owned(), count);
-        let verdicts = part.properties.iter().map(Judgement::cell);
+        let verdicts = (0..most.len())
+            .map(|index| part.properties.get(index).map(Judgement::cell).unwrap_or_default());
         [count(part.n), arrangements, count(part.states)].into_iter().chain(verdicts).collect()
     };
     Table::new(headings, parts.iter().map(row))

@@ -270,3 +270,10 @@ impl Action {
         }
     }
 }
+
+/// A node's panic.
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub(crate) struct Panic {
+    pub node: u32,
+    pub message: String,
+}

@@ -9,7 +9,7 @@ mod reference;
 mod space;
 
 pub(crate) use crate::protocol::MAX_TRACED_NODES;
-pub(crate) use action::{Action, BeepMove, Origin, Sent};
+pub(crate) use action::{Action, BeepMove, Origin, Panic, Sent};
 pub(crate) use reference::{ActorSystem, BeepSystem, TimedSystem};
 pub(crate) use space::{Edge, Label, Plain, Space, Stop};
 
@@ -108,6 +108,9 @@ pub(crate) trait System:
     /// The same state, once no fault is left to come.
     fn without_faults(&self, state: Self::State) -> Self::State;
 
+    /// The first node of a state that a panic has halted.
+    fn panic(&self, state: &Self::State) -> Option<Panic>;
+
     /// How the model misbehaved on the way to this state, which then has no moves.
     fn breach(&self, state: &Self::State) -> Option<Misconduct>;
 
@@ -170,7 +173,7 @@ pub(crate) trait Judged: Model {
             };
         }
         let holds: [fn(&Self, &Self::State) -> bool; MAX_CLAIMS] =
-            each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22);
+            each!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23);
         stateright::Property::always(name, holds[property])
     }
 }

@@ -8,6 +8,7 @@ pub(crate) use words::joined;
 use crate::network::{Cause, Damage, Initiators, Orientation, Refusal, Scenario};
 use crate::protocol::{Kind, Role, Rules};
 use crate::stored::network::is_default;
+use crate::system::Panic;
 use crate::system::{Action, MAX_TRACED_NODES, Sent, System};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -93,6 +94,8 @@ pub(crate) struct Effects {
     /// The last value that is saved.
     #[serde(default, skip_serializing_if = "is_default")]
     pub saves: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub panic: Option<Panic>,
 }
 
 /// A node's new role.
@@ -128,6 +131,7 @@ impl Step {
             sends: system.sends(Some((state, step))),
             roles,
             saves: system.saved(state, step),
+            panic: system.panic(&next).filter(|_| system.panic(state).is_none()),
         };
         (Self { at, action, nth: 0, effects }, next)
     }
@@ -150,7 +154,8 @@ impl Run {
     pub fn begin<S: System>(system: &S) -> (Self, S::State) {
         let state = system.start();
         let roles = changes(std::iter::repeat(Role::Undecided), system.roles(&state));
-        let start = Effects { sends: system.sends(None), roles, saves: None };
+        let start =
+            Effects { sends: system.sends(None), roles, saves: None, panic: system.panic(&state) };
         (Self { start, steps: Vec::new() }, state)
     }
 

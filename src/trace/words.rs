@@ -76,15 +76,22 @@ impl Effects {
         let by_sender = self.sends.chunk_by(|a, b| a.sender == b.sender);
         let senders =
             by_sender.filter_map(|sent| Some(format!("node {} {}", sent[0].sender, sends(sent)?)));
-        clauses(senders.chain(decisions(&roles)))
+        clauses(senders.chain(decisions(&roles)).chain(self.panic_words()))
+    }
+
+    fn panic_words(&self) -> Option<String> {
+        self.panic.as_ref().map(|panic| format!("node {} panics: {}", panic.node, panic.message))
     }
 }
 
 impl Step {
     /// As in "node 2 receives <3> from the left and becomes leader".
     pub fn words(&self) -> String {
-        let Effects { sends: sent, roles, saves } = &self.effects;
+        let Effects { sends: sent, roles, saves, panic } = &self.effects;
         let handles = |node: &u32, input: String| {
+            if let Some(panic) = panic {
+                return format!("node {node} {input} and panics: {}", panic.message);
+            }
             let decides = roles.iter().map(|change| format!("becomes {}", change.role.word()));
             let deeds: Vec<_> = [input]
                 .into_iter()
@@ -176,7 +183,7 @@ impl Step {
                     nodes(missed, "misses the beep", "miss the beep"),
                     nodes(phantom, "hears a phantom beep", "hear a phantom beep"),
                 ];
-                clauses(heard.into_iter().chain(decisions(roles)))
+                clauses(heard.into_iter().chain(decisions(roles)).chain(self.effects.panic_words()))
             }
         }
     }

@@ -134,8 +134,13 @@ impl<'a> Task<'a> {
                     break explored;
                 }
                 (_, Some(_)) => {}
-                // A search without them tells in real seats how the model misbehaves.
-                (Err(Failure::Breach { .. }), None) if lessons.learns() => return Ok(None),
+                // A search without them tells in real seats how the model misbehaves. A panic
+                // gets a search of its own, whose run is made in real seats.
+                (Err(Failure::Breach { what, .. }), None)
+                    if lessons.learns() && !what.is_panic() =>
+                {
+                    return Ok(None);
+                }
                 (found, None) => break found?,
             }
         };

@@ -17,7 +17,10 @@ const PATIENCE: usize = 2_000;
 pub(in crate::check) fn hindrance(search: &Search) -> Option<Hindrance> {
     let suits = |kind: Kind| {
         kind.is_at_end()
-            || matches!(kind, Kind::AtMostOneLeader | Kind::LargestWins | Kind::Terminates)
+            || matches!(
+                kind,
+                Kind::AtMostOneLeader | Kind::LargestWins | Kind::Terminates | Kind::NoPanic
+            )
     };
     let hindrances = [
         (search.base.unreliable, Hindrance::Unreliable),

@@ -28,13 +28,58 @@ fn a_message_to_a_non_neighbour_is_reported() {
 }
 
 #[test]
-fn a_panic_is_reported_with_what_the_node_was_handling() {
+fn a_panic_is_a_violation_whose_trace_replays() {
     let fragile = script!(|seat, _, event, o| match event {
         Start if seat.identity() == 3 => o.send(seat.neighbour(Side::Right), 4),
         Message(_, message) => panic!("no rule for {message}"),
         _ => {}
     });
-    is_blamed(&fragile, &["step 1", "node 1, receiving 4", "panics: no rule for 4"]);
+    let job = with_ids([3, 2, 1]);
+    let mut timed = job.clone();
+    timed.scenario.links.delay = Some(crate::Delay::Uniform(1, 2));
+    let by_name = Job { properties: vec!["no-panic".into()], ..job.clone() };
+    for job in [job, timed, by_name] {
+        let part = agreed(&fragile, 3, &job);
+        let (last, others) = part.properties.split_last().unwrap();
+        assert_eq!((last.name.as_str(), last.verdict), ("no-panic", Verdict::Violated));
+        assert!(others.iter().all(|other| other.note == Some(Note::Panicked)), "{others:?}");
+        assert_eq!(part.story(), ["node 1 receives 4 from the left and panics: no rule for 4"]);
+    }
+}
+
+#[test]
+fn a_panic_at_the_start_is_a_violation_without_steps() {
+    let stillborn = script!(|seat, _, _, _| assert!(seat.identity() != 2, "not {}", 2));
+    let part = agreed(&stillborn, 3, &with_ids([3, 2, 1]));
+    let trace = part.traces().next().unwrap();
+    assert_eq!(trace.run.start.opening(&trace.network.dead), "node 1 panics: not 2");
+}
+
+#[test]
+fn no_panic_is_listed_only_if_it_is_violated_or_asked_for() {
+    let (ring, job) = (built_in("chang-roberts"), Job::default());
+    assert!(run(&ring, 3, &job).unwrap().verdicts().iter().all(|(name, _)| *name != "no-panic"));
+    let by_name = Job { properties: vec!["no-panic".into()], ..job };
+    assert_eq!(agreed(&ring, 3, &by_name).verdicts(), [("no-panic", Verdict::Holds)]);
+}
+
+#[test]
+fn shards_that_meet_a_panic_join_those_that_do_not() {
+    let fragile = script!(|seat, memory, event, o| match event {
+        Start => o.send(seat.neighbour(Side::Right), seat.identity() as u8),
+        Message(_, 3) if seat.identity() == 2 && seat.id() == Id::from(0) => panic!("unlucky"),
+        _ => decide(seat, memory),
+    });
+    let (rules, pool) =
+        (fragile.configure().unwrap().rules, ThreadPool { threads: Some(1), progress: None });
+    let shard = |index| {
+        let shard = Shard { index, of: 6 };
+        crate::check::run(&rules, 3, &Job::default(), shard, Limits::default(), &pool).unwrap()
+    };
+    let shards = Vec::from_iter((1..=6).map(shard));
+    assert_eq!(shards.iter().filter(|part| part.verdict == Verdict::Violated).count(), 1);
+    let whole = run(&fragile, 3, &Job::default()).unwrap();
+    assert_eq!(crate::check::join(shards).unwrap().verdicts(), whole.verdicts());
 }
 
 #[test]

@@ -169,6 +169,19 @@ fn odds_that_no_run_reaches_may_panic() {
 }
 
 #[test]
+fn a_beeping_node_that_panics_violates_no_panic() {
+    let countdown =
+        beeping!(Tosses = Tosses(3, Role::Undecided), u64 = 1, |_| (1, 2), |left, _, _| {
+            left.checked_sub(1).expect("none left")
+        });
+    let part = run(&countdown, 2, &Job::default()).unwrap();
+    assert_eq!(part.verdicts().last(), Some(&("no-panic", Verdict::Violated)));
+    assert!(part.story()[1].ends_with("node 0 panics: none left"), "{:?}", part.story());
+    let replay = Replay::of(&countdown.configure().unwrap().rules, part.traces().next().unwrap());
+    assert_eq!(replay.unwrap().ending, Ending::Violates);
+}
+
+#[test]
 fn only_a_run_with_the_real_odds_puts_an_end_to_the_test() {
     assert_eq!(verdicts(&counting!(|_| (0, 1)), Job::default())[1], Verdict::Inconclusive);
     // This one ends after more steps than a search by levels is given.

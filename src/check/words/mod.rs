@@ -46,6 +46,7 @@ impl fmt::Display for Note {
             Self::FaultsStop => f.write_str("given that the faults stop at some point"),
             Self::TooLarge => f.write_str("the run is too large to spell out; try a smaller n"),
             Self::Interrupted(cause) => Error::from(cause.clone()).fmt(f),
+            Self::Panicked => f.write_str("the search stopped at a panic"),
             Self::NotWithRealOdds => f.write_str("it fails if any toss may fall either way, but no such run was found with the real odds"),
             Self::LoneBeeperUndeclared => f.write_str("the odds are unbounded, and Beeping::lone_beeper_is_certain is not declared"),
             Self::LoneBeeperNotEnough => f.write_str("the odds are unbounded, and a toss with a lone beeper need not end the election"),

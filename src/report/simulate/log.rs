@@ -24,7 +24,7 @@ fn cohorts_in_words(cohorts: &[Cohort]) -> String {
 /// A step in the words of a trace, with the node that takes a new role in it.
 fn as_in_a_trace(action: &Action, becomes: Option<(u32, Role)>) -> String {
     let roles = becomes.into_iter().map(|(node, role)| Change { node, role }).collect();
-    let effects = Effects { roles, sends: Vec::new(), saves: None };
+    let effects = Effects { roles, sends: Vec::new(), saves: None, panic: None };
     Step { at: None, action: action.clone(), nth: 0, effects }.words()
 }
 

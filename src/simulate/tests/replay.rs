@@ -233,7 +233,7 @@ fn beeping_nodes_visit_only_states_that_the_checker_reaches() {
                 faults: faults.iter().map(|&it| (it, 255)).collect(),
                 ..Scenario::default()
             };
-            let beeper = (beepers.sized)(n).unwrap();
+            let beeper = beepers.sized(n).unwrap();
             let system = BeepSystem::new(beeper, beepers.medium, &rules.claims, &scenario, true);
             for number in 1..=12 {
                 let (trial, log) = logged(algorithm, &job, number);

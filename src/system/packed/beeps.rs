@@ -315,6 +315,7 @@ impl Space for PackedBeeps {
         for &(node, count) in groups {
             let node = self.table.get(node);
             census.add(node.role, count, true, node.life());
+            census.has_panicked |= node.panic.is_some();
         }
         census.observe(&self.claims, at_end, wanted, |property| {
             self.table.holds(property, self.medium, groups.iter().map(|group| group.0).collect())

@@ -116,6 +116,7 @@ impl Tables {
                 brief.identity == largest,
                 brief.life,
             );
+            census.has_panicked |= brief.has_panicked && brief.life != Life::Dead;
         }
         census
     }

@@ -64,6 +64,7 @@ pub(crate) struct Brief {
     pub service: Option<Service>,
     /// It has crashed or lies beyond the boundary: it takes no step, and its messages are dropped.
     pub halted: bool,
+    pub has_panicked: bool,
 }
 
 impl Brief {
@@ -456,6 +457,7 @@ impl Tables {
             life: local.life,
             service: local.status.service,
             halted,
+            has_panicked: local.status.panic.is_some(),
         };
         self.has_halted |= halted;
         self.has_gone_down |= local.life.is_away();

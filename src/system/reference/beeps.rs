@@ -8,6 +8,7 @@ use super::Member;
 use crate::network::{Budget, Scenario};
 use crate::protocol::conduct::{Breach, Misconduct};
 use crate::protocol::{BeepNode, Beeper, Claim, Fault, Graph, Medium, Observation, Role, watch};
+use crate::system::Panic;
 use crate::system::{Action, BeepMove, Label, System, View};
 use stateright::Model;
 use stateright::actor::ActorModelAction::{Deliver, SelectRandom, Timeout};
@@ -330,6 +331,7 @@ impl System for BeepSystem {
             role: node.role,
             is_largest: true,
             is_live: !node.crashed,
+            has_panicked: node.panic.is_some(),
         };
         let at_end = Self::live(state).next().is_none() && self.breach(state).is_none();
         let Part { beeper, medium, .. } = &self.model.actors[0];
@@ -348,6 +350,10 @@ impl System for BeepSystem {
     fn without_faults(&self, mut state: State) -> State {
         state.history = Budget::default();
         state
+    }
+
+    fn panic(&self, state: &State) -> Option<Panic> {
+        Self::nodes(state).find_map(|(node, own)| Some(Panic { node, message: own.panic.clone()? }))
     }
 
     fn breach(&self, state: &State) -> Option<Misconduct> {

@@ -20,6 +20,7 @@ struct Member {
     role: Role,
     is_largest: bool,
     is_live: bool,
+    has_panicked: bool,
 }
 
 /// See `System::judge`. `holds(i)` evaluates the user's i-th property.
@@ -47,6 +48,7 @@ fn judge(
             Kind::Sometimes => holds(),
             Kind::StableLeader => live_leaders != 1,
             Kind::Terminates => false,
+            Kind::NoPanic => nodes.iter().any(|node| node.has_panicked),
         };
         seen.flagged |= u32::from(is_flagged) << i;
     }

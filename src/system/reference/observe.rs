@@ -11,6 +11,7 @@ use crate::protocol::{
     Claim, Fault, InFlight, Input, Observation, Reaction, Reads, Request, Role, Snapshot, Status,
     Token, watch,
 };
+use crate::system::Panic;
 use crate::system::{Action, Label, Origin, Sent, System, View};
 
 fn is_up(state: &State, node: u32) -> bool {
@@ -98,11 +99,17 @@ impl System for ActorSystem {
             role: status.role,
             is_largest: Some(self.seat(node).identity) == largest,
             is_live: is_up(state, node),
+            has_panicked: status.panic.is_some(),
         };
         let members: Vec<_> = members().map(member).collect();
         super::judge(&self.claims, &members, self.is_end(state), |property| {
             self.holds(state, property)
         })
+    }
+
+    fn panic(&self, state: &State) -> Option<Panic> {
+        let mut seated = (0..self.n()).filter(|&node| life(state, node) != Life::Dead);
+        seated.find_map(|node| Some(Panic { node, message: status(state, node)?.panic.clone()? }))
     }
 
     fn breach(&self, state: &State) -> Option<Misconduct> {

@@ -11,6 +11,7 @@ use crate::protocol::conduct::Misconduct;
 use crate::protocol::{
     Claim, Fault, Kind, Mask, Observation, Reaction, Request, Role, Token, mask_where, members,
 };
+use crate::system::Panic;
 use crate::system::{Action, Label, Sent, System, View};
 use stateright::Model;
 use std::collections::{BTreeMap, BTreeSet};
@@ -326,6 +327,10 @@ impl System for TimedSystem {
 
     fn without_faults(&self, state: State) -> State {
         State { untimed: self.0.without_faults(state.untimed), ..state }
+    }
+
+    fn panic(&self, state: &State) -> Option<Panic> {
+        self.0.panic(&state.untimed)
     }
 
     fn breach(&self, state: &State) -> Option<Misconduct> {

@@ -33,10 +33,15 @@ pub fn compare_networks<B: Beeping>(
     lean_name: &str,
     n: u64,
 ) -> Result<usize, String> {
-    let Beepers { medium, sized } = Beepers::of::<B>(params.clone());
+    let beepers = Beepers::of::<B>(params.clone());
     let scenario = Scenario { n, ..Scenario::default() };
-    let system =
-        BeepSystem::new(sized(n).expect("the model behaves"), medium, &[], &scenario, false);
+    let system = BeepSystem::new(
+        beepers.sized(n).expect("the model behaves"),
+        beepers.medium,
+        &[],
+        &scenario,
+        false,
+    );
     let rust = Listing::of_system(&system, |_| String::new());
     rust.compare(&Answer::to(format!("{lean_name} network {n}")))
 }

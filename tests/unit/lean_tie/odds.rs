@@ -50,9 +50,10 @@ struct Outcome {
 
 /// The outcomes of the reference system after `t` steps.
 fn outcomes<B: Beeping>(given: Given, n: u64, t: usize) -> Vec<Outcome> {
-    let Beepers { medium, sized } = Beepers::of::<B>(Arc::new(params(given)));
-    let (beeper, scenario) = (sized(n).expect("it behaves"), Scenario { n, ..Scenario::default() });
-    let system = BeepSystem::new(beeper.clone(), medium, &[], &scenario, true);
+    let beepers = Beepers::of::<B>(Arc::new(params(given)));
+    let (beeper, scenario) =
+        (beepers.sized(n).expect("it behaves"), Scenario { n, ..Scenario::default() });
+    let system = BeepSystem::new(beeper.clone(), beepers.medium, &[], &scenario, true);
     let mut law = FxHashMap::from_iter([((system.start(), 0, 0), RBig::ONE)]);
     for _ in 0..t {
         for ((state, steps, beeps), before) in std::mem::take(&mut law) {
