@@ -79,7 +79,7 @@ pub use protocol::{
     Seat, Service, Side, Synchrony, Topology, Verdict, View, Weight,
 };
 pub use simulate::{
-    Difference, Failover, Frequency, LongRuns, Measurement, Run, Summary, Violation,
+    Difference, Failover, Frequency, GateVerdict, LongRuns, Measurement, Run, Summary, Violation,
 };
 pub use stateright;
 

@@ -58,6 +58,23 @@ pub(crate) fn time(text: &str) -> Result<u64, String> {
     scaled.filter(|scaled| scaled % 1000 == 0).map(|scaled| scaled / 1000).ok_or_else(wrong)
 }
 
+/// A [`time`] that need not be whole.
+pub(crate) fn real_time(text: &str) -> Option<f64> {
+    let (number, milliseconds) = split_unit(text);
+    // Moving the point, unlike multiplying, makes 1.1s the very number that 1100 is.
+    match milliseconds {
+        Some(milliseconds @ 1000..) => {
+            Some(real(&format!("{}e3", real(number)?))? * (milliseconds / 1000) as f64)
+        }
+        _ => real(number),
+    }
+}
+
+/// A [`time`] from `least` to `most` pips.
+pub(crate) fn time_within(least: u64, most: u64) -> impl Fn(&str) -> Result<u64, String> + Clone {
+    move |text| within(least, most)(&time(text)?.to_string())
+}
+
 /// `A..B`, where `B` may be `inf`, which stands for `u64::MAX`. One time is a range too. In
 /// `1..2s` the unit is that of both ends.
 pub(crate) fn times(text: &str) -> Result<(u64, u64), String> {

@@ -3,6 +3,7 @@
 
 use statrs::distribution::{Continuous, ContinuousCDF, StudentsT};
 use statrs::function::beta::beta_reg;
+use std::iter::successors;
 
 /// The normal deviates of two-sided 95% and 99.9% intervals.
 pub(crate) const Z95: f64 = 1.959_963_984_540_054;
@@ -46,6 +47,43 @@ pub(crate) fn clopper_pearson(count: u64, trials: u64) -> [f64; 2] {
     let (hits, misses) = (count as f64, (trials - count) as f64);
     let low = if count == 0 { 0.0 } else { beta(hits, misses + 1.0, -Z95) };
     [low, if count == trials { 1.0 } else { beta(hits + 1.0, misses, Z95) }]
+}
+
+/// Among `count` independent values in rising order, the ranks, from 1, of the two that bound their
+/// distribution's quantile of this `share` with 95% confidence. An end is `None` if the values are too
+/// few for it. This holds whatever the distribution, since the number of values below the quantile
+/// is binomial.
+pub(crate) fn ranks_around_quantile(count: u64, share: f64) -> [Option<u64>; 2] {
+    let (mode, odds) = ((((count + 1) as f64 * share) as u64).min(count), share / (1.0 - share));
+    // Each number of values below the quantile with its probability, relative to the likeliest.
+    let matters = |&(_, weight): &(u64, f64)| weight > 1e-18;
+    let fewer = |&(below, weight): &(u64, f64)| {
+        (below > 0).then(|| (below - 1, weight * below as f64 / (count - below + 1) as f64 / odds))
+    };
+    let more = |&(below, weight): &(u64, f64)| {
+        (below < count)
+            .then(|| (below + 1, weight * (count - below) as f64 / (below + 1) as f64 * odds))
+    };
+    let mut weights = Vec::from_iter(successors(Some((mode, 1.0)), fewer).take_while(matters));
+    weights.reverse();
+    weights.extend(successors(Some((mode, 1.0)), more).skip(1).take_while(matters));
+    let tail = 0.025 * weights.iter().map(|(_, weight)| weight).sum::<f64>();
+    let first_past_tail = |weights: &mut dyn Iterator<Item = &(u64, f64)>| {
+        let mut sum = 0.0;
+        let mut past = weights.skip_while(|(_, weight)| {
+            sum += weight;
+            sum <= tail
+        });
+        past.next().map_or(mode, |&(below, _)| below)
+    };
+    let (fewest, most) =
+        (first_past_tail(&mut weights.iter()), first_past_tail(&mut weights.iter().rev()));
+    [(fewest > 0).then_some(fewest), (most < count).then_some(most + 1)]
+}
+
+/// The fewest values for which [`ranks_around_quantile`] has both ends: 368 for the 99th percentile.
+pub(crate) fn runs_to_bound_quantile(share: f64) -> u64 {
+    (libm::log(0.025) / libm::log(share.max(1.0 - share))).ceil() as u64
 }
 
 /// The beta distribution, for a `z` of ±[`Z95`].

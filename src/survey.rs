@@ -103,7 +103,7 @@ fn search(rules: &Rules, scenario: Scenario, pool: &ThreadPool) -> Result<Vec<Pa
 
 impl Profile {
     /// How a survey measures a job.
-    pub fn plan(job: simulate::Job) -> Plan {
+    pub fn plan(job: simulate::SimulationJob) -> Plan {
         Plan { work: WORK, extra_size: Some(REFERENCE_SIZE), ..Plan::new(job) }
     }
 

@@ -11,7 +11,7 @@ use crate::report::{Estimates, Outcome};
 use std::path::PathBuf;
 
 /// The flags that say what to run, which a saved result has settled.
-const RUNNING: [&str; 17] = [
+const RUNNING: [&str; 18] = [
     "n",
     "graph",
     "unoriented",
@@ -20,6 +20,7 @@ const RUNNING: [&str; 17] = [
     "trials",
     "seed",
     "delay",
+    "start",
     "initiators",
     "faults",
     "max_steps",
@@ -96,7 +97,7 @@ impl Estimate {
         &self,
         catalog: &Catalog,
     ) -> Result<(Vec<estimate::Estimate>, Option<Error>), Error> {
-        let mut fitting = Fitting::new(self.sampling.job()?);
+        let mut fitting = Fitting::new(self.sampling.job(None)?);
         fitting.effort = self.effort;
         (fitting.classes, fitting.expectations) = (self.classes.clone(), self.expect.clone());
         let experiment = self.sampling.flags.experiment(catalog, &self.algorithms, fitting)?;

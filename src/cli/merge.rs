@@ -3,12 +3,14 @@
 use super::html::PagedOutput;
 use crate::check;
 use crate::error::{Error, refuse};
+use crate::parse::gate::gate;
 use crate::report::text::counted;
 use crate::report::{Checks, Expected, Outcome, Report, Simulations, Swept};
 use crate::simulate;
 use crate::stored::{self, Content, Document, canonical, checksum};
 use crate::sweep::Point;
 use crate::work::Shard;
+use clap::ValueEnum;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -28,9 +30,10 @@ pub(super) struct Merge {
     /// The JSON of every shard, in any order; a folder stands for the .json files in it
     #[arg(required = true)]
     files: Vec<PathBuf>,
-    /// What makes the shards of a check succeed [default: holds]
-    #[arg(long, ignore_case = true)]
-    expect: Option<Expected>,
+    /// What makes the shards succeed: for a check holds, violated or bounded [default: holds]; for
+    /// a simulation a gate such as 'failover.p99<=500', which may be repeated
+    #[arg(long)]
+    expect: Vec<String>,
     #[command(flatten)]
     output: PagedOutput,
 }
@@ -56,23 +59,36 @@ impl Merge {
         let (files, program) = (in_order(files)?, super::program());
         compare_builds(&files)?;
         if files[0].document.command == Checks::COMMAND {
-            self.output.emit(|| {
-                by_point(&files, check::join, |parts| Checks {
-                    parts,
-                    expected: self.expect.unwrap_or(Expected::Holds),
-                    program: Some(program.clone()),
-                })
-            })
-        } else if self.expect.is_some() {
-            refuse!(
-                "--expect applies to the shards of a check, and these are of simulate; leave it out"
-            );
+            let expected = match &self.expect[..] {
+                [] => Some(Expected::Holds),
+                [word] => Expected::from_str(word.trim(), true).ok(),
+                _ => None,
+            };
+            let Some(expected) = expected else {
+                refuse!(
+                    "these are the shards of a check; give --expect once, as holds, violated or bounded"
+                );
+            };
+            let report = |parts| Ok(Checks { parts, expected, program: Some(program.clone()) });
+            self.output.emit(|| by_point(&files, check::join, report))
         } else {
+            let read = |text: &String| {
+                gate(text).map_err(|why| {
+                    Error::Input(format!(
+                        "--expect {text} does not apply to the shards of simulate: {why}"
+                    ))
+                })
+            };
+            let gates = self.expect.iter().map(read).collect::<Result<Vec<_>, _>>()?;
             self.output.emit(|| {
-                by_point(&files, simulate::join, |parts| {
+                by_point(&files, simulate::join, |batches| {
                     let mut report = Simulations::new(program.clone(), false);
-                    parts.into_iter().for_each(|part| report.add(part.into(), None));
-                    report
+                    for batch in batches {
+                        let name = batch.algorithm.clone();
+                        report
+                            .add(batch.gated(&gates).map_err(|why| why.error(&name))?.into(), None);
+                    }
+                    Ok(report)
                 })
             })
         }
@@ -247,13 +263,14 @@ fn join<P: DeserializeOwned>(
 fn by_point<P: DeserializeOwned, R>(
     files: &[Saved],
     whole: fn(Vec<P>) -> Option<P>,
-    report: impl Fn(Vec<P>) -> R,
+    report: impl Fn(Vec<P>) -> Result<R, Error>,
 ) -> Result<Swept<R>, Error> {
     let point = |result: &Value| Point::deserialize(&result["point"]).unwrap_or_default();
     let (points, mut parts) = (
         Vec::from_iter(files[0].document.results.iter().map(point)),
         join(files, whole)?.into_iter(),
     );
-    let at = |same: &[Point]| (same[0].clone(), report(parts.by_ref().take(same.len()).collect()));
-    Ok(Swept(points.chunk_by(Point::eq).map(at).collect()))
+    let at =
+        |same: &[Point]| Ok((same[0].clone(), report(parts.by_ref().take(same.len()).collect())?));
+    points.chunk_by(Point::eq).map(at).collect::<Result<_, _>>().map(Swept)
 }

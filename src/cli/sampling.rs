@@ -2,9 +2,11 @@
 
 use super::options::{ExperimentFlags, Properties, Seed};
 use crate::error::{Error, refuse};
-use crate::parse::sampling::{Rate, rate};
-use crate::parse::{self, delay::delay};
-use crate::simulate::{Delay, Job, MAX_TRIALS, Trials};
+use crate::network::Aimed;
+use crate::parse::delay::{OnLinks, delay, links, on_links};
+use crate::parse::sampling::rate;
+use crate::parse::{self, Timed};
+use crate::simulate::{Amount, Delay, MAX_TRIALS, SimulationJob, Trials};
 
 /// The flags that say what to simulate.
 #[derive(clap::Args)]
@@ -16,15 +18,21 @@ pub(super) struct SamplingFlags {
     pub trials: Option<u64>,
     #[command(flatten)]
     seed: Seed,
-    /// How many pips a message takes: unit, A..B or exp:MEAN [default: the range that the model
-    /// declares, or else unit]
-    #[arg(long, value_parser = delay)]
-    delay: Option<Delay>,
+    /// How long a message takes: unit, A..B, exp:MEAN or lognormal:P50:P99. Repeat it as
+    /// SEATS-SEATS=DELAY for the links between two groups, as in 0,1-2=40..60 [default: the range
+    /// that the model declares, or else unit]
+    #[arg(long, value_parser = parse::timed(on_links(delay)))]
+    delay: Vec<Timed<OnLinks<Delay>>>,
+    /// Let each node start at a time of its own, drawn from this range
+    #[arg(long, value_name = "A..B", value_parser = parse::timed(parse::start))]
+    start: Option<Timed<(u64, u64)>>,
     /// Let a fault strike with this probability: loss, duplicate or reorder for each message;
-    /// crash, missed-beep or phantom-beep for each step of each node; restart, pause or partition
-    /// in each pip, and then it lasts PIPS
-    #[arg(long = "fault", value_name = "KIND=RATE[:PIPS]", value_parser = rate, value_delimiter = ',')]
-    faults: Vec<Rate>,
+    /// crash, missed-beep or phantom-beep for each step of each node; restart, wipe, pause,
+    /// partition, cut or isolate in each pip, and then it lasts TIME. With --for, a fault on nodes
+    /// or links may have a count in place of a rate: crash=2. WHO aims it at a seat, a leader or a
+    /// follower
+    #[arg(long = "fault", value_name = "KIND=RATE[:TIME][@WHO]", value_parser = parse::timed(rate), value_delimiter = ',')]
+    faults: Vec<Timed<(Aimed, Amount)>>,
     /// Let every timer run fast or slow by up to this share, such as 10%
     #[arg(long, value_name = "SHARE", value_parser = parse::drift, allow_negative_numbers = true)]
     drift: Option<u32>,
@@ -39,18 +47,23 @@ pub(super) struct SamplingFlags {
 }
 
 impl SamplingFlags {
-    /// The job that these flags describe, but for n. [`Job::admit`] says whom it suits.
-    pub fn job(&self) -> Result<Job, Error> {
-        let mut job = Job::new(0);
-        job.scenario.links.delay = self.delay;
-        for own @ &Rate(fault, rate, pips) in &self.faults {
-            if self.faults.iter().any(|other| other.0 == fault && other != own) {
+    /// The job that these flags describe, but for n, with runs of a `duration` if they are long.
+    /// [`SimulationJob::admit`] says whom it suits.
+    pub fn job(&self, duration: Option<u64>) -> Result<SimulationJob, Error> {
+        let mut job = SimulationJob { duration, ..SimulationJob::new(0) };
+        job.scenario.links = links(self.delay.iter().map(|Timed(delay, _)| delay.clone()))?;
+        for &Timed((fault, amount), _) in &self.faults {
+            if self.faults.iter().any(|&Timed((other, its), _)| other == fault && its != amount) {
                 refuse!("--fault {fault} is given two rates; give one");
             }
-            job.set_fault(fault, rate, pips);
+            job.set_fault(fault, amount);
         }
+        let units = self.delay.iter().map(|delay| delay.1).chain(self.start.map(|start| start.1));
+        job.scenario.unit =
+            units.chain(self.faults.iter().map(|fault| fault.1)).max().unwrap_or_default();
+        job.scenario.start = self.start.map(|start| start.0);
         job.scenario.drift = self.drift.unwrap_or(0);
-        Ok(Job {
+        Ok(SimulationJob {
             scenario: self.flags.network.apply(job.scenario),
             properties: self.properties.names(),
             trials: self.trials.map_or(Trials::USUAL, Trials::Count),

@@ -4,12 +4,13 @@ use super::html::PagedOutput;
 use super::options::{self, Sweep};
 use super::sampling::SamplingFlags;
 use crate::catalog::Catalog;
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::experiment::{Entry, Experiment, Results, Sampled, Sampling};
 use crate::files::Draft;
-use crate::parse::{self, sampling::event};
+use crate::numbers::time_within;
+use crate::parse::{self, Timed, gate::gate, sampling::event};
 use crate::report::{Outcome, Simulations, Swept, write_samples};
-use crate::simulate::{Job, MAX_PIPS, MAX_TRIALS, Scripted, Trials};
+use crate::simulate::{Gate, MAX_PIPS, MAX_TRIALS, Scripted, SimulationJob, Trials};
 use crate::work::Shard;
 use std::path::PathBuf;
 
@@ -20,7 +21,8 @@ Examples:
   hustings simulate algorithm-p algorithm-d -n 1000 --trials 500
   hustings simulate beep-sweep -n 100,1e6,1e12
   hustings simulate algorithm-p -n 20 --sweep fault.duplicate=0..0.02:0.005
-  hustings simulate raft -n 5 --delay 5..10 --for 10000 --at 2000:crash=leader
+  hustings simulate raft -n 5 --delay 5..10 --for 10s --at 2s:crash=leader
+  hustings simulate raft --delay 5..10 --for 10s --fault crash@leader --deadline 2s --expect 'failover.p90<=500'
   hustings simulate algorithm-p -n 1e5 --trials 400 --shard 3/8 --format json
 
 Without -n the sizes are 10, 100, 1000 and 10000; with --for the size is 5.")]
@@ -29,13 +31,19 @@ pub(super) struct Simulate {
     algorithms: Vec<String>,
     #[command(flatten)]
     sampling: SamplingFlags,
-    /// Keep timers going until this pip, and measure failovers
-    #[arg(long = "for", value_name = "PIPS", value_parser = parse::within(1, MAX_PIPS), allow_negative_numbers = true)]
-    duration: Option<u64>,
-    /// Script a fault: crash, down, up, pause, resume or isolate=WHO, cut=WHO-WHO, or heal. WHO is
-    /// a seat, leader, random or all
-    #[arg(long = "at", value_name = "PIP:EVENT", value_parser = event, value_delimiter = ',')]
-    script: Vec<Scripted>,
+    /// Keep timers going for this long, and measure failovers
+    #[arg(long = "for", value_name = "TIME", value_parser = parse::timed(time_within(1, MAX_PIPS)), allow_negative_numbers = true)]
+    duration: Option<Timed<u64>>,
+    /// Script an event: crash, down, up, wipe, pause, resume or isolate=WHO, cut=WHO-WHO,
+    /// cut=WHO-to-WHO, heal, or input=NAME@WHO. WHO is a seat, leader, follower, random or all
+    #[arg(long = "at", value_name = "TIME:EVENT", value_parser = event, value_delimiter = ',')]
+    script: Vec<Timed<Scripted>>,
+    /// Add the property leader-in-time: no longer than this passes without exactly one serving leader
+    #[arg(long, value_name = "TIME", value_parser = parse::timed(parse::deadline), allow_negative_numbers = true)]
+    deadline: Option<Timed<u64>>,
+    /// Fail unless a statistic is within a limit, by its 95% interval: 'failover.p99<=500'
+    #[arg(long = "expect", value_name = "GATE", value_parser = gate)]
+    gates: Vec<Gate>,
     #[command(flatten)]
     sweep: Sweep,
     /// Give each cost's whole distribution
@@ -56,16 +64,27 @@ pub(super) struct Simulate {
 
 impl Simulate {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
-        let (flags, job) = (&self.sampling.flags, self.sampling.job()?);
-        let job = Job {
-            duration: self.duration,
-            script: self.script.clone(),
+        if self.shard.is_some() && !self.gates.is_empty() {
+            refuse!(
+                "--expect is about all the trials, and a shard has only some; give it to merge"
+            );
+        }
+        let (flags, mut job) =
+            (&self.sampling.flags, self.sampling.job(self.duration.map(|Timed(pips, _)| pips))?);
+        let units = [self.duration, self.deadline].into_iter().flatten().map(|Timed(_, unit)| unit);
+        job.scenario.unit =
+            units.chain(self.script.iter().map(|event| event.1)).fold(job.scenario.unit, Ord::max);
+        job.scenario.deadline = self.deadline.map(|Timed(pips, _)| pips);
+        let job = SimulationJob {
+            script: self.script.iter().map(|Timed(event, _)| event.clone()).collect(),
+            gates: self.gates.clone(),
             trials: self.trial.map_or(job.trials, Trials::Only),
             distribution: self.distribution,
             keeps_trials: self.samples.is_some(),
             ..job
         };
-        let sweep = self.sweep.axes(flags, job.scenario.all_faults().map(|(fault, _)| fault))?;
+        let faults = job.scenario.all_faults().map(|(fault, _)| fault);
+        let sweep = self.sweep.axes(flags, faults.chain(job.counts.keys().copied()))?;
         let experiment = flags.experiment(catalog, &self.algorithms, Sampling::from(job))?;
         let experiment = Experiment { sweep, shard: self.shard, ..experiment };
         let tasks = experiment.admit()?;

@@ -7,7 +7,7 @@ use crate::catalog::Catalog;
 use crate::error::Error;
 use crate::meter::is_interrupted;
 use crate::report::{Outcome, Profiles};
-use crate::simulate::Job;
+use crate::simulate::SimulationJob;
 use crate::survey::Profile;
 
 /// Check small networks, measure large ones, and print one table
@@ -45,7 +45,8 @@ impl Survey {
         let all = catalog.algorithms.iter().map(|algorithm| algorithm.about.name.to_owned());
         let names = if self.all { all.collect() } else { self.algorithms.clone() };
         let algorithms = self.settings.select(catalog, &names)?;
-        let (pool, mut job) = (self.threads.pool(), Job { seed: self.seed.seed, ..Job::new(0) });
+        let (pool, mut job) =
+            (self.threads.pool(), SimulationJob { seed: self.seed.seed, ..SimulationJob::new(0) });
         job.scenario = self.layout.apply(job.scenario);
         let plan = Profile::plan(job);
         for algorithm in &algorithms {

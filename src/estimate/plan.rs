@@ -6,7 +6,7 @@
 use super::{Class, Cost, Estimate, MIN_SIZES};
 use crate::network::Shape;
 use crate::protocol::Rules;
-use crate::simulate::{self, Job, MAX_TRIALS, Measurement, Sampler, Trials};
+use crate::simulate::{self, MAX_TRIALS, Measurement, Sampler, SimulationJob, Trials};
 use crate::work::ThreadPool;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -25,7 +25,7 @@ const MAX_RAISE: u64 = 32;
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     /// What to simulate, but for n. Its trials are used if they are a count.
-    pub job: Job,
+    pub job: SimulationJob,
     /// The user's own sizes.
     pub sizes: Option<Vec<u64>>,
     /// About how much [work](Measurement::work) to do in all.
@@ -111,7 +111,7 @@ impl Plan {
         Ok((effort * Self::USUAL_WORK as f64) as u64)
     }
 
-    pub fn new(job: Job) -> Self {
+    pub fn new(job: SimulationJob) -> Self {
         Self { job, sizes: None, work: Self::USUAL_WORK, extra_size: None, classes: Vec::new() }
     }
 
@@ -216,7 +216,7 @@ impl Experiment<'_> {
     }
 
     fn simulate(&self, n: u64, trials: u64) -> Result<Measurement, Failure> {
-        let mut job = Job { trials: Trials::Count(trials), ..self.plan.job.sized(n) };
+        let mut job = SimulationJob { trials: Trials::Count(trials), ..self.plan.job.sized(n) };
         // A run that fails by design is one of the algorithm's runs, and its costs count.
         let Rules { claims, may_fail, .. } = self.rules;
         if job.properties.is_empty() && !may_fail.is_empty() {

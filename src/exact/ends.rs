@@ -11,9 +11,10 @@ pub(super) fn safety(claims: &[Claim]) -> Mask {
 }
 
 impl Kind {
-    /// The others are about what comes after the election, or about all runs together.
+    /// The others are about what comes after the election, about how long a condition is false, or
+    /// about all runs together.
     pub fn is_judged_by_exact(self) -> bool {
-        !self.is_persistence() && self != Self::Sometimes
+        !self.is_persistence() && !self.is_deadline() && self != Self::Sometimes
     }
 }
 

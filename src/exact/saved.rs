@@ -114,6 +114,7 @@ impl From<&Answer> for stored::Entry {
             faults: rates.iter().map(|(fault, rate)| (fault.name(), rate.to_string())).collect(),
             layout: Layout::of(scenario),
             cuts: scenario.links.two_way_cuts().collect(),
+            one_way_cuts: scenario.links.one_way_cuts().collect(),
             dead: scenario.dead.clone(),
             witnesses: costs.witnesses().iter().cloned().map(witness).collect(),
         }

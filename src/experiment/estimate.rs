@@ -5,12 +5,12 @@ use crate::catalog::Configured;
 use crate::error::Error;
 use crate::estimate::{Class, Estimate, Expectation, Plan};
 use crate::protocol::Rules;
-use crate::simulate::Job;
+use crate::simulate::SimulationJob;
 
 /// The question of `estimate`. All the sizes of an algorithm are one task.
 #[derive(Clone, Debug)]
 pub(crate) struct Fitting {
-    pub job: Job,
+    pub job: SimulationJob,
     /// A multiple of the usual work.
     pub effort: f64,
     /// The user's, to be tried beside the usual ones.
@@ -20,7 +20,7 @@ pub(crate) struct Fitting {
 }
 
 impl Fitting {
-    pub fn new(job: Job) -> Self {
+    pub fn new(job: SimulationJob) -> Self {
         Self { job, effort: 1.0, classes: Vec::new(), expectations: Vec::new(), sizes: None }
     }
 

@@ -4,9 +4,9 @@ use super::{Attempt, Context, Next, Question, sizes};
 use crate::catalog::Configured;
 use crate::error::Error;
 use crate::meter::Limit;
-use crate::parse::sampling::{Rate, swept_rate};
+use crate::parse::{Timed, sampling::swept_rate, timed};
 use crate::protocol::Rules;
-use crate::simulate::{self, EventLog, Failure, Job, Obstacle, Part, Trials};
+use crate::simulate::{self, Batch, EventLog, Failure, Obstacle, SimulationJob, Trials};
 use crate::work::Shard;
 use std::sync::Arc;
 
@@ -16,19 +16,19 @@ const USUAL_SIZES_OF_LONG_RUNS: &[u64] = &[5];
 /// The question of `simulate`.
 #[derive(Clone, Debug)]
 pub(crate) struct Sampling {
-    pub job: Job,
+    pub job: SimulationJob,
     /// At a later point of a sweep, the trials of the first. The same ones are run, and compared.
-    first: Option<Arc<Part>>,
+    first: Option<Arc<Batch>>,
 }
 
 pub(crate) struct Sampled {
-    pub part: Arc<Part>,
+    pub part: Arc<Batch>,
     /// What happened, if one trial was asked for.
     pub log: Option<EventLog>,
 }
 
-impl From<Job> for Sampling {
-    fn from(job: Job) -> Self {
+impl From<SimulationJob> for Sampling {
+    fn from(job: SimulationJob) -> Self {
         Self { job, first: None }
     }
 }
@@ -37,8 +37,9 @@ impl Question for Sampling {
     type Answer = Sampled;
 
     fn set_fault(&mut self, text: &str) -> Result<(), String> {
-        let Rate(fault, rate, pips) = swept_rate(text)?;
-        self.job.set_fault(fault, rate, pips);
+        let Timed((fault, amount), unit) = timed(swept_rate)(text)?;
+        self.job.scenario.unit = self.job.scenario.unit.max(unit);
+        self.job.set_fault(fault, amount);
         Ok(())
     }
 
@@ -68,7 +69,7 @@ impl Question for Sampling {
 
     fn answer(self, context: Context) -> Result<Attempt<Sampled>, Error> {
         let Context { algorithm: Configured { rules, sampler }, limits, pool, shard, .. } = context;
-        let (job, own) = (Job { limits, ..self.job }, shard.unwrap_or(Shard::WHOLE));
+        let (job, own) = (SimulationJob { limits, ..self.job }, shard.unwrap_or(Shard::WHOLE));
         let sample = || {
             let part =
                 simulate::run_shard(&rules, &sampler, &job, own, self.first.as_deref(), &pool)?;

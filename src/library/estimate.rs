@@ -6,7 +6,7 @@ use crate::estimate::{Class, Estimate, Expectation};
 use crate::experiment::{Experiment, Fitting};
 use crate::network::Scenario;
 use crate::report::{Estimates, Outcome, Report};
-use crate::simulate::Job;
+use crate::simulate::SimulationJob;
 use anstream::adapter::strip_str;
 use std::fmt;
 
@@ -26,12 +26,12 @@ impl Algorithm {
     /// assert_eq!(estimate.time.map(|fit| (fit.growth, fit.coefficient)), Some((Growth::Linear, 2.0)));
     /// ```
     pub fn estimate(&self) -> Estimation {
-        Estimation(Experiment::new(vec![self.clone()], Fitting::new(Job::new(0))))
+        Estimation(Experiment::new(vec![self.clone()], Fitting::new(SimulationJob::new(0))))
     }
 }
 
 impl Estimation {
-    pub(super) fn job(&mut self) -> &mut Job {
+    pub(super) fn job(&mut self) -> &mut SimulationJob {
         &mut self.0.question.job
     }
 

@@ -8,8 +8,8 @@ use super::estimate::Estimation;
 use super::exact::Exact;
 use super::simulate::Simulation;
 use crate::network::timing::millionths;
-use crate::network::{Delay, Orientation, Shape};
-use crate::protocol::{Fault, Identity};
+use crate::network::{Aimed, Delay, GroupDelay, Orientation, Shape};
+use crate::protocol::{Aim, Fault, Identity};
 use crate::simulate::Trials;
 use std::time::Duration;
 
@@ -136,11 +136,35 @@ impl_for!(Simulation, Estimation => {
         self
     }
 
-    /// Lets a restart, a pause or a partition strike in each pip with this probability, and last for
-    /// so many `pips`.
-    pub fn outage(mut self, fault: Fault, rate: f64, pips: u64) -> Self {
-        self.job().outages.insert(fault, pips);
-        self.fault(fault, rate)
+    /// Lets a fault that ends, such as a restart or a partition, strike in each pip with this
+    /// probability, and last for so many `pips`.
+    pub fn outage(self, fault: Fault, rate: f64, pips: u64) -> Self {
+        self.aimed_outage(fault, rate, pips, Aim::Any)
+    }
+
+    /// The same as [`fault`](Self::fault), for a fault that strikes only the nodes of an `aim`.
+    pub fn aimed(mut self, fault: Fault, rate: f64, aim: Aim) -> Self {
+        self.scenario().insert_fault(Aimed { kind: fault, aim }, rate);
+        self
+    }
+
+    /// The same as [`outage`](Self::outage), for a fault that strikes only the nodes of an `aim`.
+    pub fn aimed_outage(mut self, fault: Fault, rate: f64, pips: u64, aim: Aim) -> Self {
+        self.job().outages.insert(Aimed { kind: fault, aim }, pips);
+        self.aimed(fault, rate, aim)
+    }
+
+    /// How long a message takes between two groups of seats, in either direction.
+    pub fn delay_between(mut self, one: &[u32], other: &[u32], delay: Delay) -> Self {
+        let between = [one, other].map(|seats| seats.iter().copied().collect());
+        self.scenario().links.by_group.push(GroupDelay { between, delay });
+        self
+    }
+
+    /// Lets each node start at a pip of its own, drawn from `first` to `last`.
+    pub fn start(mut self, first: u64, last: u64) -> Self {
+        self.scenario().start = Some((first, last));
+        self
     }
 
     /// Cuts a run off with more messages than this in the whole network. The default grows with n.

@@ -3,10 +3,12 @@
 use crate::catalog::Algorithm;
 use crate::error::Error;
 use crate::experiment::{Experiment, Sampled, Sampling};
-use crate::network::Scenario;
+use crate::network::{Aimed, Scenario};
+use crate::parse::gate;
 use crate::parse::sampling::incident;
+use crate::protocol::{Aim, Fault};
 use crate::report::Outcome;
-use crate::simulate::{Job, Measurement, Run, Scripted, Trials};
+use crate::simulate::{Measurement, Run, Scripted, SimulationJob, Trials};
 
 /// A simulation that is being set up. [`Algorithm::simulate`] makes one.
 #[derive(Clone, Debug)]
@@ -25,12 +27,12 @@ impl Algorithm {
     /// # Ok::<(), hustings::Error>(())
     /// ```
     pub fn simulate(&self, n: u64) -> Simulation {
-        Simulation(Experiment::of(self, [n], Job::new(n).into()))
+        Simulation(Experiment::of(self, [n], SimulationJob::new(n).into()))
     }
 }
 
 impl Simulation {
-    pub(super) fn job(&mut self) -> &mut Job {
+    pub(super) fn job(&mut self) -> &mut SimulationJob {
         &mut self.0.question.job
     }
 
@@ -45,10 +47,39 @@ impl Simulation {
         self
     }
 
-    /// Scripts a fault of a long run. The `event` is written as for `--at`: `"crash=leader"`.
+    /// Scripts an event of a long run. The `event` is written as for `--at`: `"crash=leader"`.
     pub fn at(mut self, pip: u64, event: &str) -> Self {
         let incident = self.0.read("event", event, incident);
         self.job().script.extend(incident.map(|incident| Scripted(pip, incident)));
+        self
+    }
+
+    /// Lets a fault on nodes or links strike `count` times in the first quarter of each long run, at
+    /// nodes of an `aim`. One that ends lasts for up to a quarter of the run.
+    pub fn counted(mut self, fault: Fault, count: u64, aim: Aim) -> Self {
+        self.job().counts.insert(Aimed { kind: fault, aim }, count);
+        self
+    }
+
+    /// Adds the property `leader-in-time`: no more than so many pips pass without exactly one
+    /// serving leader.
+    pub fn deadline(mut self, pips: u64) -> Self {
+        self.scenario().deadline = Some(pips);
+        self
+    }
+
+    /// Expects a statistic to be within a limit, written as for `--expect`. Its 95% interval decides,
+    /// and [`assert`](Self::assert) panics unless all of that is within the limit.
+    ///
+    /// ```
+    /// use hustings::{Algorithm, Delay, models::Raft};
+    ///
+    /// let raft = Algorithm::of::<Raft>().simulate(3).delay(Delay::Uniform(5, 10)).trials(100);
+    /// raft.duration(3000).at(1000, "crash=leader").expect("failover.p90<=600ms").assert();
+    /// ```
+    pub fn expect(mut self, text: &str) -> Self {
+        let gate = self.0.read("gate", text, gate::gate);
+        self.job().gates.extend(gate);
         self
     }
 
@@ -96,7 +127,7 @@ impl Simulation {
     /// # Panics
     ///
     /// On an error, if a run breaks a property or is cut off, or if no run elects anyone; with the
-    /// steps of the first such run.
+    /// steps of the first such run. Also unless all that is [expected](Self::expect) is shown to hold.
     #[track_caller]
     pub fn assert(&self) -> Measurement {
         let measurement = self.run().unwrap_or_else(|error| panic!("{error}"));
@@ -109,7 +140,11 @@ impl Simulation {
 
     fn explain(&self, measurement: Measurement) -> Result<String, Error> {
         let violating = measurement.violated.iter().map(|broken| broken.first_trial).min();
-        let trial = violating.or(measurement.first_unfinished).unwrap_or(1);
+        let Some(trial) =
+            violating.or(measurement.first_unfinished).or(measurement.time.is_none().then_some(1))
+        else {
+            return Ok(measurement.troubles(""));
+        };
         let sampled = self.clone().trial(trial).0.run()?.complete()?.remove(0);
         let log = sampled.log.expect("a single trial has a log");
         // With the trial named, no command is offered: a test's crate may have no command line.

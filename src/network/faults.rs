@@ -79,6 +79,16 @@ impl Fault {
         matches!(self.effect(), Effect::Split | Effect::Cut | Effect::Isolate)
     }
 
+    /// Whether it strikes a node or a link for a time.
+    pub(crate) fn ends(self) -> bool {
+        self.strikes_links() || matches!(self.effect(), Effect::Outage(life) if !life.is_final())
+    }
+
+    /// Whether a simulation can be given a number of these, in place of a rate.
+    pub(crate) fn can_be_counted(self) -> bool {
+        self.ends() || self == Self::Crash
+    }
+
     pub(crate) fn strikes_messages(self) -> bool {
         matches!(self.effect(), Effect::Copies(_) | Effect::Reorder)
     }

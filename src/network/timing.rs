@@ -92,6 +92,8 @@ pub enum Delay {
     Uniform(u64, u64),
     /// An exponentially distributed time with this mean.
     Exponential(f64),
+    /// A log-normally distributed time with this median and this 99th percentile.
+    LogNormal(f64, f64),
 }
 
 impl Delay {
@@ -100,13 +102,13 @@ impl Delay {
         match self {
             Self::Unit => (1, 1),
             Self::Uniform(least, most) => (least, most),
-            Self::Exponential(_) => (0, FOR_EVER),
+            Self::Exponential(_) | Self::LogNormal(..) => (0, FOR_EVER),
         }
     }
 
     /// How many ticks of the simulation's clock make a pip.
     pub(crate) fn ticks(self) -> u64 {
-        if matches!(self, Self::Exponential(_)) { 1 << 20 } else { 1 }
+        if matches!(self, Self::Exponential(_) | Self::LogNormal(..)) { 1 << 20 } else { 1 }
     }
 
     /// What keeps a clock from keeping this delay, if anything does.
@@ -118,6 +120,9 @@ impl Delay {
             Self::Uniform(_, most) if most > MAX_DELAY => Some(DelayFlaw::TooLong),
             Self::Exponential(mean) if !(0.001..=10_000.0).contains(&mean) => {
                 Some(DelayFlaw::Mean(mean))
+            }
+            Self::LogNormal(p50, p99) if !(0.001 <= p50 && p50 <= p99 && p99 <= 1e6) => {
+                Some(DelayFlaw::Percentiles)
             }
             _ => None,
         }
@@ -136,6 +141,8 @@ pub(crate) enum DelayFlaw {
     Endless,
     TooLong,
     Mean(f64),
+    /// Those of a log-normal delay are out of order or out of range.
+    Percentiles,
 }
 
 impl fmt::Display for Delay {
@@ -144,6 +151,7 @@ impl fmt::Display for Delay {
             Self::Unit => write!(f, "unit"),
             Self::Uniform(least, most) => write!(f, "uniform:{least}..{most}"),
             Self::Exponential(mean) => write!(f, "exp:{mean}"),
+            Self::LogNormal(p50, p99) => write!(f, "lognormal:{p50}:{p99}"),
         }
     }
 }

@@ -14,7 +14,7 @@ pub(crate) fn bounds(text: &str) -> Result<(u64, u64), String> {
     let delay = read(text, FORMS)?;
     match (delay, delay.flaw()) {
         (Delay::Unit, _) => Ok((1, 1)),
-        (Delay::Exponential(_), _) => Err(FORMS.to_owned()),
+        (Delay::Exponential(_) | Delay::LogNormal(..), _) => Err(FORMS.to_owned()),
         (Delay::Uniform(least, most), None | Some(DelayFlaw::Endless)) => Ok((least, most)),
         (_, Some(flaw)) => Err(flaw.to_string()),
     }

@@ -1,6 +1,7 @@
 //! The values of flags, as people type them. An error says what to type instead.
 
 pub(crate) mod delay;
+pub(crate) mod gate;
 pub(crate) mod sampling;
 pub(crate) mod sweep;
 

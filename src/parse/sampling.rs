@@ -1,29 +1,34 @@
 //! The rates and the scripted events of a simulation, as people type them.
 
-use super::seat;
+use super::{Timed, seat};
 use crate::error::suggest;
+use crate::network::Aimed;
+use crate::numbers::time_within;
 use crate::parse;
-use crate::protocol::Fault;
-use crate::simulate::{Incident, MAX_PIPS, Scripted, Target};
+use crate::simulate::{Amount, Incident, MAX_COUNT, MAX_PIPS, Scripted, Target};
 
-/// A fault, its probability, and for one that ends its pips.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Rate(pub Fault, pub f64, pub Option<u64>);
-
-fn amounts(text: &str, chance: fn(&str) -> Result<f64, String>) -> Result<Rate, String> {
-    let (fault, amount) = parse::fault(text)?;
-    let amount = amount.ok_or(format!("here a fault takes a rate; write {fault}=0.01"))?;
-    let (rate, pips) = amount.split_once(':').map_or((amount, None), |it| (it.0, Some(it.1)));
-    Ok(Rate(fault, chance(rate)?, pips.map(parse::within(1, MAX_PIPS)).transpose()?))
+/// `KIND=RATE[:TIME]` or `KIND[=COUNT]`, and perhaps `@WHO`. A count is a whole number with no time.
+fn amounts(text: &str, chance: fn(&str) -> Result<f64, String>) -> Result<(Aimed, Amount), String> {
+    let (fault, amount) = parse::aimed(text)?;
+    let kind = fault.kind;
+    let amount = amount.or(kind.can_be_counted().then_some("1"));
+    let amount = amount.ok_or(format!("here {kind} takes a rate; write {kind}=0.01"))?;
+    let amount = match amount.split_once(':') {
+        Some((rate, time)) => Amount::Rate(chance(rate)?, Some(time_within(1, MAX_PIPS)(time)?)),
+        None if kind.can_be_counted() && parse::whole(amount).is_ok() => {
+            Amount::Count(parse::within(0, MAX_COUNT)(amount)?)
+        }
+        None => Amount::Rate(chance(amount)?, None),
+    };
+    Ok((fault, amount))
 }
 
-/// `KIND=RATE` or `KIND=RATE:PIPS`.
-pub(crate) fn rate(text: &str) -> Result<Rate, String> {
+pub(crate) fn rate(text: &str) -> Result<(Aimed, Amount), String> {
     amounts(text, parse::probability)
 }
 
 /// The same in a sweep, where the rate may be 0.
-pub(crate) fn swept_rate(text: &str) -> Result<Rate, String> {
+pub(crate) fn swept_rate(text: &str) -> Result<(Aimed, Amount), String> {
     amounts(text, |text| match parse::share(text) {
         Some(0.0) => Ok(0.0),
         _ => parse::probability(text),
@@ -31,38 +36,50 @@ pub(crate) fn swept_rate(text: &str) -> Result<Rate, String> {
 }
 
 fn target(text: &str) -> Result<Target, String> {
-    let named = Target::NAMED.into_iter().find(|it| it.0 == text.trim()).map(|it| it.1);
-    let wrong = || format!("{:?} is no node; give a seat, leader, random or all", text.trim());
+    let named =
+        Target::NAMED.into_iter().find(|&(name, _)| name == text.trim()).map(|(_, target)| target);
+    let wrong =
+        || format!("{:?} is no node; give a seat, leader, follower, random or all", text.trim());
     named.or(seat(text).ok().map(Target::Seat)).ok_or_else(wrong)
 }
 
-/// What follows the pip of an event.
+/// What follows the time of an event.
 pub(crate) fn incident(text: &str) -> Result<Incident, String> {
     let text = text.trim().to_lowercase();
-    let (name, who) = text.split_once('=').map_or((&*text, None), |it| (it.0.trim(), Some(it.1)));
-    let names = Incident::on_node(Target::All).map(|it| it.0);
+    let (name, who) =
+        text.split_once('=').map_or((&*text, None), |(name, who)| (name.trim(), Some(who)));
+    let names = Incident::on_node(Target::All).map(|(name, _)| name);
     match (name, who, names.iter().position(|&own| own == name)) {
         ("heal", None, _) => Ok(Incident::Heal),
         ("heal", ..) => Err("heal ends every cut and isolation; write it alone".to_owned()),
         ("cut", ..) => {
-            let ends = who.and_then(|who| who.split_once(['-', '–']));
-            let (a, b) =
-                ends.ok_or("write the link's two ends, as in cut=0-1 or cut=leader-random")?;
-            Ok(Incident::Cut(target(a)?, target(b)?))
+            const FORM: &str =
+                "write the link's two ends, as in cut=0-1, or cut=leader-to-all for one direction";
+            let (from, to, is_one_way) = who.and_then(parse::ends).ok_or(FORM)?;
+            Ok(Incident::Cut { from: target(from)?, to: target(to)?, is_one_way })
         }
-        (_, Some(who), Some(at)) => Ok(Incident::on_node(target(who)?)[at].1),
+        ("input", ..) => {
+            let named = who
+                .and_then(|who| who.rsplit_once('@'))
+                .filter(|(input, _)| !input.trim().is_empty());
+            let (input, who) =
+                named.ok_or("name the input and who gets it, as in input=transfer@leader")?;
+            Ok(Incident::Input(input.trim().to_owned(), target(who)?))
+        }
+        (_, Some(who), Some(at)) => Ok(Incident::on_node(target(who)?)[at].1.clone()),
         (_, None, Some(_)) => Err(format!("say to whom it happens, as in {name}=leader")),
         (.., None) => Err(format!(
             "there is no event {name:?}; {}",
-            suggest(name, names.into_iter().chain(["cut", "heal"]))
+            suggest(name, names.into_iter().chain(["cut", "heal", "input"]))
         )),
     }
 }
 
-/// `PIP:EVENT`.
-pub(crate) fn event(text: &str) -> Result<Scripted, String> {
-    let (pip, what) = text.split_once(':').ok_or("write PIP:EVENT, as in 2000:crash=leader")?;
-    Ok(Scripted(parse::within(0, MAX_PIPS)(pip)?, incident(what)?))
+/// `TIME:EVENT`.
+pub(crate) fn event(text: &str) -> Result<Timed<Scripted>, String> {
+    let (time, what) = text.split_once(':').ok_or("write TIME:EVENT, as in 2s:crash=leader")?;
+    let Timed(pip, unit) = parse::timed(time_within(0, MAX_PIPS))(time)?;
+    Ok(Timed(Scripted(pip, incident(what)?), unit))
 }
 
 #[cfg(test)]
@@ -97,14 +114,26 @@ mod tests {
             "5:isolate=leader",
             "5:cut=leader-random",
             "5:cut=4-1",
+            "5:cut=all-to-leader",
+            "5:wipe=follower",
+            "5:input=disk-hangs@2",
         ] {
             let sloppy =
                 format!(" {} ", text.to_uppercase().replace(':', " : ").replace('=', " = "));
-            assert_eq!(event(&sloppy).unwrap().to_string(), text);
+            assert_eq!(event(&sloppy).unwrap().0.to_string(), text);
         }
-        for wrong in
-            ["heal", "5:", "5:crash", "5:heal=1", "5:cut=1", "-1:heal", "5:up=boss", "5:kill=1"]
-        {
+        for wrong in [
+            "heal",
+            "5:",
+            "5:crash",
+            "5:heal=1",
+            "5:cut=1",
+            "-1:heal",
+            "5:up=boss",
+            "5:kill=1",
+            "5:input=x",
+            "5:input=@1",
+        ] {
             assert!(event(wrong).is_err(), "{wrong}");
         }
     }
@@ -114,7 +143,7 @@ mod tests {
 
         #[test]
         fn a_delay_reads_back_as_it_is_shown(a in 1..500u64, b in 0..999_999_000u64, mean in 0.001..1e4) {
-            for given in [Delay::Unit, Delay::Uniform(a, a + b), Delay::Exponential(mean)] {
+            for given in [Delay::Unit, Delay::Uniform(a, a + b), Delay::Exponential(mean), Delay::LogNormal(mean, 3.0 * mean)] {
                 let sloppy = format!(" {} ", given.to_string().to_uppercase().replace(':', " : "));
                 prop_assert_eq!(delay(&sloppy), Ok(given));
                 prop_assert_eq!(Delay::try_from(given.to_string()), Ok(given));
@@ -142,14 +171,16 @@ mod tests {
             let percent = format!("{}.{:02} %", parts / 100, parts % 100);
             for text in [format!("{p}"), format!("{p:E}"), format!("{parts} / 1e4"), percent] {
                 let name = fault.name().to_uppercase();
-                prop_assert_eq!(rate(&format!(" {name} = {text} ")), Ok(Rate(fault, p, None)));
+                let is_count = fault.can_be_counted() && parse::whole(&text).is_ok();
+                let amount = if is_count { Amount::Count(1) } else { Amount::Rate(p, None) };
+                prop_assert_eq!(rate(&format!(" {name} = {text} ")), Ok((fault.into(), amount)));
             }
         }
 
         #[test]
         fn a_jumbled_rate_is_refused_or_means_what_it_says(text in jumble()) {
             prop_assert!(rate(&text).is_err());
-            if let Ok(Rate(_, p, _)) = rate(&format!("loss={text}")) {
+            if let Ok((_, Amount::Rate(p, _))) = rate(&format!("loss={text}")) {
                 let percent = text.trim().strip_suffix('%');
                 prop_assert!(p > 0.0 && p <= 1.0);
                 let share = percent.map_or(spells(&text, p), |it| spells(it, 100.0 * p));

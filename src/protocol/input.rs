@@ -30,3 +30,23 @@ impl<V> Input<V> {
         }
     }
 }
+
+impl<M, T, C> Input<M, T, C> {
+    /// The same kind of input with another payload, where each kind has a type of its own.
+    pub fn map_each<W>(
+        &self,
+        message: impl FnOnce(&M) -> W,
+        timer: impl FnOnce(&T) -> W,
+        option: impl FnOnce(&C) -> W,
+    ) -> Input<W> {
+        match self {
+            Self::Message { port, message: own } => {
+                Input::Message { port: *port, message: message(own) }
+            }
+            Self::Outside(own) => Input::Outside(message(own)),
+            Self::Coin(own) => Input::Coin(option(own)),
+            Self::Timer(own) => Input::Timer(timer(own)),
+            Self::Start => Input::Start,
+        }
+    }
+}

@@ -6,6 +6,7 @@ use super::labels::Labels;
 use super::text::{count, figure, tinted, typeset};
 use super::{Case, Document, Finding, Outcome, Report, Table};
 use crate::estimate::{Class, Cost, Estimate, Expectation, Fit, Quantity};
+use crate::network::Unit;
 use crate::simulate::Measurement;
 use crate::stored::json::{Value, json};
 use indexmap::IndexSet;
@@ -67,7 +68,11 @@ impl Estimate {
     }
 
     pub(super) fn units(&self) -> &'static str {
-        if self.costs[0].beeping { "time in steps, messages in beeps" } else { "time in pips" }
+        match (self.costs[0].beeping, self.costs[0].unit) {
+            (true, _) => "time in steps, messages in beeps",
+            (false, Unit::Ms) => "time in ms",
+            (false, Unit::Pips) => "time in pips",
+        }
     }
 
     /// How an expectation fares, in a clause.

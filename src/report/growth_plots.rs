@@ -4,7 +4,9 @@ use super::document::Blocks;
 use super::figure::{Axis, Dot, Plot, Series};
 use super::text::typeset;
 use crate::estimate::{Cost, Estimate, Quantity, UNIT};
+use crate::network::Unit;
 use crate::simulate::Measurement;
+use indexmap::IndexSet;
 
 const BARS: &str =
     "Points are means, with their 95% intervals where those are wider than the point.";
@@ -45,6 +47,7 @@ impl Estimate {
         }
         let unit = match (cost.cost, self.costs[0].beeping) {
             ("time", true) => "steps",
+            ("time", false) if self.costs[0].unit == Unit::Ms => "ms",
             ("time", false) => "pips",
             ("messages", true) => "beeps",
             (name, _) => name,
@@ -88,8 +91,12 @@ pub(super) fn compare(body: &mut Blocks, estimates: &[&Estimate]) {
     let is_steep = messages.iter().flat_map(|it| &it.dots).any(|dot| dot.y > 200.0);
     let plot =
         |title: &str, y, series| Plot { title: title.to_owned(), x: size_axis(true), y, series };
+    let unit = |first: &Measurement| {
+        if first.beeping { "lock steps".to_owned() } else { first.unit.to_string() }
+    };
+    let units = IndexSet::<_>::from_iter(estimates.iter().map(|estimate| unit(&estimate.costs[0])));
     let plots = vec![
-        plot("Time", Axis::new("pips or lock steps", true), all(Cost::Time, 0)),
+        plot("Time", Axis::new(&Vec::from_iter(units).join(" or "), true), all(Cost::Time, 0)),
         plot("Messages", Axis::new("messages or beeps per node", is_steep), messages),
     ];
     body.figure(

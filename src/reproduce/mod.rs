@@ -27,7 +27,7 @@ use crate::error::Error;
 use crate::estimate::{Estimate, Fit, Plan};
 use crate::exact::{self, ExactCosts};
 use crate::protocol::{Family, Medium, Rules};
-use crate::simulate::{self, Delay, Job, Trials};
+use crate::simulate::{self, Delay, SimulationJob, Trials};
 use crate::work::ThreadPool;
 use compare::Observation;
 use std::collections::BTreeMap;
@@ -61,7 +61,11 @@ pub(crate) struct FittedRate {
 }
 
 /// The exact costs of what a job samples, where they are within reach.
-fn solve(rules: &Rules, job: &Job, pool: &ThreadPool) -> Result<Option<ExactCosts>, Error> {
+fn solve(
+    rules: &Rules,
+    job: &SimulationJob,
+    pool: &ThreadPool,
+) -> Result<Option<ExactCosts>, Error> {
     // The ring's own chain has 2^n states. It tosses the coins of beep-fixed, and then takes n steps
     // and n beeps for each one of those.
     if rules.name == "beep-ring" {
@@ -94,10 +98,10 @@ fn observe(
     let Configured { rules, sampler, .. } = Catalog::built_in().restore(algorithm, params)?;
     let is_ring = matches!(&rules.family, Family::Beepers(it) if it.medium == Medium::Ring);
     let find = |(n, initiators)| {
-        let job = Job {
+        let job = SimulationJob {
             trials: Trials::Count(trials),
             seed,
-            ..Job::new(n).delayed(*delay).initiated(initiators)
+            ..SimulationJob::new(n).delayed(*delay).initiated(initiators)
         };
         let round = if is_ring { 2.0 * n as f64 } else { 2.0 };
         Ok(Observation {
@@ -121,7 +125,7 @@ fn fit_rates(
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(place) => {
                 let algorithm = Catalog::built_in().find(&law.algorithm)?.configure()?;
-                let job = Job { seed, ..Job::new(0).initiated(law.initiators) };
+                let job = SimulationJob { seed, ..SimulationJob::new(0).initiated(law.initiators) };
                 let plan = Plan { work: Plan::work(effort)?, ..Plan::new(job) };
                 place.insert(plan.run(&algorithm.rules, &algorithm.sampler, pool)?)
             }

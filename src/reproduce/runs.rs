@@ -6,7 +6,7 @@ use crate::estimate::Cost;
 use crate::exact::{self, ExactCosts};
 use crate::network::{Orientation, Scenario};
 use crate::protocol::Identity;
-use crate::simulate::{self, Job, Measurement, Trials};
+use crate::simulate::{self, Measurement, SimulationJob, Trials};
 use crate::work::ThreadPool;
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -51,7 +51,11 @@ pub(super) struct Runs<'a> {
 impl Runs<'_> {
     pub fn sample(&self, network: &Network, trials: u64) -> Result<Measurement, Error> {
         let Configured { rules, sampler, .. } = network.configure()?;
-        let mut job = Job { trials: Trials::Count(trials), seed: self.seed, ..Job::new(network.n) };
+        let mut job = SimulationJob {
+            trials: Trials::Count(trials),
+            seed: self.seed,
+            ..SimulationJob::new(network.n)
+        };
         network.describe(&mut job.scenario);
         Ok(simulate::run(&rules, &sampler, &job, self.pool)?)
     }

@@ -1,6 +1,7 @@
 //! Why a simulation has no result.
 
-use super::Scripted;
+use super::gate::{Gate, GateFlaw};
+use super::script::Scripted;
 use crate::meter::Limit;
 use crate::network::Cause;
 use crate::protocol::Fault;
@@ -30,7 +31,7 @@ impl From<Cause> for Failure {
 }
 
 /// What is wrong with a job, beyond its network.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Objection {
     /// Beeping nodes have no delays.
     Delay,
@@ -51,6 +52,26 @@ pub(crate) enum Objection {
     Late(Scripted, u64),
     /// The event names a seat or a link that a network of this size does not have.
     Nowhere(Scripted, u64),
+    /// The script gives an input, and the model takes none.
+    NoInputs,
+    /// Inputs are given a rate or a count.
+    UnscriptedInput,
+    /// This fault cannot be given that count.
+    Count(Fault),
+    CountWithoutDuration(Fault),
+    /// The network is unreliable or has lasting faults, which only a search can do without odds.
+    OnlyInSearch,
+    /// A gate, as it was written, cannot be applied.
+    Gate(String, GateFlaw),
+}
+
+impl Objection {
+    /// What is wrong with some gates, for runs that have these `costs` of the model's own.
+    pub(super) fn to_gates(gates: &[Gate], costs: &[&str], is_long: bool) -> Option<Self> {
+        gates
+            .iter()
+            .find_map(|gate| Some(Self::Gate(gate.text.clone(), gate.flaw(costs, is_long)?)))
+    }
 }
 
 /// What a run cannot get past.

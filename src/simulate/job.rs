@@ -1,11 +1,14 @@
 //! What to simulate.
 
-use super::{Failure, Incident, Objection, Scripted, Target};
+use super::failure::{Failure, Objection};
+use super::gate::Gate;
+use super::script::{Incident, Scripted, Target};
 use crate::meter::Limits;
-use crate::network::faults::Effect;
 use crate::network::timing::FOR_EVER;
-use crate::network::{Cause, Delay, Refusal, Scenario};
-use crate::protocol::{Family, Fault, MAX_NODES, Mask, Medium, Rules, Synchrony};
+use crate::network::{Aimed, Cause, Delay, Refusal, Scenario, Unit};
+use crate::protocol::{
+    Aim, Family, Fault, Kind, MAX_NODES, Mask, Medium, Rules, Synchrony, mask_of,
+};
 use crate::work::Shard;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,6 +16,8 @@ use std::ops::Range;
 /// The longest run or fault. Its ticks still fit the clock.
 pub(crate) const MAX_PIPS: u64 = 1_000_000_000_000;
 pub(crate) const MAX_TRIALS: u64 = 1_000_000_000;
+/// The most faults of one kind that a run can be given by count.
+pub(crate) const MAX_COUNT: u64 = 1_000_000;
 pub(crate) const USUAL_SEED: u64 = 1;
 
 /// Which trials to run. They are numbered from 1.
@@ -43,19 +48,32 @@ impl Trials {
     }
 }
 
+/// How often a fault strikes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Amount {
+    /// With this probability wherever it can, and for so many pips if it is a fault that ends.
+    Rate(f64, Option<u64>),
+    /// So many times in each long run.
+    Count(u64),
+}
+
 /// The trials of one algorithm at one size.
 #[derive(Clone, Debug)]
-pub(crate) struct Job {
+pub(crate) struct SimulationJob {
     /// A fault's amount is its probability, each time that it could happen. Each trial draws the
     /// identities and initiators that are left open.
     pub scenario: Scenario<f64>,
     /// The pips for which each fault that ends lasts.
-    pub outages: BTreeMap<Fault, u64>,
+    pub outages: BTreeMap<Aimed, u64>,
+    /// The faults that strike a given number of times, in place of at a rate.
+    pub counts: BTreeMap<Aimed, u64>,
     /// The last pip of a long run. Any other run goes on until it ends.
     pub duration: Option<u64>,
     pub script: Vec<Scripted>,
     /// The properties to hold runs to; by default all that the algorithm lists.
     pub properties: Vec<String>,
+    /// What the measurements are expected to be.
+    pub gates: Vec<Gate>,
     pub trials: Trials,
     pub seed: u64,
     pub max_steps: Option<u64>,
@@ -80,12 +98,14 @@ pub(super) fn declared_delay(rules: &Rules) -> Delay {
     }
 }
 
-impl Job {
+impl SimulationJob {
     /// A job with every default.
     pub fn new(n: u64) -> Self {
         Self {
             scenario: Scenario { n, ..Scenario::default() },
             outages: BTreeMap::new(),
+            counts: BTreeMap::new(),
+            gates: Vec::new(),
             duration: None,
             script: Vec::new(),
             properties: Vec::new(),
@@ -116,14 +136,26 @@ impl Job {
         self
     }
 
-    /// Lets a fault strike at a rate, for so many `pips` if it is one that ends. A rate of 0, which
-    /// a sweep may start from, takes the fault away.
-    pub fn set_fault(&mut self, fault: Fault, rate: f64, pips: Option<u64>) {
-        self.scenario.faults.remove(&fault);
+    /// Lets a fault strike. An amount of 0, which a sweep may start from, takes it away. Outside a long
+    /// run nothing is given by count, so `crash=1` is a rate there.
+    pub fn set_fault(&mut self, fault: impl Into<Aimed>, amount: Amount) {
+        let fault = fault.into();
+        match fault.aim {
+            Aim::Any => self.scenario.faults.remove(&fault.kind),
+            _ => self.scenario.aimed.remove(&fault),
+        };
         self.outages.remove(&fault);
-        if rate != 0.0 {
-            self.scenario.faults.insert(fault, rate);
-            self.outages.extend(pips.map(|pips| (fault, pips)));
+        self.counts.remove(&fault);
+        match amount {
+            Amount::Rate(0.0, _) | Amount::Count(0) => {}
+            Amount::Count(1) if fault.kind == Fault::Crash && self.duration.is_none() => {
+                self.scenario.insert_fault(fault, 1.0);
+            }
+            Amount::Count(count) => _ = self.counts.insert(fault, count),
+            Amount::Rate(rate, pips) => {
+                self.scenario.insert_fault(fault, rate);
+                self.outages.extend(pips.map(|pips| (fault, pips)));
+            }
         }
     }
 
@@ -132,8 +164,19 @@ impl Job {
         self.clone().delayed(self.scenario.links.delay.unwrap_or(declared_delay(rules)))
     }
 
+    /// That of the links that have none of their own.
     pub fn delay(&self) -> Delay {
-        if let Some(delay) = self.scenario.links.delay { delay } else { Delay::Unit }
+        self.scenario.links.delay.unwrap_or_default()
+    }
+
+    /// How many ticks of the clock make a pip.
+    pub(super) fn ticks(&self) -> u64 {
+        self.scenario.links.delays().map(Delay::ticks).max().unwrap_or(1)
+    }
+
+    /// The `rules` with the built-in properties that the job adds.
+    pub(super) fn rules(&self, rules: &Rules) -> Rules {
+        rules.including(&self.properties).with_deadline(self.scenario.deadline)
     }
 
     /// Refuses a job that makes no sense for this algorithm.
@@ -141,38 +184,37 @@ impl Job {
         if self.scenario.links.delay.is_none() {
             return self.with_declared_delay(rules).admit(rules);
         }
-        let (refused, n) = (|why| Cause::Refused(rules.name, why), self.scenario.n);
-        self.scenario.admit(rules)?;
-        self.wanted(&rules.including(&self.properties))?;
-        if let Some(flaw) = self.delay().flaw() {
+        let (refused, mut scenario) =
+            (|why| Cause::Refused(rules.name, why), self.scenario.clone());
+        self.counts.keys().for_each(|&fault| _ = scenario.insert_fault(fault, 1.0));
+        if self.gates.iter().any(|gate| gate.unit == Unit::Ms) {
+            scenario.unit = Unit::Ms;
+        }
+        scenario.admit(rules)?;
+        self.wanted(&self.rules(rules))?;
+        let n = scenario.n;
+        if let Some(flaw) = scenario.links.delays().find_map(Delay::flaw) {
             Err(refused(Refusal::Delay(flaw)))?;
         } else if n > MAX_NODES && rules.claims.iter().any(|claim| claim.kind.has_condition()) {
             Err(refused(Refusal::TooManyNodes { n, max: MAX_NODES }))?;
         }
-        let objection = self.objection(rules).or_else(|| self.objection_to_script(rules));
+        let costs = Vec::from_iter(rules.costs.iter().map(|cost| cost.name));
+        let objection = (self.objection(rules))
+            .or_else(|| self.objection_to_faults())
+            .or_else(|| self.objection_to_script(rules))
+            .or_else(|| Objection::to_gates(&self.gates, &costs, self.duration.is_some()));
         objection.map_or(Ok(()), |objection| Err(Failure::Refused(rules.name, objection)))
     }
 
     fn objection(&self, rules: &Rules) -> Option<Objection> {
-        let (is_beeping, faults) =
-            (matches!(rules.family, Family::Beepers(_)), &self.scenario.faults);
-        let ends = |fault: &Fault| match fault.effect() {
-            Effect::Outage(life) => !life.is_final(),
-            effect => effect == Effect::Split,
-        };
+        let is_beeping = matches!(rules.family, Family::Beepers(_));
         let mut spans = self.outages.values().chain(&self.duration);
         Some(if is_beeping && self.delay() != Delay::Unit {
             Objection::Delay
         } else if is_beeping && (self.duration.is_some() || self.max_in_flight.is_some()) {
             Objection::LongRun
-        } else if let Some((&fault, &p)) = faults.iter().find(|(_, p)| !(**p > 0.0 && **p <= 1.0)) {
-            Objection::Rate(fault, p)
-        } else if let Some(&fault) =
-            faults.keys().find(|it| ends(it) && !self.outages.contains_key(it))
-        {
-            Objection::NoDuration(fault)
-        } else if let Some(&fault) = self.outages.keys().find(|it| !ends(it)) {
-            Objection::Duration(fault)
+        } else if self.scenario.lasting || self.scenario.unreliable {
+            Objection::OnlyInSearch
         } else if let Some(&pips) = spans.find(|pips| !(1..=MAX_PIPS).contains(pips)) {
             Objection::Pips(pips)
         } else if self.max_steps == Some(0) {
@@ -185,36 +227,73 @@ impl Job {
         })
     }
 
+    fn objection_to_faults(&self) -> Option<Objection> {
+        let to_rate = |(fault @ Aimed { kind, .. }, &rate): (Aimed, &f64)| match (
+            kind.ends(),
+            self.outages.get(&fault),
+        ) {
+            _ if kind == Fault::Input => Some(Objection::UnscriptedInput),
+            _ if !(rate > 0.0 && rate <= 1.0) => Some(Objection::Rate(kind, rate)),
+            (true, None) => Some(Objection::NoDuration(kind)),
+            (false, Some(_)) => Some(Objection::Duration(kind)),
+            _ => None,
+        };
+        let to_count = |(&Aimed { kind, .. }, &count): (&Aimed, &u64)| match kind {
+            Fault::Input => Some(Objection::UnscriptedInput),
+            _ if !kind.can_be_counted() || count > MAX_COUNT => Some(Objection::Count(kind)),
+            _ => self.duration.is_none().then_some(Objection::CountWithoutDuration(kind)),
+        };
+        self.scenario
+            .all_faults()
+            .find_map(to_rate)
+            .or_else(|| self.counts.iter().find_map(to_count))
+    }
+
     fn objection_to_script(&self, rules: &Rules) -> Option<Objection> {
         let n = self.scenario.n;
-        self.script.iter().find_map(|&event @ Scripted(pip, incident)| {
+        self.script.iter().find_map(|event @ Scripted(pip, incident)| {
             let Family::Actors(actors) = &rules.family else { return Some(Objection::LongRun) };
             let Some(last) = self.duration else { return Some(Objection::ScriptWithoutDuration) };
-            let wiring = self.scenario.wiring(actors.topology);
-            let is_nowhere = match incident {
-                Incident::Cut(Target::Seat(a), Target::Seat(b)) => {
-                    !wiring.has_link(None, a, b) && !wiring.has_link(None, b, a)
+            let has_link =
+                |from, to| self.scenario.wiring(actors.topology).has_link(None, from, to);
+            let is_somewhere = match *incident {
+                Incident::Cut { from: Target::Seat(from), to: Target::Seat(to), is_one_way } => {
+                    has_link(from, to) || !is_one_way && has_link(to, from)
                 }
-                _ => incident.seats().any(|seat| u64::from(seat) >= n),
+                _ => incident.seats().all(|seat| u64::from(seat) < n),
             };
-            let late = (pip > last).then_some(Objection::Late(event, last));
-            late.or(is_nowhere.then_some(Objection::Nowhere(event, n)))
+            if *pip > last {
+                Some(Objection::Late(event.clone(), last))
+            } else if incident.input().is_some() && !actors.takes_inputs {
+                Some(Objection::NoInputs)
+            } else {
+                (!is_somewhere).then(|| Objection::Nowhere(event.clone(), n))
+            }
         })
     }
 
     /// The properties that runs are held to, among those of `rules`.
     pub(super) fn wanted(&self, rules: &Rules) -> Result<Mask, Cause> {
-        let all = if self.properties.is_empty() { (1 << rules.claims.len()) - 1 } else { 0 };
-        self.properties.iter().try_fold(all, |mask, name| Ok(mask | 1 << rules.property(name)?))
+        let unnamed = match self.properties.is_empty() {
+            true => (1 << rules.claims.len()) - 1,
+            false => mask_of(&rules.claims, Kind::LeaderInTime),
+        };
+        self.properties.iter().try_fold(unnamed, |mask, name| Ok(mask | 1 << rules.property(name)?))
     }
 
-    pub(super) fn rate(&self, fault: Fault) -> f64 {
-        self.scenario.faults.get(&fault).copied().unwrap_or(0.0)
+    pub(super) fn rate(&self, fault: impl Into<Aimed>) -> f64 {
+        let fault = fault.into();
+        self.scenario.all_faults().find(|&(own, _)| own == fault).map_or(0.0, |(_, &rate)| rate)
+    }
+
+    /// Whether faults of one kind strike at a rate, whatever they are aimed at.
+    pub(super) fn has_rate(&self, kind: Fault) -> bool {
+        self.scenario.all_faults().any(|(fault, _)| fault.kind == kind)
     }
 
     /// The steps after which a run is cut off. The default leaves room for a quadratic number of
     /// messages, for n floods of a graph and for hundreds of rounds of a ring, and in a long run for a hundredth of that in
-    /// every pip.
+    /// every pip, and in those that a deadline may add.
     pub(super) fn step_limit(&self, rules: &Rules) -> u64 {
         /// Any reader of JSON keeps a number up to this.
         const MAX_USUAL: u64 = 1 << 53;
@@ -225,7 +304,8 @@ impl Job {
             Family::Beepers(beepers) if beepers.medium == Medium::Ring => 100_000 + 1000 * n,
             Family::Beepers(_) => 100_000 + 1000 * n.min(1000),
         };
-        let times = 1 + self.duration.unwrap_or(0) / 100;
+        let longest_deadline = rules.claims.iter().map(|claim| claim.limit).max().unwrap_or(0);
+        let times = 1 + self.duration.unwrap_or(0) / 100 + longest_deadline / 100;
         self.max_steps.unwrap_or(usual.saturating_mul(times).min(MAX_USUAL))
     }
 }

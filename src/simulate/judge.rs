@@ -1,7 +1,7 @@
 //! Holds one run to its properties.
 
 use super::log::{Entry, Event, EventLog};
-use super::runner::Setting;
+use super::setting::Setting;
 use crate::network::Census;
 use crate::protocol::{Claim, Kind, Mask, mask_of, mask_where};
 
@@ -31,7 +31,7 @@ pub(super) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(Setting { rules, wanted, .. }: &'a Setting) -> Self {
+    pub fn new(Setting { job, rules, wanted, .. }: &'a Setting) -> Self {
         let claims = &rules.claims;
         let judged: [fn(Kind) -> bool; 4] = [
             |kind| kind.is_reachability() && !kind.has_condition(),
@@ -39,9 +39,13 @@ impl<'a> Judge<'a> {
             |kind| kind.is_reachability() || kind.is_at_end(),
             |_| true,
         ];
+        // The timeline has these, as no single state decides them.
+        let is_timed =
+            |kind: Kind| kind.is_deadline() || kind.is_persistence() && job.duration.is_some();
+        let own = wanted & !mask_where(claims, is_timed);
         Self {
             claims,
-            judged: judged.map(|kinds| wanted & mask_where(claims, kinds)),
+            judged: judged.map(|kinds| own & mask_where(claims, kinds)),
             sometimes: mask_of(claims, Kind::Sometimes),
             broken: 0,
             untested: *wanted,
@@ -62,6 +66,12 @@ impl<'a> Judge<'a> {
         self.untested |= all & !running & !self.broken;
     }
 
+    pub fn violate(&mut self, properties: Mask, step: u64) {
+        self.broken |= properties;
+        self.untested &= !properties;
+        self.first.get_or_insert(step);
+    }
+
     /// Takes in the [`news`](Self::news) of the state after a step.
     pub fn add(
         &mut self,
@@ -73,8 +83,7 @@ impl<'a> Judge<'a> {
         self.untested &= !(news | self.judged[moment as usize] & !self.sometimes);
         let broken = news & !self.sometimes;
         if broken != 0 {
-            self.broken |= broken;
-            self.first.get_or_insert(step);
+            self.violate(broken, step);
             if let Some(log) = log {
                 log.entries.push(Entry { step, time, event: Event::Breaks(broken) });
             }

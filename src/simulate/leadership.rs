@@ -1,6 +1,7 @@
 //! Who serves as leader in the course of a long run.
 
 use super::sample::Sample;
+use crate::stored::simulate::Inputs;
 
 /// Times are in ticks.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,8 +15,11 @@ pub(super) struct Leadership {
     pub leaderless: u64,
     /// How often a node came to serve that was not the last to.
     pub changes: u64,
-    /// Scripted events that found no node to happen to.
+    /// Scripted events, and faults given by count, that found no node to happen to.
     pub skipped: u64,
+    pub inputs: Inputs,
+    /// Whether it was disturbed too late to test the liveness properties that were wanted.
+    pub is_unquiet: bool,
     /// How long the run was to last, once it has stopped.
     pub duration: u64,
     last: Option<u32>,
@@ -31,6 +35,8 @@ impl Leadership {
             leaderless: 0,
             changes: 0,
             skipped: 0,
+            inputs: Inputs::default(),
+            is_unquiet: false,
             duration: 0,
             last: None,
             vacant_since: Some(0),

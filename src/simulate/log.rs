@@ -1,6 +1,7 @@
 //! What happened in one run, as data.
 
-use super::Scripted;
+use super::script::Scripted;
+use crate::network::Unit;
 use crate::protocol::{Claim, Fault, Identity, Mask, Role};
 use crate::system::{Action, Origin};
 use std::ops::RangeInclusive;
@@ -13,6 +14,8 @@ const MAX_NOTABLE: usize = 20;
 pub(crate) struct EventLog {
     /// The properties that [`Event::Breaks`] knows by number.
     pub claims: Vec<Claim>,
+    /// That of its times.
+    pub unit: Unit,
     pub window: RangeInclusive<u64>,
     pub entries: Vec<Entry>,
     /// How many more events may be kept from outside the window.
@@ -52,9 +55,11 @@ pub(crate) enum Event {
         from: Origin,
         message: String,
     },
-    /// The link between two nodes is cut.
-    Cut(u32, u32),
-    Isolated(u32),
+    /// A node is to start later.
+    Waits {
+        node: u32,
+        identity: Option<Identity>,
+    },
     Skipped(Scripted),
     /// One lock step: how many nodes beeped, or met each fault, and all nodes afterwards.
     Beeps {
@@ -64,6 +69,16 @@ pub(crate) enum Event {
     },
     /// These properties break, for the first time.
     Breaks(Mask),
+    /// A deadline is missed, which has been running `since` this time.
+    Misses {
+        property: usize,
+        since: f64,
+    },
+    /// The conditions of these liveness properties were not true `from` this time to the end.
+    Unsettled {
+        properties: Mask,
+        from: f64,
+    },
 }
 
 /// Beeping nodes in one state. On a ring they sit side by side, and cohorts follow the seats.
@@ -76,7 +91,13 @@ pub(crate) struct Cohort {
 
 impl EventLog {
     pub(super) fn of(window: RangeInclusive<u64>) -> Self {
-        Self { claims: Vec::new(), window, entries: Vec::new(), room: MAX_NOTABLE }
+        Self {
+            claims: Vec::new(),
+            unit: Unit::Pips,
+            window,
+            entries: Vec::new(),
+            room: MAX_NOTABLE,
+        }
     }
 
     /// An empty log that keeps what this one would.

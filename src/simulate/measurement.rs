@@ -1,11 +1,14 @@
 //! What a tally comes to.
 
+use super::batch::Batch;
+use super::gate::GateVerdict;
 use super::sample::{Mass, Sample};
 use super::summary::{Difference, Failover, Frequency, Summary, interval};
 use super::trial::ONE;
-use super::{Delay, Part};
-use crate::protocol::{Fault, Identity, Verdict};
-use crate::stored::simulate::{Job, Options, Trials, is_default};
+use crate::network::Delay;
+use crate::network::Unit;
+use crate::protocol::{Fault, Identity, Mask, Verdict};
+use crate::stored::simulate::{self as stored, Options, Trials, is_default};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -47,6 +50,9 @@ pub struct Measurement {
     pub(crate) params: BTreeMap<String, String>,
     /// Whether time is in lock steps and messages are beeps.
     pub(crate) beeping: bool,
+    /// That of its times, unless those are lock steps.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) unit: Unit,
     pub(crate) delay: Delay,
     pub(crate) ids: Option<Vec<Identity>>,
     pub(crate) initiators: Option<u64>,
@@ -74,7 +80,20 @@ pub struct Measurement {
     /// The properties that no run put to the test.
     #[serde(default, skip_serializing_if = "is_default")]
     pub untested: Vec<String>,
-    /// Whether those are all, or include one that was asked for by name.
+    /// Those of them that are liveness properties, and those that are deadlines.
+    #[serde(skip)]
+    pub(crate) untested_liveness: Vec<String>,
+    #[serde(skip)]
+    pub(crate) untested_deadlines: Vec<String>,
+    /// The scripted inputs that no node could be given in any run, and those that nodes listed then.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) inputs_never_given: Vec<String>,
+    #[serde(skip)]
+    pub(crate) inputs_listed: Vec<String>,
+    /// The verdict on each thing that was [expected](crate::Simulation::expect).
+    #[serde(default, skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub expectations: Vec<GateVerdict>,
+    /// Whether the untested properties are all, or include one that was asked for by name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) vacuous: bool,
     /// The quantities whose runs are too few, too skewed or too alike to support their interval.
@@ -122,7 +141,13 @@ pub struct LongRuns {
     pub leader_changes: Summary,
     /// The runs in which no leader ever served. They enter the time with all of their pips.
     pub unelected: u64,
-    /// The scripted events, of all runs, that found no node to happen to.
+    /// The runs that stopped with no serving leader, whether or not they ever had one.
+    #[serde(default)]
+    pub no_serving_leader: u64,
+    /// The runs that were disturbed too late to test `stable-leader` or an `eventually_always`.
+    #[serde(default)]
+    pub disturbed_late: u64,
+    /// The scripted events and the faults given by count, of all runs, that found no node to happen to.
     pub skipped_events: u64,
 }
 
@@ -141,20 +166,22 @@ pub struct Violation {
 impl Measurement {
     /// The verdict on these runs alone. Runs that all failed to elect anyone earn none.
     pub(crate) fn verdict(&self) -> Verdict {
-        if self.violations > 0 {
+        let is_untested = self.vacuous || !self.inputs_never_given.is_empty();
+        let own = if self.violations > 0 {
             Verdict::Violated
-        } else if self.unfinished > 0 || self.time.is_none() || self.vacuous || self.partial {
+        } else if self.unfinished > 0 || self.time.is_none() || is_untested || self.partial {
             Verdict::Inconclusive
         } else {
             Verdict::Holds
-        }
+        };
+        self.expectations.iter().map(|gate| gate.verdict).fold(own, Ord::max)
     }
 }
 
-impl Part {
+impl Batch {
     /// Each quantity that has a distribution, with its sample and what stands for 1 in that.
-    fn samples(&self) -> impl Iterator<Item = (&str, &Sample, u64)> {
-        let (tally, ticks) = (&self.tally, self.job.delay.ticks());
+    pub(super) fn samples(&self) -> impl Iterator<Item = (&str, &Sample, u64)> {
+        let (tally, ticks) = (&self.tally, self.job.ticks());
         let long = (tally.long.iter()).flat_map(move |it| {
             [("failover", &it.failovers, ticks), ("leader_changes", &it.changes, 1)]
         });
@@ -186,27 +213,29 @@ impl Part {
     }
 
     /// A run that was cut off leaves every quantity a lower bound.
-    fn summary(&self, sample: &Sample, unit: u64) -> Option<Summary> {
-        let is_censored = self.tally.cut_off > 0 || sample.bins().any(|bin| bin.censored > 0);
-        Some(Summary::of(sample, unit)?.censored_if(is_censored))
+    pub(super) fn summary(&self, sample: &Sample, unit: u64) -> Option<Summary> {
+        let is_censored = sample.bins().any(|bin| bin.censored > 0);
+        Some(Summary::of(sample, unit)?.censored_if(is_censored).cut_off_if(self.tally.cut_off > 0))
     }
 
     fn long_runs(&self) -> Option<LongRuns> {
         let long = self.tally.long.as_ref()?;
         let leaderless = self.summary(&long.leaderless, ONE as u64)?;
         Some(LongRuns {
-            failover: Failover::of(long, self.job.delay.ticks(), self.tally.cut_off > 0),
+            failover: Failover::of(long, self.job.ticks(), self.tally.cut_off > 0),
             leaderless_share: leaderless.mean,
             leaderless_ci95: leaderless.ci95,
             leader_changes: self.summary(&long.changes, 1)?,
             unelected: long.unelected,
+            no_serving_leader: long.unelected + long.censored,
+            disturbed_late: long.unquiet,
             skipped_events: long.skipped,
         })
     }
 
-    /// What this part's own trials came to, if it has any.
-    pub fn measurement(&self) -> Option<Measurement> {
-        let Job {
+    /// The measurement of this batch's own trials, if it has any, without the verdicts of its gates.
+    pub(super) fn figures(&self) -> Option<Measurement> {
+        let stored::Job {
             n,
             seed,
             delay,
@@ -231,9 +260,17 @@ impl Part {
         // A difference of two lower bounds is no bound.
         let (unknown, known): (Vec<_>, Vec<_>) =
             tally.differences.iter().partition(|it| it.1.bins().any(|bin| bin.censored > 0));
-        let untested = (0..32).zip(&self.claims).filter(|(at, _)| tally.untested >> at & 1 == 1);
-        let untested: Vec<_> = untested.map(|(_, name)| name.clone()).collect();
+        let untested_among = |properties: Mask| {
+            let untested = (0..32)
+                .zip(&self.claims)
+                .filter(|(at, _)| (tally.untested & properties) >> at & 1 == 1);
+            Vec::from_iter(untested.map(|(_, name)| name.clone()))
+        };
+        let untested = untested_among(Mask::MAX);
         let tolerated = if options.properties.is_empty() { self.claims.len() } else { 1 };
+        // The property that `--deadline` adds comes last, and has been asked for by name.
+        let skips_deadline = options.deadline.is_some() && untested.last() == self.claims.last();
+        let inputs = tally.long.as_ref().map(|long| long.inputs.clone()).unwrap_or_default();
         let is_unelected = tally.long.as_ref().is_some_and(|it| it.unelected == tally.trials);
         let masses = if distribution { self.distributions() } else { BTreeMap::new() };
         let counts = |(name, masses): (&String, &Vec<Mass>)| {
@@ -241,7 +278,7 @@ impl Part {
         };
         Some(Measurement {
             messages,
-            time: self.summary(&tally.time, delay.ticks()).filter(|_| !is_unelected),
+            time: self.summary(&tally.time, self.job.ticks()).filter(|_| !is_unelected),
             algorithm: self.algorithm.clone(),
             n,
             trials: tally.trials,
@@ -269,7 +306,13 @@ impl Part {
             ever_two_leaders: (tally.two_leaders_earlier > 0)
                 .then(|| share(tally.two_leaders + tally.two_leaders_earlier)),
             timers_set: tally.timers_set,
-            vacuous: untested.len() >= tolerated,
+            unit: self.unit,
+            untested_liveness: untested_among(self.liveness),
+            untested_deadlines: untested_among(self.deadlines),
+            inputs_never_given: inputs.missed.difference(&inputs.given).cloned().collect(),
+            inputs_listed: inputs.listed.into_iter().collect(),
+            expectations: Vec::new(),
+            vacuous: untested.len() >= tolerated || skips_deadline,
             untested,
             unsupported: self.unsupported(),
             flooded: tally.flooded,

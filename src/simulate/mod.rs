@@ -4,8 +4,11 @@
 //! alone, and trials are added up in integers. So neither threads nor shards can change a result.
 
 mod actors;
+mod batch;
 mod beeps;
 mod failure;
+mod gate;
+mod gating;
 mod job;
 mod judge;
 mod leadership;
@@ -16,58 +19,42 @@ mod runner;
 mod sample;
 mod saved;
 mod script;
+mod setting;
 mod summary;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod trial;
 mod words;
 
 pub(crate) use crate::network::Delay;
-pub(crate) use failure::{Failure, Objection, Obstacle};
-pub(crate) use job::{Job, MAX_PIPS, MAX_TRIALS, Trials, USUAL_SEED};
+pub(crate) use batch::Batch;
+pub use batch::Run;
+pub(crate) use failure::{Failure, Obstacle};
+pub use gate::GateVerdict;
+pub(crate) use gate::{Doubt, Gate, Statistic};
+pub(crate) use job::{Amount, MAX_COUNT, MAX_PIPS, MAX_TRIALS, SimulationJob, Trials, USUAL_SEED};
 pub(crate) use log::{Cohort, Event, EventLog};
 pub use measurement::{LongRuns, Measurement, Violation};
 pub(crate) use runner::Sampler;
 pub(crate) use sample::Mass;
 pub(crate) use script::{Incident, Scripted, Target};
 pub use summary::{Difference, Failover, Frequency, Summary};
-pub use trial::Run;
 
-use crate::protocol::{Family, Rules};
+use crate::protocol::{Family, Kind, Rules, mask_where};
 use crate::stored::simulate as stored;
 use crate::work::{Shard, ThreadPool};
-use runner::{Runner, Setting};
-use serde::Deserialize;
-use std::collections::BTreeMap;
+use runner::Runner;
+use setting::Setting;
 use std::ops::{ControlFlow, Range};
 use tally::Tally;
-use trial::Trial;
-
-/// One shard of a job, with its raw tallies.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "stored::Part")]
-pub(crate) struct Part {
-    pub algorithm: String,
-    pub params: BTreeMap<String, String>,
-    pub job: stored::Job,
-    pub shard: Shard,
-    /// The names of the properties, which the tally knows by number.
-    claims: Vec<String>,
-    /// Whether time is in lock steps and messages are beeps.
-    beeping: bool,
-    tally: Tally,
-    /// Each trial with its number, if the job keeps them.
-    kept: Vec<(u64, Trial)>,
-    /// What stopped it before its last trial. It holds all those up to some number.
-    pub stop: Option<Failure>,
-}
 
 /// Runs a whole job.
 pub(crate) fn run(
     rules: &Rules,
     sampler: &Sampler,
-    job: &Job,
+    job: &SimulationJob,
     pool: &ThreadPool,
 ) -> Result<Measurement, Failure> {
     let mut part = run_shard(rules, sampler, job, Shard::WHOLE, None, pool)?;
@@ -80,11 +67,11 @@ pub(crate) fn run(
 pub(crate) fn run_shard(
     rules: &Rules,
     sampler: &Sampler,
-    job: &Job,
+    job: &SimulationJob,
     shard: Shard,
-    first: Option<&Part>,
+    first: Option<&Batch>,
     pool: &ThreadPool,
-) -> Result<Part, Failure> {
+) -> Result<Batch, Failure> {
     let (mut setting, mut piloted) = (Setting::new(rules, job)?, Vec::new());
     if let Some(stored::Trials::Count(count)) = first.map(|first| first.job.trials) {
         setting.job.trials = Trials::Count(count);
@@ -103,20 +90,24 @@ pub(crate) fn run_shard(
             let trial = known.map_or_else(|| runner.run(number, None), Ok)?;
             tally.add(number, &trial);
             if let Some((_, first)) = first.and_then(|it| it.kept.get((number - start) as usize)) {
-                tally.compare(&trial, first, job.delay().ticks());
+                tally.compare(&trial, first, job.ticks());
             }
             kept.extend(job.keeps_trials.then_some((number, trial)));
             Ok(())
         });
         (tally, kept, result.err())
     };
-    let mut part = Part {
+    let mut part = Batch {
         algorithm: rules.name.to_owned(),
         params: rules.params.clone(),
         job: job.record(rules),
         shard,
         claims: rules.claims.iter().map(|claim| claim.name.to_owned()).collect(),
         beeping: matches!(rules.family, Family::Beepers(_)),
+        liveness: mask_where(&rules.claims, Kind::is_persistence),
+        deadlines: mask_where(&rules.claims, Kind::is_deadline),
+        gates: job.gates.clone(),
+        unit: job.scenario.unit,
         tally: empty.clone(),
         kept: Vec::new(),
         stop: None,
@@ -145,10 +136,10 @@ pub(crate) fn run_shard(
 }
 
 /// The unsharded part, from all the shards of one job.
-pub(crate) fn join(parts: Vec<Part>) -> Option<Part> {
+pub(crate) fn join(parts: Vec<Batch>) -> Option<Batch> {
     parts.into_iter().reduce(|mut whole, part| {
         whole.tally.join(&part.tally);
-        Part { shard: Shard::WHOLE, ..whole }
+        Batch { shard: Shard::WHOLE, unit: whole.unit.max(part.unit), ..whole }
     })
 }
 
@@ -156,7 +147,7 @@ pub(crate) fn join(parts: Vec<Part>) -> Option<Part> {
 pub(crate) fn log(
     rules: &Rules,
     sampler: &Sampler,
-    job: &Job,
+    job: &SimulationJob,
     trial: u64,
 ) -> Result<EventLog, Failure> {
     Runner::new(&Setting::new(rules, job)?, sampler).log(trial)

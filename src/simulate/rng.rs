@@ -4,6 +4,7 @@
 //! raw output, which is fixed, with `libm`'s logarithms, and not by `rand`'s samplers, which change.
 //! The binomial with a large mean is `rand_distr`'s, and a stored result pins it.
 
+use crate::network::{Delay, MAX_DELAY};
 use rand::RngCore;
 use rand_distr::{Binomial, Distribution};
 use rand_pcg::Pcg64Mcg;
@@ -67,6 +68,27 @@ impl Rng {
     #[inline]
     pub fn exponential(&mut self) -> f64 {
         -libm::log(self.uniform())
+    }
+
+    /// Normal with mean 0 and deviation 1, by Box and Muller's method.
+    fn normal(&mut self) -> f64 {
+        (2.0 * self.exponential()).sqrt() * libm::cos(std::f64::consts::TAU * self.uniform())
+    }
+
+    /// How long one message takes, on a clock with so many `ticks` in a pip.
+    #[inline]
+    pub fn delay(&mut self, delay: Delay, ticks: u64) -> u64 {
+        /// The 99th percentile of the standard normal distribution.
+        const Z99: f64 = 2.326_347_874_040_841;
+        let pips = match delay {
+            Delay::Unit => return ticks,
+            Delay::Uniform(least, most) => return self.between(least, most) * ticks,
+            Delay::Exponential(mean) => self.exponential() * mean,
+            Delay::LogNormal(p50, p99) => {
+                (p50 * libm::pow(p99 / p50, self.normal() / Z99)).min(MAX_DELAY as f64)
+            }
+        };
+        ((pips * ticks as f64 + 0.5) as u64).max(1)
     }
 
     pub fn shuffle<T>(&mut self, items: &mut [T]) {

@@ -1,64 +1,14 @@
 //! One trial after another, by whichever simulator suits the algorithm.
 
+use super::failure::{Failure, Obstacle};
+use super::job::Trials;
 use super::log::EventLog;
 use super::rng::Rng;
+use super::setting::{Abort, Setting, Simulator};
 use super::trial::Trial;
-use super::{Failure, Job, Obstacle, Trials, actors, beeps};
-use crate::meter::{Limit, Meter};
-use crate::network::Scenario;
-use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Beeping, Election, Graph, Mask, Rules};
+use super::{actors, beeps};
+use crate::protocol::{Beeping, Election};
 use std::sync::Arc;
-
-/// All that the trials of one job share.
-pub(super) struct Setting {
-    pub job: Job,
-    /// With the built-in properties that the job adds.
-    pub rules: Rules,
-    pub wanted: Mask,
-    /// Those of the job's shape, if it has one.
-    graphs: Vec<Graph>,
-    pub meter: Meter,
-}
-
-impl Setting {
-    pub fn new(rules: &Rules, job: &Job) -> Result<Self, Failure> {
-        job.admit(rules)?;
-        let rules = rules.including(&job.properties);
-        let (wanted, meter) = (job.wanted(&rules)?, Meter::start(job.limits));
-        let (mut job, mut graphs) = (job.with_declared_delay(&rules), Vec::new());
-        job.scenario.settle(&rules);
-        if let Scenario { n, shape: Some(ref shape), .. } = job.scenario {
-            let stopped = |limit| Failure::Stopped(rules.name, n, Obstacle::Limit(limit));
-            meter.has_room(8 * shape.most_edges(n)).map_err(stopped)?;
-            graphs = shape.graphs(n);
-        }
-        Ok(Self { job, rules, wanted, graphs, meter })
-    }
-
-    /// The graph of one trial, if it has one. All are equally likely.
-    pub fn draw_graph(&self, rng: &mut Rng) -> Option<&Graph> {
-        self.graphs.get(rng.between(0, self.graphs.len().saturating_sub(1) as u64) as usize)
-    }
-}
-
-/// Why a run has no result.
-pub(super) enum Abort {
-    Misconduct { step: u64, what: Misconduct },
-    Obstacle(Obstacle),
-}
-
-impl From<Limit> for Abort {
-    fn from(limit: Limit) -> Self {
-        Self::Obstacle(Obstacle::Limit(limit))
-    }
-}
-
-/// Runs trials of one job, and keeps its buffers from one to the next.
-pub(super) trait Simulator {
-    /// `earlier` counts the job's trials before this one. The first ones test the model's purity.
-    fn run(&mut self, rng: Rng, earlier: u64, log: Option<&mut EventLog>) -> Result<Trial, Abort>;
-}
 
 type Factory = dyn for<'a> Fn(&'a Setting) -> Box<dyn Simulator + 'a> + Send + Sync;
 
@@ -143,10 +93,12 @@ impl<'a> Runner<'a> {
         let trial = self.run(number, None)?;
         let mut log = EventLog::of(trial.focus.saturating_sub(STEPS_LOGGED)..=trial.focus);
         if trial.leadership.is_some() && trial.broken == 0 && trial.focus > STEPS_LOGGED {
-            (log.window, log.room) = (trial.focus..=trial.focus, 5 * log.room);
+            log.window = trial.focus..=trial.focus;
         }
+        log.room *= if trial.leadership.is_some() { 5 } else { 1 };
         self.run(number, Some(&mut log))?;
         log.claims.clone_from(&self.setting.rules.claims);
+        log.unit = self.setting.job.scenario.unit;
         Ok(log)
     }
 }

@@ -1,17 +1,21 @@
 //! The values that one quantity took, added up in integers so that their order does not matter.
 
+use crate::statistics::ranks_around_quantile;
 use dashu_int::IBig;
 use std::collections::BTreeMap;
 
 /// Quantiles tell values apart by this many leading bits.
 const BITS_KEPT: u32 = 14;
 
+/// Student's interval needs more runs than this, even of a quantity without skew.
+pub(super) const FEWEST_RUNS: u64 = 28;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Sample {
     pub count: u64,
     pub sum: IBig,
     pub squares: IBig,
-    /// The first release's shards have none.
+    /// Shards of format 1 have none.
     pub cubes: Option<IBig>,
     pub max: i128,
     /// Whether each value has a bin of its own.
@@ -70,9 +74,14 @@ impl Sample {
         other.bins().for_each(|bin| self.bin(bin));
     }
 
+    /// How many of a value's last bits its bin ignores.
+    fn bits_dropped(&self, value: i128) -> u32 {
+        let bits = u128::BITS - value.unsigned_abs().leading_zeros();
+        if self.is_exact { 0 } else { bits.saturating_sub(BITS_KEPT) }
+    }
+
     pub fn bin(&mut self, Bin { least, count, censored }: Bin) {
-        let bits = u128::BITS - least.unsigned_abs().leading_zeros();
-        let dropped = if self.is_exact { 0 } else { bits.saturating_sub(BITS_KEPT) };
+        let dropped = self.bits_dropped(least);
         let empty = Bin { least, count: 0, censored: 0 };
         let bin = self.bins.entry(least >> dropped << dropped).or_insert(empty);
         bin.least = bin.least.min(least);
@@ -100,15 +109,57 @@ impl Sample {
         self.bins().map(mass).collect()
     }
 
-    /// The least value that `percent` of the sample do not exceed, or one that was seen and is
-    /// below it by less than a part in 8,000. The 0th is the least value itself.
-    pub fn quantile(&self, percent: u64) -> i128 {
-        let (rank, mut seen) = ((self.count * percent).div_ceil(100), 0);
-        let reaches = |bin: &Bin| {
-            seen += bin.count;
+    /// The bin of the value with this `rank`, from 1, where each bin `holds` so many values.
+    fn bin_at(&self, rank: u64, holds: fn(&Bin) -> u64) -> Option<Bin> {
+        let mut seen = 0;
+        self.bins().find(|bin| {
+            seen += holds(bin);
             seen >= rank
+        })
+    }
+
+    /// The least value that this `share` of the sample do not exceed, or one that was seen and is
+    /// below it by less than a part in 8,000. For a share of 0 that is the least value itself.
+    pub fn quantile(&self, share: f64) -> i128 {
+        const BILLION: u128 = 1_000_000_000;
+        let rank =
+            (u128::from(self.count) * (share * BILLION as f64).round() as u128).div_ceil(BILLION);
+        self.bin_at(rank as u64, |bin| bin.count).map_or(0, |bin| bin.least)
+    }
+
+    /// The most that the value of this `rank` can be, where a censored value may be any amount larger.
+    pub fn ceiling_at(&self, rank: u64) -> f64 {
+        let top = |Bin { least, .. }| {
+            (least | ((1 << self.bits_dropped(least)) - 1)).min(self.max) as f64
         };
-        self.bins().find(reaches).map_or(0, |bin| bin.least)
+        self.bin_at(rank, |bin| bin.count - bin.censored).map_or(f64::INFINITY, top)
+    }
+
+    /// A 95% interval for a [quantile](Self::quantile) of a quantity that is never negative, whatever
+    /// its distribution. The values are worth so many `independent` ones. A censored value counts as it
+    /// is for the lower end, and as infinite for the upper one.
+    pub fn quantile_interval(&self, share: f64, independent: u64) -> [f64; 2] {
+        let [low, high] = ranks_around_quantile(independent, share);
+        let (count, independent) = (u128::from(self.count), u128::from(independent));
+        let low = low.map(|rank| (u128::from(rank - 1) * count / independent) as u64 + 1);
+        let high = high.map(|rank| (u128::from(rank) * count).div_ceil(independent) as u64);
+        [
+            low.and_then(|rank| self.bin_at(rank, |bin| bin.count))
+                .map_or(0.0, |bin| bin.least as f64),
+            high.map_or(f64::INFINITY, |rank| self.ceiling_at(rank)),
+        ]
+    }
+
+    /// The fourth central moment over the square of the second, as far as the bins tell.
+    pub fn kurtosis(&self) -> f64 {
+        let count = self.count as f64;
+        let mean = self.sum.to_f64().value() / count;
+        let moment = |power| {
+            let terms =
+                self.bins().map(|bin| bin.count as f64 * (bin.least as f64 - mean).powi(power));
+            terms.sum::<f64>() / count
+        };
+        moment(4) / moment(2).powi(2)
     }
 
     /// The count times the sum of squared deviations.
@@ -124,7 +175,7 @@ impl Sample {
         let (count, sum, spread) = (IBig::from(self.count), &self.sum, self.spread());
         let third = cubes * &count * &count - sum * &self.squares * &count * 3u8 + sum.pow(3) * 2u8;
         let skewness = third.to_f64().value() / spread / spread.sqrt();
-        spread == 0.0 || runs as f64 <= 28.0 + 25.0 * skewness * skewness
+        spread == 0.0 || runs as f64 <= FEWEST_RUNS as f64 + 25.0 * skewness * skewness
     }
 }
 

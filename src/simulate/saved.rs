@@ -1,9 +1,12 @@
 //! A shard to and from its stored form.
 
+use super::batch::Batch;
+use super::job::{SimulationJob, Trials};
 use super::sample::{Bin, Sample};
 use super::tally::{LongTally, Named, Tally};
-use super::{Delay, Job, Part, Trials};
 use crate::network::timing::FULL_DRIFT;
+use crate::network::{Aimed, Delay};
+use crate::protocol::Aim;
 use crate::protocol::Rules;
 use crate::stored::shape::Layout;
 use crate::stored::simulate as stored;
@@ -20,10 +23,18 @@ impl fmt::Display for Damaged {
     }
 }
 
-impl Job {
+impl SimulationJob {
     /// The record of a job whose number of trials is settled.
     pub(super) fn record(&self, rules: &Rules) -> stored::Job {
         let scenario = &self.scenario;
+        let unaimed = self.outages.iter().filter(|(fault, _)| fault.aim == Aim::Any);
+        let aimed = |(fault, &rate): (&Aimed, _)| stored::AimedRate {
+            fault: fault.kind,
+            aim: fault.aim,
+            rate,
+            duration: self.outages.get(fault).copied(),
+        };
+        let counted = |(&Aimed { kind, aim }, &count)| stored::Counted { fault: kind, aim, count };
         stored::Job {
             n: scenario.n,
             trials: match self.trials {
@@ -42,7 +53,13 @@ impl Job {
                 cuts: scenario.links.two_way_cuts().collect(),
                 dead: scenario.dead.iter().copied().collect(),
                 drift: f64::from(scenario.drift) / f64::from(FULL_DRIFT),
-                outages: self.outages.clone(),
+                one_way_cuts: scenario.links.one_way_cuts().collect(),
+                delays: scenario.links.by_group.clone(),
+                start: scenario.start,
+                deadline: scenario.deadline,
+                outages: unaimed.map(|(fault, &pips)| (fault.kind, pips)).collect(),
+                aimed: scenario.aimed.iter().map(aimed).collect(),
+                counted: self.counts.iter().map(counted).collect(),
                 duration: self.duration,
                 script: self.script.iter().map(ToString::to_string).collect(),
                 properties: self.properties.clone(),
@@ -55,12 +72,15 @@ impl Job {
     }
 }
 
-impl From<&Part> for stored::Part {
-    fn from(Part { algorithm, params, job, shard, claims, beeping, tally, .. }: &Part) -> Self {
+impl From<&Batch> for stored::Part {
+    fn from(batch: &Batch) -> Self {
+        let tally = &batch.tally;
         let named = |all: &Named| all.iter().map(|it| (it.0.clone(), write(&it.1))).collect();
         let long = |it: &LongTally| stored::LongTally {
             unelected: it.unelected,
             skipped: it.skipped,
+            inputs: it.inputs.clone(),
+            unquiet: it.unquiet,
             censored: it.censored,
             failovers: write(&it.failovers),
             by_run: it.by_run.each_ref().map(IBig::to_string),
@@ -87,33 +107,37 @@ impl From<&Part> for stored::Part {
             long: tally.long.as_ref().map(long),
             differences: named(&tally.differences),
         };
-        let (algorithm, params, claims) = (algorithm.clone(), params.clone(), claims.clone());
         Self {
-            algorithm,
-            params,
-            job: job.clone(),
-            shard: *shard,
-            claims,
-            beeping: *beeping,
+            algorithm: batch.algorithm.clone(),
+            params: batch.params.clone(),
+            job: batch.job.clone(),
+            shard: batch.shard,
+            claims: batch.claims.clone(),
+            liveness: batch.liveness,
+            deadlines: batch.deadlines,
+            unit: batch.unit,
+            beeping: batch.beeping,
             tally,
         }
     }
 }
 
-impl TryFrom<stored::Part> for Part {
+impl TryFrom<stored::Part> for Batch {
     type Error = Damaged;
 
     fn try_from(part: stored::Part) -> Result<Self, Damaged> {
-        let stored::Part { algorithm, params, job, shard, claims, beeping, tally } = part;
-        let tally = read_tally(tally).ok_or(Damaged)?;
         Ok(Self {
-            algorithm,
-            params,
-            job,
-            shard,
-            claims,
-            beeping,
-            tally,
+            algorithm: part.algorithm,
+            params: part.params,
+            job: part.job,
+            shard: part.shard,
+            claims: part.claims,
+            liveness: part.liveness,
+            deadlines: part.deadlines,
+            gates: Vec::new(),
+            unit: part.unit,
+            beeping: part.beeping,
+            tally: read_tally(part.tally).ok_or(Damaged)?,
             kept: Vec::new(),
             stop: None,
         })
@@ -129,6 +153,8 @@ fn read_tally(tally: stored::Tally) -> Option<Tally> {
         Some(LongTally {
             unelected: it.unelected,
             skipped: it.skipped,
+            inputs: it.inputs,
+            unquiet: it.unquiet,
             censored: it.censored,
             failovers: read(&it.failovers)?,
             by_run: [runs?, ss?, sk?, kk?],

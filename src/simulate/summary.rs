@@ -27,6 +27,14 @@ pub struct Summary {
     pub p50: f64,
     /// The 99th percentile.
     pub p99: f64,
+    /// A 95% confidence interval for the median, which holds whatever the distribution. An upper end
+    /// that the runs are too few for, or that a censored value leaves open, is infinity here and null
+    /// in JSON. Results of formats 1 and 2 have no such interval.
+    #[serde(default, deserialize_with = "interval")]
+    pub p50_ci95: Option<[f64; 2]>,
+    /// The same for the 99th percentile, whose upper end takes 368 runs.
+    #[serde(default, deserialize_with = "interval")]
+    pub p99_ci95: Option<[f64; 2]>,
 }
 
 /// How often something happened.
@@ -82,21 +90,42 @@ impl Summary {
         if is_censored { Self { sd: None, ci95, ..self } } else { self }
     }
 
+    /// The same, where runs were cut off that might have added any values.
+    pub(super) fn cut_off_if(self, is_cut: bool) -> Self {
+        let open = |interval: Option<[f64; 2]>| {
+            interval.map(|[low, high]| [low, if is_cut { f64::INFINITY } else { high }])
+        };
+        Self {
+            p50_ci95: open(self.p50_ci95),
+            p99_ci95: open(self.p99_ci95),
+            ..self.censored_if(is_cut)
+        }
+    }
+
     /// The summary of a sample in which `unit` stands for 1.
     pub(super) fn of(sample: &Sample, unit: u64) -> Option<Self> {
+        Self::worth(sample, unit, sample.count)
+    }
+
+    /// The same, with quantiles that rest on only so many `independent` values.
+    fn worth(sample: &Sample, unit: u64, independent: u64) -> Option<Self> {
         let (count, unit) = (sample.count as f64, unit as f64);
         let mean = sample.sum.to_f64().value() / count / unit;
         let sd = (count > 1.0).then(|| (sample.spread() / (count * (count - 1.0))).sqrt() / unit);
         let margin = sd.map(|sd| student(count - 1.0, Z95) * sd / count.sqrt());
-        let quantile = |percent| sample.quantile(percent) as f64 / unit;
+        let quantile = |share| sample.quantile(share) as f64 / unit;
+        let interval =
+            |share| Some(sample.quantile_interval(share, independent).map(|end| end / unit));
         (sample.count > 0).then(|| Self {
             mean,
             sd,
             ci95: margin.map(|margin| [mean - margin, mean + margin]),
-            min: quantile(0),
+            min: quantile(0.0),
             max: sample.max as f64 / unit,
-            p50: quantile(50),
-            p99: quantile(99),
+            p50: quantile(0.5),
+            p99: quantile(0.99),
+            p50_ci95: interval(0.5),
+            p99_ci95: interval(0.99),
         })
     }
 }
@@ -123,8 +152,8 @@ impl Failover {
             ci95: margin.map(|margin| [it.mean - margin, it.mean + margin]),
             ..it
         };
-        let time =
-            Summary::of(failovers, unit).map(|it| widen(it).censored_if(is_cut || *censored > 0));
+        let time = Summary::worth(failovers, unit, long.independent_failovers());
+        let time = time.map(|summary| widen(summary).censored_if(*censored > 0).cut_off_if(is_cut));
         Self { time, count: failovers.count, censored: *censored }
     }
 }

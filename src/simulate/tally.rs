@@ -1,10 +1,11 @@
 //! Trials added up in integers, so that the order in which they are added does not matter.
 
-use super::Job;
+use super::job::SimulationJob;
 use super::leadership::Leadership;
 use super::sample::Sample;
 use super::trial::{Ending, Trial, signed};
 use crate::protocol::{Mask, Rules, members};
+use crate::stored::simulate::Inputs;
 use dashu_int::IBig;
 use std::collections::BTreeMap;
 
@@ -43,6 +44,9 @@ pub(super) struct Tally {
 pub(super) struct LongTally {
     pub unelected: u64,
     pub skipped: u64,
+    pub inputs: Inputs,
+    /// The runs that were disturbed too late to test the liveness properties.
+    pub unquiet: u64,
     pub censored: u64,
     pub failovers: Sample,
     /// The failovers of one run are not independent. Over the runs that have any, with k of them
@@ -53,9 +57,19 @@ pub(super) struct LongTally {
 }
 
 impl LongTally {
+    /// How many independent failovers these are worth, if those of one run were all alike. This is
+    /// Kish's effective sample size: with one failover in each run, it is their number.
+    pub fn independent_failovers(&self) -> u64 {
+        let (count, squares) =
+            (IBig::from(self.failovers.count), self.by_run[3].clone().max(IBig::ONE));
+        u64::try_from(count.pow(2) / squares).unwrap_or(0).min(self.failovers.count)
+    }
+
     fn add(&mut self, run: &Leadership) {
         self.unelected += u64::from(run.first.is_none());
         self.skipped += run.skipped;
+        self.inputs.join(&run.inputs);
+        self.unquiet += u64::from(run.is_unquiet);
         self.censored += u64::from(run.is_censored);
         self.failovers.join(&run.failovers);
         let (s, k) = (&run.failovers.sum, &IBig::from(run.failovers.count));
@@ -68,6 +82,8 @@ impl LongTally {
     fn join(&mut self, other: &Self) {
         self.unelected += other.unelected;
         self.skipped += other.skipped;
+        self.inputs.join(&other.inputs);
+        self.unquiet += other.unquiet;
         self.censored += other.censored;
         self.failovers.join(&other.failovers);
         self.by_run.iter_mut().zip(&other.by_run).for_each(|(sum, other)| *sum += other);
@@ -76,7 +92,7 @@ impl LongTally {
     }
 }
 
-/// Keeps the samples that both have, as a shard of the first release has no own costs.
+/// Keeps the samples that both have, as a shard of format 1 has no own costs.
 fn join_named(own: &mut Named, other: &Named) {
     own.retain_mut(|(name, sample)| {
         other.iter().find(|it| it.0 == *name).map(|it| sample.join(&it.1)).is_some()
@@ -85,7 +101,7 @@ fn join_named(own: &mut Named, other: &Named) {
 
 impl Tally {
     /// The tally of no trials. `is_compared` tells that it is to hold differences.
-    pub fn new(job: &Job, rules: &Rules, is_compared: bool) -> Self {
+    pub fn new(job: &SimulationJob, rules: &Rules, is_compared: bool) -> Self {
         let (sample, names) =
             (|| Sample::new(job.distribution), || rules.costs.iter().map(|it| it.name));
         let compared = Trial::names(names(), job.duration.is_some()).into_iter();
@@ -110,6 +126,8 @@ impl Tally {
             long: job.duration.map(|_| LongTally {
                 unelected: 0,
                 skipped: 0,
+                inputs: Inputs::default(),
+                unquiet: 0,
                 censored: 0,
                 failovers: sample(),
                 by_run: Default::default(),

@@ -1,10 +1,8 @@
 //! What one run came to.
 
-use super::Part;
 use super::leadership::Leadership;
 use crate::network::End;
-use crate::protocol::{Mask, members};
-use std::collections::BTreeMap;
+use crate::protocol::Mask;
 
 /// What stands for 1 where a quantity need not be whole.
 pub(super) const ONE: i128 = 1_000_000_000_000;
@@ -18,6 +16,13 @@ pub(super) enum Ending {
     CutOff,
     /// More than so many messages were in flight.
     Flooded(u64),
+}
+
+impl Ending {
+    /// Whether a limit cut the run off.
+    pub fn is_cut(self) -> bool {
+        !matches!(self, Self::Reached(_))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +60,7 @@ impl Leadership {
     }
 
     /// In parts of [`ONE`] pip.
-    fn mean_failover(&self, ticks: u64) -> Option<i128> {
+    pub(super) fn mean_failover(&self, ticks: u64) -> Option<i128> {
         let sum = i128::try_from(&self.failovers.sum).ok()?;
         (sum * ONE).checked_div(i128::from(self.failovers.count) * i128::from(ticks))
     }
@@ -68,7 +73,7 @@ impl Trial {
 
     /// Whether a limit cut it off.
     pub fn is_cut(&self) -> bool {
-        !matches!(self.ending, Ending::Reached(_))
+        self.ending.is_cut()
     }
 
     /// Whether it stopped before its election was over.
@@ -95,56 +100,5 @@ impl Trial {
         let time = Some(time).filter(|_| !self.is_stalled());
         let usual = [time, whole(self.messages), whole((self.broken != 0).into())];
         usual.into_iter().chain(self.costs.iter().copied().map(whole)).chain(long)
-    }
-}
-
-/// One simulated run. [`Simulation::samples`](crate::Simulation::samples) gives them all.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Run {
-    /// Its number, from 1.
-    pub trial: u64,
-    /// Whether a limit cut it off, so that its costs are lower bounds.
-    pub unfinished: bool,
-    /// Its time, unless it stalled.
-    pub time: Option<f64>,
-    /// The messages or beeps that it sent.
-    pub messages: u128,
-    /// The model's own costs, by name.
-    pub costs: BTreeMap<String, u128>,
-    /// How many nodes led as it stopped.
-    pub leaders: u64,
-    /// The properties that it broke.
-    pub violated: Vec<String>,
-    /// For a long run, by name: its `failovers`, their mean `failover` if it had any, how many were
-    /// `censored`, its `leaderless_share` and its `leader_changes`.
-    pub leadership: BTreeMap<&'static str, f64>,
-}
-
-impl Part {
-    /// The runs that were kept.
-    pub fn runs(&self) -> impl Iterator<Item = Run> {
-        let (ticks, real) = (self.job.delay.ticks(), |parts: i128| parts as f64 / ONE as f64);
-        let leadership = move |it: &Leadership| {
-            let figures = [
-                ("failovers", Some(it.failovers.count as f64)),
-                ("failover", it.mean_failover(ticks).map(real)),
-                ("censored", Some(f64::from(it.is_censored))),
-                ("leaderless_share", Some(real(it.leaderless_share()))),
-                ("leader_changes", Some(it.changes as f64)),
-            ];
-            figures.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
-        };
-        let names = || self.tally.costs.iter().map(|cost| cost.0.clone());
-        self.kept.iter().map(move |(number, it)| Run {
-            trial: *number,
-            unfinished: it.is_cut(),
-            time: (!it.is_stalled()).then(|| it.time as f64 / ticks as f64),
-            messages: it.messages,
-            costs: names().zip(it.costs.iter().copied()).collect(),
-            leaders: it.leaders,
-            violated: members(it.broken).map(|at| self.claims[at].clone()).collect(),
-            leadership: it.leadership.as_deref().map(leadership).unwrap_or_default(),
-        })
     }
 }

@@ -1,7 +1,10 @@
 //! Why a simulation has no result, in words.
 
-use super::{Failure, MAX_PIPS, MAX_TRIALS, Objection, Obstacle};
+use super::failure::{Failure, Objection, Obstacle};
+use super::gate::GateFlaw;
+use super::job::{MAX_COUNT, MAX_PIPS, MAX_TRIALS};
 use crate::error::Error;
+use crate::error::suggest;
 use crate::meter::Limit;
 use crate::network::words::misbehaves;
 use crate::protocol::conduct::Doing;
@@ -10,7 +13,7 @@ impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         match failure {
             Failure::Shared(cause) => cause.into(),
-            Failure::Refused(name, objection) => Self::Input(refusal(name, objection)),
+            Failure::Refused(name, objection) => objection.error(name),
             Failure::Misbehaves { algorithm, n, seed, trial, step, what } => {
                 let what = match &*what.0 {
                     (seat, Some(Doing::Stepping(state)), breach) => {
@@ -45,6 +48,33 @@ impl From<Failure> for Error {
     }
 }
 
+impl Objection {
+    /// As the error of a job of the algorithm with this `name`.
+    pub(crate) fn error(self, name: &str) -> Error {
+        Error::Input(refusal(name, self))
+    }
+}
+
+fn misfit(name: &str, flaw: GateFlaw) -> String {
+    match flaw {
+        GateFlaw::Quantity(given, known) => {
+            format!(
+                "these runs of {name} have no quantity {given:?}; {}",
+                suggest(&given, known.iter().map(String::as_str))
+            )
+        }
+        GateFlaw::NeedsLongRun => "only long runs have that quantity; add --for TIME".to_owned(),
+        GateFlaw::Statistic(known) => format!("that quantity has no such statistic; write {known}"),
+        GateFlaw::NoTime => "that is not a time; leave out the unit".to_owned(),
+        GateFlaw::NoUnit => {
+            format!("the times of {name} are not in milliseconds; leave out the unit")
+        }
+        GateFlaw::NoShare => {
+            "that is a share; give a limit up to 1, or a percentage such as 0.1%".to_owned()
+        }
+    }
+}
+
 fn refusal(name: &str, objection: Objection) -> String {
     match objection {
         Objection::Delay => {
@@ -61,8 +91,27 @@ fn refusal(name: &str, objection: Objection) -> String {
             format!("the rate {rate} of {fault} is not a probability; give one in (0, 1]")
         }
         Objection::NoDuration(fault) => format!(
-            "a {fault} lasts some time; write --fault {fault}=RATE:PIPS, as in {fault}=0.001:500"
+            "the fault {fault} lasts some time; write --fault {fault}=RATE:TIME, as in {fault}=0.001:500"
         ),
+        Objection::Count(fault) if fault.can_be_counted() => {
+            format!("the count of {fault} is past the limit; give {MAX_COUNT:e} or less")
+        }
+        Objection::Count(fault) => format!("the fault {fault} takes no count here; give it a rate"),
+        Objection::CountWithoutDuration(fault) => format!(
+            "a count of {fault} needs a run of a given length; use simulate --for TIME, or give a rate, as in {fault}=0.001{}",
+            if fault.ends() { ":500" } else { "" }
+        ),
+        Objection::UnscriptedInput => {
+            "here an input comes at a given time; use simulate --for TIME --at TIME:input=NAME@WHO"
+                .to_owned()
+        }
+        Objection::NoInputs => format!("{name} takes no inputs from outside; leave out that --at"),
+        Objection::OnlyInSearch => {
+            "only check takes --lasting and --unreliable; script a lasting fault with --at, \
+             or give a rate with --fault"
+                .to_owned()
+        }
+        Objection::Gate(gate, flaw) => format!("--expect '{gate}': {}", misfit(name, flaw)),
         Objection::Duration(fault) => {
             format!("the fault {fault} has no duration; write --fault {fault}=RATE")
         }
@@ -72,10 +121,10 @@ fn refusal(name: &str, objection: Objection) -> String {
         Objection::NoSteps => "--max-steps 0 allows no step; give 1 or more".to_owned(),
         Objection::NoMessages => "--max-in-flight 0 allows no message; give 1 or more".to_owned(),
         Objection::ScriptWithoutDuration => {
-            "--at scripts a long run, and nothing says how long; add --for PIPS".to_owned()
+            "--at scripts a long run, and nothing says how long; add --for TIME".to_owned()
         }
         Objection::Late(event, last) => {
-            format!("--at {event} comes after the last pip, {last}; raise --for")
+            format!("--at {event} comes after the run ends, at {last}; raise --for")
         }
         Objection::Nowhere(event, n) => format!(
             "--at {event} names a seat or a link that {name} does not have at n = {n}; seats count from 0"

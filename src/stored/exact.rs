@@ -36,6 +36,8 @@ pub(crate) struct Entry {
     #[serde(skip_serializing_if = "is_default")]
     pub cuts: BTreeSet<(u32, u32)>,
     #[serde(skip_serializing_if = "is_default")]
+    pub one_way_cuts: BTreeSet<(u32, u32)>,
+    #[serde(skip_serializing_if = "is_default")]
     pub dead: BTreeSet<u32>,
     /// `cheapest` and `dearest`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]

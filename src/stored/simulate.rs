@@ -2,11 +2,11 @@
 //! release did not write is left out while it has its default.
 
 use super::shape::Layout;
-use crate::network::Delay;
-use crate::protocol::{Fault, Identity};
+use crate::network::{Delay, GroupDelay, Unit};
+use crate::protocol::{Aim, Fault, Identity};
 use crate::work::Shard;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -19,6 +19,13 @@ pub(crate) struct Part {
     pub job: Job,
     pub shard: Shard,
     pub claims: Vec<String>,
+    /// A bit for each claim that is a liveness property, and for each that is a deadline.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub liveness: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deadlines: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unit: Unit,
     pub beeping: bool,
     pub tally: Tally,
 }
@@ -55,6 +62,14 @@ pub(crate) struct Options {
     #[serde(skip_serializing_if = "is_default")]
     pub cuts: Vec<(u32, u32)>,
     #[serde(skip_serializing_if = "is_default")]
+    pub one_way_cuts: Vec<(u32, u32)>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub delays: Vec<GroupDelay>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub start: Option<(u64, u64)>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub deadline: Option<u64>,
+    #[serde(skip_serializing_if = "is_default")]
     pub dead: Vec<u32>,
     /// A share, such as 0.1.
     #[serde(skip_serializing_if = "is_default")]
@@ -62,6 +77,10 @@ pub(crate) struct Options {
     /// The pips for which each fault that ends lasts.
     #[serde(skip_serializing_if = "is_default")]
     pub outages: BTreeMap<Fault, u64>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub aimed: Vec<AimedRate>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub counted: Vec<Counted>,
     #[serde(rename = "for", skip_serializing_if = "is_default")]
     pub duration: Option<u64>,
     #[serde(rename = "at", skip_serializing_if = "is_default")]
@@ -73,6 +92,59 @@ pub(crate) struct Options {
     /// The range that the model declares, if the runs had another delay.
     #[serde(skip_serializing_if = "is_default")]
     pub declared_delay: Option<Delay>,
+}
+
+impl Job {
+    /// How many of the ticks in which its times are tallied make a pip.
+    pub fn ticks(&self) -> u64 {
+        self.options
+            .delays
+            .iter()
+            .map(|group| group.delay.ticks())
+            .fold(self.delay.ticks(), u64::max)
+    }
+}
+
+/// A fault that strikes only some nodes, at a rate.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct AimedRate {
+    pub fault: Fault,
+    pub aim: Aim,
+    pub rate: f64,
+    /// The pips for which it lasts, if it is one that ends.
+    pub duration: Option<u64>,
+}
+
+/// A fault that strikes so many times in each run.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Counted {
+    pub fault: Fault,
+    pub aim: Aim,
+    pub count: u64,
+}
+
+/// What became of a script's inputs, by name.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Inputs {
+    pub given: BTreeSet<String>,
+    /// Those that at some time no node could be given.
+    pub missed: BTreeSet<String>,
+    /// What the nodes could have been given at those times.
+    pub listed: BTreeSet<String>,
+}
+
+impl Inputs {
+    pub fn note<'a>(&mut self, name: &str, is_given: bool, listed: impl Iterator<Item = &'a str>) {
+        let names = if is_given { &mut self.given } else { &mut self.missed };
+        names.insert(name.to_owned());
+        self.listed.extend(listed.map(str::to_owned));
+    }
+
+    pub fn join(&mut self, other: &Self) {
+        self.given.extend(other.given.iter().cloned());
+        self.missed.extend(other.missed.iter().cloned());
+        self.listed.extend(other.listed.iter().cloned());
+    }
 }
 
 #[derive(Deserialize, Serialize)]
@@ -109,6 +181,10 @@ pub(crate) struct Tally {
 pub(crate) struct LongTally {
     pub unelected: u64,
     pub skipped: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inputs: Inputs,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unquiet: u64,
     pub censored: u64,
     pub failovers: Sample,
     pub by_run: [String; 4],

@@ -178,6 +178,9 @@ impl Display for DelayFlaw {
                 "a delay cannot be drawn evenly up to inf; give its last pip, or exp:MEAN",
             ),
             Self::TooLong => f.write_str("the delay is past the limit; keep it to 1e9 pips"),
+            Self::Percentiles => f.write_str(
+                "a log-normal delay takes its median and then its 99th percentile, both from 0.001 to 1e6, as in lognormal:5:40",
+            ),
             Self::Mean(mean) => {
                 write!(f, "the mean delay {mean:?} is out of range; give one from 0.001 to 10000")
             }

@@ -3,6 +3,7 @@
 use super::tables::MAX_ROWS;
 use crate::exact::{Answer, Caveats, Costs, Job, Measure, NEGLIGIBLE};
 use crate::meter::Limit;
+use crate::network::Unit;
 use crate::protocol::{Family, Synchrony};
 use crate::report::Outcome;
 use crate::report::text::{figure, tinted};
@@ -35,6 +36,9 @@ pub(super) fn assumptions(
     let initiators =
         scenario.initiators.count().map(|count| format!(", with any {count} as initiators"));
     let scheduler = match solved.costs {
+        Costs::Unit(_) if scenario.unit == Unit::Ms => {
+            "Schedule unit: every hop takes 1 ms, and time is in ms."
+        }
         Costs::Unit(_) => "Schedule unit: every hop takes one pip.",
         Costs::Any(_) => {
             "Schedule any: the best and the worst scheduler order every delivery and timeout for the\n\
@@ -101,7 +105,10 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
     let unjudged = Vec::from_iter(
         rules.claims.iter().filter(|it| !it.kind.is_judged_by_exact()).map(|it| it.name),
     );
-    note(!unjudged.is_empty(), &format!("Only `check` judges {}.", joined(&unjudged)));
+    note(
+        !unjudged.is_empty(),
+        &format!("These figures do not judge {}; `check` and `simulate` do.", joined(&unjudged)),
+    );
     note(
         any(&|it| {
             it.unit_costs()

@@ -1,6 +1,6 @@
 //! One simulated run, in words.
 
-use crate::protocol::{Claim, Role, members};
+use crate::protocol::{Kind, Role, members};
 use crate::report::render::terminal::aligned;
 use crate::report::text::{count, counted, figure, tinted};
 use crate::report::{Outcome, Table};
@@ -29,9 +29,12 @@ fn as_in_a_trace(action: &Action, becomes: Option<(u32, Role)>) -> String {
 }
 
 /// What happens, and the state that it leaves.
-fn in_words(event: &Event, claims: &[Claim]) -> [String; 2] {
+fn in_words(event: &Event, EventLog { claims, unit, .. }: &EventLog) -> [String; 2] {
     let fault = |words: String| tinted(Outcome::Inconclusive, &format!("fault: {words}"));
     let alone = |words: String| [words, String::new()];
+    let violated = |words: String| alone(tinted(Outcome::Failed, &format!("violated: {words}")));
+    let names =
+        |properties| Vec::from_iter(members(properties).map(|at| claims[at].name)).join(", ");
     match event {
         Event::Starts { node, identity, state, becomes } => {
             let identity = identity.map_or(String::new(), |it| format!(" with identity {it}"));
@@ -46,8 +49,27 @@ fn in_words(event: &Event, claims: &[Claim]) -> [String; 2] {
         Event::HeldBack { node, from, message } => {
             alone(fault(format!("{message}, on its way to node {node} from {from}, is held back")))
         }
-        Event::Cut(a, b) => alone(fault(format!("the link {a}-{b} is cut"))),
-        Event::Isolated(node) => alone(fault(format!("node {node} is isolated"))),
+        Event::Waits { node, identity } => {
+            let identity =
+                identity.map_or(String::new(), |identity| format!(", with identity {identity},"));
+            alone(format!("node {node}{identity} has yet to start"))
+        }
+        Event::Misses { property, since } => {
+            let (claim, since) = (claims[*property], moment(*since));
+            let what = if claim.kind == Kind::LeaderInTime {
+                "without exactly one serving leader"
+            } else {
+                "false"
+            };
+            violated(format!(
+                "{}, {what} for over {} {unit} from {since} on",
+                claim.name,
+                count(claim.limit)
+            ))
+        }
+        Event::Unsettled { properties, from } => {
+            violated(format!("{}, which had to hold from {} on", names(*properties), moment(*from)))
+        }
         Event::Skipped(event) => alone(format!("{event} is skipped")),
         Event::Beeps { beeps, faults, cohorts } => {
             let struck = faults
@@ -56,11 +78,12 @@ fn in_words(event: &Event, claims: &[Claim]) -> [String; 2] {
             let words: Vec<_> = [counted(*beeps, "beep")].into_iter().chain(struck).collect();
             [words.join("; "), cohorts_in_words(cohorts)]
         }
-        Event::Breaks(broken) => {
-            let names: Vec<_> = members(*broken).map(|at| claims[at].name).collect();
-            [tinted(Outcome::Failed, &format!("violated: {}", names.join(", "))), String::new()]
-        }
+        Event::Breaks(broken) => violated(names(*broken)),
     }
+}
+
+fn moment(time: f64) -> String {
+    if time.fract() == 0.0 { count(time as u64) } else { figure(time, 6) }
 }
 
 /// A table of a log's events, with a row of dots wherever steps are left out.
@@ -71,13 +94,11 @@ pub(super) fn events(log: &EventLog) -> Table {
             rows.push(vec!["...".to_owned()]);
         }
         last = entry.step;
-        let is_whole = entry.time.fract() == 0.0;
-        let time = if is_whole { count(entry.time as u64) } else { figure(entry.time, 6) };
-        let [mut what, state] = in_words(&entry.event, &log.claims);
+        let [mut what, state] = in_words(&entry.event, log);
         if entry.step == 0 && matches!(entry.event, Event::Beeps { .. }) {
             what = "all nodes start".to_owned();
         }
-        rows.push(vec![count(entry.step), time, what, state]);
+        rows.push(vec![count(entry.step), moment(entry.time), what, state]);
     }
     Table::new([">step", ">time", "event", "state afterwards"], rows)
 }

@@ -1,5 +1,6 @@
 //! What Monte Carlo measured.
 
+mod gates;
 mod log;
 mod notes;
 mod quantity;
@@ -14,7 +15,7 @@ use super::labels::Labels;
 use super::sweep::Sweepable;
 use super::text::{count, tinted};
 use super::{Case, Document, Outcome, Report, Table, title};
-use crate::simulate::{EventLog, Frequency, Mass, Measurement, Part};
+use crate::simulate::{Batch, EventLog, Frequency, Mass, Measurement};
 use crate::stored::json::{Value, json};
 use crate::stored::simulate as stored;
 use notes::percent;
@@ -41,7 +42,7 @@ const SHARE_HEADINGS: [&str; 5] =
 /// The results of `simulate`, or of one shard of it.
 pub(crate) struct Simulations {
     program: String,
-    pub parts: Vec<Arc<Part>>,
+    pub parts: Vec<Arc<Batch>>,
     measurements: Vec<Measurement>,
     /// One for each part, where a single trial was asked for.
     logs: Vec<EventLog>,
@@ -52,7 +53,7 @@ pub(crate) struct Simulations {
 
 /// The fields of a summary that there is none of.
 fn fill_blanks(summary: &mut Value) {
-    for key in ["mean", "sd", "ci95", "min", "max", "p50", "p99"] {
+    for key in ["mean", "sd", "ci95", "min", "max", "p50", "p99", "p50_ci95", "p99_ci95"] {
         summary[key] = summary[key].clone();
     }
 }
@@ -97,6 +98,11 @@ fn widen_intervals(row: &mut Value) {
 fn row(it: &Measurement) -> Value {
     let mut row = json!(it);
     row["violated"] = it.violated.iter().map(|broken| broken.property.as_str()).collect();
+    if !it.expectations.is_empty() {
+        let verdicts =
+            it.expectations.iter().map(|gate| (gate.expect.clone(), json!(gate.verdict)));
+        row["expectations"] = Value::Object(verdicts.collect());
+    }
     fill_blanks(&mut row["time"]);
     if it.long_runs.is_some() {
         fill_blanks(&mut row["failover"]);
@@ -107,6 +113,8 @@ fn row(it: &Measurement) -> Value {
         ("untested", json!(it.untested)),
         ("unsupported", json!(it.unsupported)),
         ("partial", json!(it.partial)),
+        ("unit", json!(it.unit)),
+        ("inputs_never_given", json!(it.inputs_never_given)),
     ];
     if let Value::Object(fields) = &mut row {
         fields.retain(|key, _| {
@@ -124,7 +132,7 @@ impl Simulations {
         Self { program, parts, measurements, logs, is_shard, stops }
     }
 
-    pub fn add(&mut self, part: Arc<Part>, log: Option<EventLog>) {
+    pub fn add(&mut self, part: Arc<Batch>, log: Option<EventLog>) {
         self.measurements.extend(part.measurement());
         self.parts.push(part);
         self.logs.extend(log);
@@ -148,11 +156,19 @@ impl Simulations {
     /// The lines that go with the table of costs.
     fn remarks(&self) -> String {
         let services: String = self.measurements.iter().filter_map(Measurement::service).collect();
-        self.labels().key() + &services + &quantity::caveats(self.measurements.iter())
+        let met = self.measurements.iter().flat_map(|own| {
+            own.gate_lines(true).map(|line| format!("{}: {line}\n", own.heading()))
+        });
+        self.labels().key()
+            + &services
+            + &met.collect::<String>()
+            + &quantity::caveats(self.measurements.iter())
     }
 
     fn has_shares(&self) -> bool {
-        let is_eventful = |it: &Measurement| it.violations > 0 || !it.faults.is_empty();
+        let is_eventful = |it: &Measurement| {
+            it.violations > 0 || !it.faults.is_empty() || !it.options.aimed.is_empty()
+        };
         self.logs.is_empty() && self.measurements.iter().any(is_eventful)
     }
 
@@ -207,7 +223,7 @@ impl Report for Simulations {
     const COMMAND: &'static str = "simulate";
 
     fn results(&self) -> impl Serialize {
-        let with_tallies = |part: &Arc<Part>| {
+        let with_tallies = |part: &Arc<Batch>| {
             let stored::Job { n, seed, .. } = part.job;
             let bare = || json!({ "algorithm": part.algorithm, "n": n, "trials": 0, "seed": seed });
             let mut result = part.measurement().map_or_else(bare, |it| json!(it));

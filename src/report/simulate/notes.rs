@@ -1,10 +1,13 @@
 //! What a measurement's numbers do not show: its settings, and what went wrong or untested.
 
 use crate::network::Scenario;
+use crate::network::words::end_of_cut;
+use crate::network::{Aimed, GroupDelay};
 use crate::protocol::Fault;
 use crate::report::text::{count, counted, short, tinted};
 use crate::report::{Finding, Outcome, command_line};
 use crate::simulate::{Delay, Measurement};
+use crate::words::list;
 
 pub(super) fn percent(share: f64) -> String {
     format!("{}%", short(100.0 * share, 3))
@@ -17,19 +20,31 @@ impl Measurement {
 
     /// What these runs show where nothing went wrong, as the words after "no run broke".
     pub(super) fn unbroken(&self) -> String {
-        let named = &self.options.properties;
-        let what = if named.is_empty() { "a property".to_owned() } else { named.join(" or ") };
-        what + if self.timers_set > 0 { " before every node had finished" } else { "" }
+        let mut named = self.options.properties.clone();
+        if named.is_empty() {
+            named.push("a property".to_owned());
+        } else if self.options.deadline.is_some()
+            && !named.iter().any(|name| name == "leader-in-time")
+        {
+            named.push("leader-in-time".to_owned());
+        }
+        let until = if self.timers_set > 0 { " before every node had finished" } else { "" };
+        let gates = if self.expectations.is_empty() { "" } else { ", and every --expect holds" };
+        named.join(" or ") + until + gates
     }
 
     pub(in crate::report) fn findings(&self, subject: &str) -> Vec<Finding> {
         let finding = |clause: String| Finding::new(subject, self.outcome(), &clause).at(self.n);
+        let missed = self.expectations.iter().filter(|gate| gate.outcome() == Outcome::Failed);
+        let violated = self
+            .violated
+            .iter()
+            .map(|broken| &broken.property)
+            .chain(missed.map(|gate| &gate.expect));
         let clauses = match self.outcome() {
             Outcome::Held => vec![format!("no run broke {}", self.unbroken())],
             Outcome::Inconclusive => vec!["the runs are inconclusive".to_owned()],
-            Outcome::Failed => Vec::from_iter(
-                self.violated.iter().map(|broken| format!("{} is violated", broken.property)),
-            ),
+            Outcome::Failed => violated.map(|name| format!("{name} is violated")).collect(),
         };
         clauses.into_iter().map(finding).collect()
     }
@@ -41,20 +56,44 @@ impl Measurement {
     /// The flags that set these runs apart, each without its hyphens, beyond n and the parameters.
     pub(in crate::report) fn flags(&self) -> Vec<(&'static str, String)> {
         let (options, mut flags) = (&self.options, Vec::new());
-        let rate = |(fault, rate): (&Fault, &f64)| match options.outages.get(fault) {
-            Some(pips) => format!("{fault}={rate:?}:{pips}"),
-            None => format!("{fault}={rate:?}"),
+        let rate = |fault: Aimed, rate: f64, pips: Option<u64>| match pips {
+            Some(pips) => fault.spelled(format!("{rate:?}:{pips}")),
+            None => fault.spelled(format!("{rate:?}")),
+        };
+        let anywhere = self
+            .faults
+            .iter()
+            .map(|(&kind, &chance)| rate(kind.into(), chance, options.outages.get(&kind).copied()));
+        let aimed = options
+            .aimed
+            .iter()
+            .map(|own| rate(Aimed { kind: own.fault, aim: own.aim }, own.rate, own.duration));
+        let by_count = options
+            .counted
+            .iter()
+            .map(|own| Aimed { kind: own.fault, aim: own.aim }.spelled(own.count));
+        let between = |GroupDelay { between, delay }: &GroupDelay| {
+            let [one, other] =
+                between.each_ref().map(|seats| list(&Vec::from_iter(seats.iter().copied())));
+            ("delay", format!("{one}-{other}={delay}"))
+        };
+        let cut = |&(from, to): &(u32, u32), joint| {
+            ("cut", format!("{}{joint}{}", end_of_cut(from), end_of_cut(to)))
         };
         flags.extend(options.layout.clone().apply(Scenario::<f64>::default()).layout_flags());
         let names_delay = self.delay != Delay::Unit || options.declared_delay.is_some();
         flags.extend(names_delay.then(|| ("delay", self.delay.to_string())));
+        flags.extend(options.delays.iter().map(between));
+        flags.extend(options.start.map(|(first, last)| ("start", format!("{first}..{last}"))));
         flags.extend(self.initiators.map(|count| ("initiators", count.to_string())));
-        flags.extend(self.faults.iter().map(|it| ("fault", rate(it))));
-        flags.extend(options.cuts.iter().map(|(a, b)| ("cut", format!("{a}-{b}"))));
+        flags.extend(anywhere.chain(aimed).chain(by_count).map(|fault| ("fault", fault)));
+        flags.extend(options.cuts.iter().map(|ends| cut(ends, "-")));
+        flags.extend(options.one_way_cuts.iter().map(|ends| cut(ends, "-to-")));
         flags.extend(options.dead.iter().map(|seat| ("dead", seat.to_string())));
         flags.extend((options.drift > 0.0).then(|| ("drift", options.drift.to_string())));
         flags.extend(options.duration.map(|pips| ("for", pips.to_string())));
         flags.extend(options.script.iter().map(|event| ("at", event.clone())));
+        flags.extend(options.deadline.map(|pips| ("deadline", pips.to_string())));
         flags.extend(options.properties.iter().map(|name| ("property", name.clone())));
         flags
     }
@@ -66,7 +105,7 @@ impl Measurement {
             words.extend([name.to_owned(), value].into_iter().filter(|it| !it.is_empty()))
         };
         match &self.ids {
-            Some(ids) => flag("--ids", crate::words::list(ids)),
+            Some(ids) => flag("--ids", list(ids)),
             None => flag("-n", self.n.to_string()),
         }
         self.params.iter().for_each(|(key, value)| flag("--param", format!("{key}={value}")));
@@ -87,7 +126,7 @@ impl Measurement {
             "fault" => value,
             "unoriented" => name.to_owned(),
             "initiators" => counted(self.initiators.unwrap_or(0), "initiator"),
-            "for" => format!("for {value} pips"),
+            "for" | "deadline" | "start" => format!("{name} {value} {}", self.unit),
             _ => format!("{name} {value}"),
         }));
         words
@@ -162,7 +201,7 @@ impl Measurement {
             let runs = counted(self.trials, "run");
             lines.push(format!("only the first {runs} had finished at the {}.", doubtful("stop")));
         }
-        lines.extend(self.omissions());
+        lines.extend(self.gate_lines(false).chain(self.omissions()));
         lines.iter().map(|line| format!("{}: {line}\n", self.heading())).collect()
     }
 
@@ -171,29 +210,71 @@ impl Measurement {
         let mut lines = Vec::new();
         if self.timers_set > 0 {
             lines.push(format!(
-                "{} ended with timers still set, as every node had finished; add --for PIPS to test \
+                "{} ended with timers still set, as every node had finished; add --for TIME to test \
                  what they do.",
                 self.share(self.timers_set)
             ));
         }
-        if !self.untested.is_empty() && (self.vacuous || self.unfinished < self.trials) {
-            let verdict = tinted(Outcome::Inconclusive, "inconclusive");
+        let inconclusive = match self.violations {
+            0 => format!(", so the result is {}", tinted(Outcome::Inconclusive, "inconclusive")),
+            _ => String::new(),
+        };
+        for (names, cure) in self.untested_by_cause() {
+            if !names.is_empty() && (self.vacuous || self.unfinished < self.trials) {
+                let verdict = if self.vacuous { inconclusive.as_str() } else { "" };
+                lines.push(format!(
+                    "no run put {} to the test{verdict}; {cure}.",
+                    names.join(" or ")
+                ));
+            }
+        }
+        let Some(long) = self.long_runs else { return lines };
+        if long.disturbed_late > 0 && self.untested_liveness.is_empty() {
             lines.push(format!(
-                "no run put {} to the test{}; check can decide that.",
-                self.untested.join(" or "),
-                if self.vacuous && self.violations == 0 {
-                    format!(", so the result is {verdict}")
-                } else {
-                    String::new()
-                }
+                "{} did not test liveness, as their last quarter was not free of faults.",
+                self.share(long.disturbed_late)
             ));
         }
-        if let Some(skipped @ 1..) = self.long_runs.map(|it| it.skipped_events) {
+        for name in &self.inputs_never_given {
+            let listed = if self.inputs_listed.is_empty() {
+                "none".to_owned()
+            } else {
+                self.inputs_listed.join(", ")
+            };
             lines.push(format!(
-                "{} skipped in all, with no node to happen to; `leader` means one that is serving.",
-                counted(skipped, "scripted event")
+                "no run could give the input {name}{inconclusive}; check its name, its time and its node. \
+                 The inputs that nodes listed then: {listed}."
+            ));
+        }
+        if long.skipped_events > 0 {
+            lines.push(format!(
+                "{} skipped in all, with no node to happen to; in --at, `leader` means one that is serving.",
+                counted(long.skipped_events, "event")
             ));
         }
         lines
+    }
+
+    /// The properties that no run tested, in groups, each with what would test it.
+    fn untested_by_cause(&self) -> [(Vec<String>, &'static str); 3] {
+        let (liveness, deadlines) =
+            (self.untested_liveness.clone(), self.untested_deadlines.clone());
+        let mut others = self.untested.clone();
+        others.retain(|name| !liveness.contains(name) && !deadlines.contains(name));
+        let of_liveness = match self.long_runs {
+            _ if self.beeping => "that takes a run that ends",
+            None => "add --for TIME, which judges liveness in runs that never end",
+            Some(_) => {
+                "that takes a last quarter of the run with no fault. Raise --for, or give faults by count \
+                 or with an earlier --at"
+            }
+        };
+        let of_deadlines = match self.beeping {
+            true => "beeping nodes have no clocks to keep a deadline by",
+            false => {
+                "no deadline runs while a fault is open that must end. Lower the rate, or script the fault with --at"
+            }
+        };
+        [(liveness, of_liveness), (deadlines, of_deadlines), (others, "check can decide that")]
     }
 }

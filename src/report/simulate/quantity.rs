@@ -14,7 +14,7 @@ const MAX_LISTED: usize = 25;
 pub(super) struct Quantity<'a> {
     /// As in JSON.
     pub name: &'a str,
-    pub label: &'a str,
+    pub label: String,
     pub summary: Option<Summary>,
     /// Whether some of its values are lower bounds.
     pub is_bound: bool,
@@ -22,20 +22,21 @@ pub(super) struct Quantity<'a> {
 
 impl Measurement {
     pub(super) fn quantities(&self) -> Vec<Quantity<'_>> {
-        let of = |name, label, summary, is_bound: bool| Quantity {
+        let of = |name, label: &str, summary, is_bound: bool| Quantity {
             name,
-            label,
+            label: label.to_owned(),
             summary,
             is_bound: is_bound || self.unfinished > 0,
         };
+        let timed = |label: &str| format!("{label}, {}", self.unit);
         let mut all = match self.long_runs {
             Some(it) => vec![
-                of("time", "first election, pips", self.time, it.unelected > 0),
-                of("failover", "failover, pips", it.failover.time, it.failover.censored > 0),
+                of("time", &timed("first election"), self.time, it.unelected > 0),
+                of("failover", &timed("failover"), it.failover.time, it.failover.censored > 0),
                 of("leader_changes", "changes of leader", Some(it.leader_changes), false),
             ],
             None if self.beeping => vec![of("time", "time, steps", self.time, false)],
-            None => vec![of("time", "time, pips", self.time, false)],
+            None => vec![of("time", &timed("time"), self.time, false)],
         };
         let messages = if self.beeping { "beeps" } else { "messages" };
         all.push(of("messages", messages, Some(self.messages), false));
@@ -76,7 +77,7 @@ impl Measurement {
 
     /// The mean, its margin, the deviation, and the least, median, 99th percentile and greatest value.
     pub(super) fn cells(&self, quantity: &Quantity) -> Vec<String> {
-        let Some(Summary { mean, sd, ci95, min, max, p50, p99 }) = quantity.summary else {
+        let Some(Summary { mean, sd, ci95, min, max, p50, p99, .. }) = quantity.summary else {
             return vec!["none".to_owned()];
         };
         let bound = if quantity.is_bound { "≥ " } else { "" };
@@ -94,11 +95,11 @@ impl Measurement {
             let bound = if it.is_bound { "≥ " } else { "" };
             let per_node = (it.name == "messages")
                 .then(|| bound.to_owned() + &figure(self.messages.mean / self.n as f64, 4));
-            [it.label.to_owned()].into_iter().chain(self.cells(&it)).chain(per_node).collect()
+            [it.label.clone()].into_iter().chain(self.cells(&it)).chain(per_node).collect()
         })
     }
 
-    /// The line that long runs add to the table.
+    /// The lines that long runs add to the table.
     pub(super) fn service(&self) -> Option<String> {
         let (it, failover) = (self.long_runs?, self.long_runs?.failover);
         let margin = self.margin("leaderless_share", it.leaderless_ci95, percent);
@@ -112,9 +113,10 @@ impl Measurement {
         };
         let failovers = counted(failover.count, "failover");
         Some(format!(
-            "{}: no leader served for {} of the time; {failovers}{open}.\n",
+            "{0}: no leader served for {1} of the time; {failovers}{open}.\n{0}: {2}\n",
             self.heading(),
-            share.trim()
+            share.trim(),
+            endings([self].into_iter())?
         ))
     }
 
@@ -146,6 +148,21 @@ impl Measurement {
             body.gap().folded_table(&caption, Table::new(headings, rows));
         }
     }
+}
+
+/// How the long runs of `all` these measurements ended, if there are any.
+pub(super) fn endings<'a>(all: impl Iterator<Item = &'a Measurement>) -> Option<String> {
+    let counts = all.filter_map(|own| {
+        Some([own.trials, own.long_runs?.no_serving_leader, own.two_leaders.count])
+    });
+    let [runs, leaderless, contested] =
+        counts.reduce(|sums, own| [0, 1, 2].map(|at| sums[at] + own[at]))?;
+    Some(format!(
+        "{} of {} ended with no serving leader, and {} with two or more live ones.",
+        count(leaderless),
+        counted(runs, "run"),
+        count(contested)
+    ))
 }
 
 /// What the intervals of a table do not show.

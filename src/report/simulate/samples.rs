@@ -1,7 +1,7 @@
 //! The runs themselves, as CSV.
 
 use crate::report::render::csv::defused;
-use crate::simulate::Part;
+use crate::simulate::Batch;
 use crate::sweep::Point;
 use indexmap::IndexSet;
 use std::io::{self, Write};
@@ -11,7 +11,7 @@ const LONG: [&str; 5] = ["failovers", "failover", "censored", "leaderless_share"
 
 /// Writes a row for each run that the parts of these points have kept.
 pub(crate) fn write_samples(
-    points: &[(Point, Vec<Arc<Part>>)],
+    points: &[(Point, Vec<Arc<Batch>>)],
     file: &mut dyn Write,
 ) -> io::Result<()> {
     let parts = || points.iter().flat_map(|(point, parts)| parts.iter().map(move |it| (point, it)));

@@ -2,12 +2,13 @@
 
 use super::Simulations;
 use super::notes::percent;
-use super::quantity::caveats;
+use super::quantity::{caveats, endings};
+use crate::protocol::Verdict;
 use crate::report::document::Blocks;
 use crate::report::sweep::{Row, Sweepable};
 use crate::report::text::{count, short};
 use crate::report::title;
-use crate::simulate::{Frequency, Mass, Measurement, Part};
+use crate::simulate::{Batch, Frequency, Mass, Measurement};
 use indexmap::IndexMap;
 
 impl Measurement {
@@ -44,7 +45,7 @@ impl Measurement {
     }
 
     /// `all` are the measurements of the sweep, which decide what rows each has.
-    fn sweep_rows(&self, part: &Part, all: &[&Self]) -> Vec<Row> {
+    fn sweep_rows(&self, part: &Batch, all: &[&Self]) -> Vec<Row> {
         let distributions = part.distributions();
         let mut rows = Vec::new();
         for quantity in self.quantities() {
@@ -61,7 +62,7 @@ impl Measurement {
                 band: quantity.summary.and_then(|it| it.ci95),
                 is_bound: quantity.is_bound,
                 masses: distributions[quantity.name].iter().map(step).collect(),
-                ..Row::new(&self.algorithm, self.n, quantity.label)
+                ..Row::new(&self.algorithm, self.n, &quantity.label)
             });
         }
         rows.extend(self.long_runs.map(|it| {
@@ -79,6 +80,15 @@ impl Measurement {
                 "share stalled",
                 Frequency::among(self.stalled, self.trials, self.unfinished),
             );
+        }
+        if let Some(long) = self.long_runs {
+            if all.iter().any(|own| own.long_runs.is_some_and(|long| long.no_serving_leader > 0)) {
+                let share = Frequency::among(long.no_serving_leader, self.trials, self.unfinished);
+                add("no_serving_leader", "share ending with no leader", share);
+            }
+            if all.iter().any(|own| own.two_leaders.count > 0) {
+                add("two_leaders", "share ending with two leaders", self.two_leaders);
+            }
         }
         if all.iter().any(|it| it.violations > 0) {
             add("any_violation", "share with a violation", self.any_violation);
@@ -103,7 +113,13 @@ impl Sweepable for Simulations {
         let ends =
             [("stalled", it.stalled), ("unfinished", it.unfinished), ("unelected", it.unelected())];
         let ends = ends.into_iter().filter(|it| it.1 > 0).map(|it| it.0);
-        it.violated.iter().map(|it| &*it.property).chain(ends).collect()
+        let gates = it.expectations.iter().filter(|gate| gate.verdict != Verdict::Holds);
+        it.violated
+            .iter()
+            .map(|it| &*it.property)
+            .chain(gates.map(|gate| &*gate.expect))
+            .chain(ends)
+            .collect()
     }
 
     fn footer(all: &[&Self], body: &mut Blocks) {
@@ -119,6 +135,7 @@ impl Sweepable for Simulations {
         };
         let by_run = "The change of failover is in each run's own mean, over the runs that have one at both points.\n";
         body.notes(&(fixed.collect::<String>()
+            + &endings(measurements()).map_or(String::new(), |line| format!("At all points together, {line}\n"))
             + &caveats(measurements())
             + "The change is from the first point, run for run: all points share their random numbers.\n"
             + if measurements().any(has_several) { by_run } else { "" }));

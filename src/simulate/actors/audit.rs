@@ -3,59 +3,67 @@
 //! A run that depends on anything but its seed could not be made again, and state that hides in an
 //! actor would make `simulate` and `check` speak of two algorithms.
 
-use super::network::Network;
-use super::{Flow, Input, Nodes};
+use super::cluster::Cluster;
+use super::{Flow, Nodes, TypedInput};
 use crate::network::Link;
 use crate::protocol::conduct::{Breach, Doing};
-use crate::protocol::{self, Election, Request, Token, Value};
+use crate::protocol::{Election, Input, Request, Token, Value};
 use stateright::actor::{Command, Id};
-
-#[derive(Clone, Copy)]
-enum Handler {
-    Start,
-    Message,
-    Timer,
-    Coin,
-}
 
 /// For each handler, how many more calls and commands are to be tested.
 #[derive(Default)]
-pub(super) struct Audit([usize; 4]);
+pub(super) struct Audit {
+    starts: usize,
+    messages: usize,
+    timers: usize,
+    coins: usize,
+}
 
 impl Audit {
     pub fn new(is_on: bool) -> Self {
-        Self([if is_on { 300 } else { 0 }; 4])
+        let left = if is_on { 300 } else { 0 };
+        Self { starts: left, messages: left, timers: left, coins: left }
     }
 
     /// It ends with the last message that is tested, so that the rest of a run may be fast.
     pub fn is_on(&self) -> bool {
-        self.0[Handler::Message as usize] > 0
+        self.messages > 0
+    }
+
+    fn left_for<M, T, C>(&mut self, input: &Input<M, T, C>) -> &mut usize {
+        match input {
+            Input::Start => &mut self.starts,
+            Input::Message { .. } | Input::Outside(_) => &mut self.messages,
+            Input::Timer(_) => &mut self.timers,
+            Input::Coin(_) => &mut self.coins,
+        }
     }
 }
 
-/// The state before a handler, and its input.
-pub(super) struct Call(Handler, Value, Token, Id);
-
 impl<A: Election> Nodes<'_, A> {
-    pub(super) fn call_to_audit(&self, node: u32, input: &Input<A>) -> Option<Call> {
-        let wants = |handler| self.audit.is_on() && self.audit.0[handler as usize] > 0;
-        let (handler, token, port) = match input {
-            Input::Message(port, it) if wants(Handler::Message) => {
-                (Handler::Message, Token::new(it.clone()), *port)
-            }
-            Input::Timer(it) if wants(Handler::Timer) => {
-                (Handler::Timer, Token::new(it.clone()), 0)
-            }
-            Input::Coin(it) if wants(Handler::Coin) => (Handler::Coin, Token::new(it.clone()), 0),
-            _ => return None,
-        };
+    /// The call that a node is about to make, if it is to be tested.
+    pub(super) fn call_to_audit(
+        &mut self,
+        node: u32,
+        input: &TypedInput<A>,
+    ) -> Option<Box<Request>> {
+        if !self.audit.is_on() || *self.audit.left_for(input) == 0 {
+            return None;
+        }
+        let input = input.map_each(
+            |message| Token::new(message.clone()),
+            |timer| Token::new(timer.clone()),
+            |option| Token::new(option.clone()),
+        );
         let state = Value::new(A::State::clone(&self.nodes[node as usize].state));
-        Some(Call(handler, state, token, self.wiring().source(Link { node, port })))
+        Some(Box::new(Request::new(&state, input, |port| {
+            self.wiring().source(Link { node, port })
+        })))
     }
 
     /// Holds the `call` that a node has just made, or for `None` its start, to that of a fresh actor.
-    pub(super) fn audit(&mut self, node: u32, call: Option<Call>) -> Flow {
-        let left = &mut self.audit.0[call.as_ref().map_or(Handler::Start, |it| it.0) as usize];
+    pub(super) fn audit(&mut self, node: u32, call: Option<Box<Request>>) -> Flow {
+        let left = self.audit.left_for(call.as_ref().map_or(&Input::Start, |call| &call.input));
         let is_affordable = *left > self.out.len();
         *left = left.saturating_sub(1 + self.out.len());
         self.settle_observation();
@@ -69,7 +77,7 @@ impl<A: Election> Nodes<'_, A> {
             }
         }
         let state = Value::new(A::State::clone(&self.nodes[node as usize].state));
-        if let Err((doing, breach)) = self.net.compare(node, call, &state, sends) {
+        if let Err((doing, breach)) = self.cluster.compare(node, call, &state, sends) {
             self.doing = doing;
             Err(breach)?;
         }
@@ -77,24 +85,17 @@ impl<A: Election> Nodes<'_, A> {
     }
 }
 
-impl Network<'_> {
+impl Cluster<'_> {
     /// Makes a call on a fresh actor. Unless that has the same `state` and `sends`, tells what the
     /// call was and which rule it broke.
     fn compare(
         &self,
         node: u32,
-        call: Option<Call>,
+        call: Option<Box<Request>>,
         state: &Value,
         mut sends: Vec<(Id, Token)>,
     ) -> Result<(), (Option<Doing>, Breach)> {
-        let call = &call.map_or_else(Request::first_start, |Call(handler, state, token, from)| {
-            let input = match handler {
-                Handler::Timer => protocol::Input::Timer(token),
-                Handler::Coin => protocol::Input::Coin(token),
-                _ => protocol::Input::Message { port: 0, message: token },
-            };
-            Request::new(&state, input, |_| from)
-        });
+        let call = &call.map_or_else(Request::first_start, |call| *call);
         let breach = match self.actors.on(self.graph).handlers.react(self.seat(node), call) {
             Ok(mut fresh) => {
                 for sends in [&mut fresh.sends, &mut sends] {

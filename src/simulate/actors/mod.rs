@@ -1,42 +1,47 @@
 //! One timed run of a message-passing algorithm, with its handlers called directly.
 //!
-//! All nodes start in pip 0, and a coin is resolved as soon as it is tossed. In each pip faults
+//! All nodes start in pip 0 unless the job has them start late, and a coin is resolved as soon as it is tossed. In each pip faults
 //! begin and end first, and then a node handles its messages and then its timers.
 //!
 //! [`Nodes`] is compiled again for each model. So whatever needs none of a model's types belongs to
-//! [`Network`], and only the path of a plain message is inlined.
+//! [`Cluster`], and only the path of a plain message is inlined.
 
+mod agenda;
 mod arrivals;
 mod audit;
 mod clock;
+mod cluster;
 mod costs;
+mod in_time;
 mod links;
-mod network;
 mod observe;
 mod outages;
 mod queues;
 mod recovery;
 mod scene;
+mod scripted;
 mod step;
 mod timers;
 mod wheel;
 
+use super::failure::Obstacle;
 use super::judge::{Judge, Moment};
+use super::log::EventLog;
 use super::rng::Rng;
-use super::runner::{Abort, Setting, Simulator};
+use super::setting::{Abort, Setting, Simulator};
+use super::timeline::Timeline;
 use super::trial::{Ending, Trial};
-use super::{EventLog, Obstacle};
 use crate::meter::Limit;
 use crate::network::{AfterElection, End, Link, Wiring, actor_in, reach};
 use crate::protocol::conduct::{Breach, Doing, Misconduct, guard};
-use crate::protocol::{Election, Family, Fault, Property, Role, Seat, Topology, mask_where};
+use crate::protocol::{Election, Family, Fault, Input, Property, Role, Seat, Topology, mask_where};
 use arrivals::Arrivals;
 use audit::Audit;
+use cluster::Cluster;
 use costs::Charges;
-use network::Network;
 use queues::{Envelope, InFlight};
 use scene::Reads;
-use stateright::actor::{Id, Out};
+use stateright::actor::{Actor, Id, Out};
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -73,11 +78,7 @@ impl From<Limit> for Box<Stop> {
 /// The error is boxed so that the result fits in a register.
 type Flow<T = ()> = Result<T, Box<Stop>>;
 
-enum Input<A: Election> {
-    Message(u32, A::Msg),
-    Timer(A::Timer),
-    Coin(A::Random),
-}
+type TypedInput<A> = Input<<A as Actor>::Msg, <A as Actor>::Timer, <A as Actor>::Random>;
 
 struct Node<A: Election> {
     actor: A,
@@ -87,10 +88,12 @@ struct Node<A: Election> {
 
 /// The nodes of one network, and all that passes between them.
 pub(super) struct Nodes<'a, A: Election> {
-    net: Network<'a>,
+    cluster: Cluster<'a>,
     params: Arc<A::Params>,
     properties: Vec<Property<A::State>>,
-    /// Whether the algorithm has a condition on every state.
+    /// Whether the algorithm has an invariant or a `sometimes` of its own.
+    has_invariants: bool,
+    /// Whether it has those, or some other condition that any step may change.
     has_conditions: bool,
     max_steps: u64,
     max_in_flight: usize,
@@ -121,6 +124,7 @@ pub(super) struct Nodes<'a, A: Election> {
     finished_at: Option<u64>,
     after_election: AfterElection,
     judge: Judge<'a>,
+    timeline: Timeline<'a>,
     reads: Reads,
     /// The node whose code was called last.
     current: u32,
@@ -135,12 +139,16 @@ impl<'a, A: Election> Nodes<'a, A> {
     pub fn new(params: Arc<A::Params>, setting: &'a Setting) -> Self {
         let Setting { job, rules, .. } = setting;
         let Family::Actors(actors) = &rules.family else { unreachable!("an Election has actors") };
-        let conditions = mask_where(&rules.claims, |it| it.has_condition() && it.is_reachability());
+        let invariants =
+            mask_where(&rules.claims, |kind| kind.has_condition() && kind.is_reachability());
+        let timeline = Timeline::new(setting);
         Self {
-            net: Network::new(setting, actors),
+            cluster: Cluster::new(setting, actors),
             properties: A::properties_for(&params),
             params,
-            has_conditions: conditions != 0,
+            has_invariants: invariants != 0,
+            has_conditions: invariants | timeline.watched() & !timeline.built_in != 0,
+            timeline,
             max_steps: job.step_limit(rules),
             max_in_flight: 0,
             nodes: Vec::new(),
@@ -169,21 +177,21 @@ impl<'a, A: Election> Nodes<'a, A> {
     }
 
     fn reset(&mut self) -> Result<(), Limit> {
-        let n = self.net.wiring.n as usize;
+        let n = self.cluster.wiring.n as usize;
         // The meter allows for a table that doubles several times, and this one never grows.
-        self.net.setting.meter.has_room((n * (size_of::<Node<A>>() + 32)) as u64 / 6)?;
-        self.net.arrange();
+        self.cluster.setting.meter.has_room((n * (size_of::<Node<A>>() + 32)) as u64 / 6)?;
+        self.cluster.arrange();
         for index in 0..n as u32 {
             if let Some(service) = A::service(&self.params, self.seat(index)) {
-                self.net.services.push((index, service));
+                self.cluster.services.push((index, service));
             }
         }
-        self.net.reset();
+        self.cluster.reset();
         self.nodes.clear();
         self.nodes.reserve_exact(n);
         self.storage.clear();
         self.held.clear();
-        for _ in 0..if self.net.has_outages() { n } else { 0 } {
+        for _ in 0..if self.cluster.has_outages() { n } else { 0 } {
             self.storage.push(None);
             self.held.push(Vec::new());
         }
@@ -195,61 +203,67 @@ impl<'a, A: Election> Nodes<'a, A> {
         step::empty(&mut self.out);
         (self.poll_at, self.messages, self.finished_at, self.doing) = (0, 0, None, None);
         self.after_election = AfterElection::default();
-        (self.judge, self.reads) = (Judge::new(self.net.setting), Reads::default());
+        (self.judge, self.reads) = (Judge::new(self.cluster.setting), Reads::default());
+        self.timeline = Timeline::new(self.cluster.setting);
         self.settle_observation();
         Ok(())
     }
 
     fn settle_observation(&mut self) {
-        self.is_observed = self.net.log.is_some()
+        self.is_observed = self.cluster.log.is_some()
             || self.has_conditions
-            || !self.net.lives.is_empty()
-            || self.net.leadership.is_some()
+            || !self.cluster.lives.is_empty()
+            || self.cluster.is_long()
+            || self.timeline.has_deadlines()
             || self.audit.is_on();
     }
 
     /// That of the network, with a topology that the compiler knows.
     #[inline(always)]
     fn wiring(&self) -> Wiring {
-        Wiring { topology: A::TOPOLOGY, n: self.net.wiring.n }
+        Wiring { topology: A::TOPOLOGY, n: self.cluster.wiring.n }
     }
 
     #[inline(always)]
     fn seat(&self, index: u32) -> Seat {
-        Seat { topology: A::TOPOLOGY, ..self.net.seat(index) }
+        Seat { topology: A::TOPOLOGY, ..self.cluster.seat(index) }
     }
 
     /// The channel that a node's message takes.
     #[inline(always)]
     fn link(&self, sender: u32, to: Id) -> Result<Link, Breach> {
-        let graph = self.net.graph.filter(|_| A::TOPOLOGY == Topology::Graph);
+        let graph = self.cluster.graph.filter(|_| A::TOPOLOGY == Topology::Graph);
         reach(graph, sender, self.wiring().link(sender, to)?)
     }
 
     #[inline(never)]
     fn start(&mut self) -> Flow {
         let mut coins = Vec::new();
-        let mut wanted = self.net.job.scenario.initiators.count();
-        for index in 0..self.net.wiring.n {
+        let mut wanted = self.cluster.job.scenario.initiators.count();
+        for index in 0..self.cluster.wiring.n {
             if let Some(wanted) = &mut wanted {
                 // Selection sampling, under which every set of initiators is equally likely.
-                let left = u64::from(self.net.wiring.n - index);
+                let left = u64::from(self.cluster.wiring.n - index);
                 let initiator =
-                    *wanted == left || *wanted > 0 && self.net.rng.below(left) < *wanted;
+                    *wanted == left || *wanted > 0 && self.cluster.rng.below(left) < *wanted;
                 *wanted -= u64::from(initiator);
-                self.net.initiators.push(initiator);
+                self.cluster.initiators.push(initiator);
             }
             if u64::from(index) % POLL == 0 {
-                self.net.setting.meter.allows(0)?;
+                self.cluster.setting.meter.allows(0)?;
             }
             self.current = index;
             let seat = self.seat(index);
-            let actor = actor_in::<A>(&self.params, seat, self.net.graph);
-            let state = actor.on_start(seat.id(), &None, &mut self.out);
+            let actor = actor_in::<A>(&self.params, seat, self.cluster.graph);
+            let storage = actor.first_storage();
+            let state = actor.on_start(seat.id(), &storage, &mut self.out);
             let after = (A::role(&state), A::finished(&state));
             self.nodes.push(Node { actor, state: Cow::Owned(state) });
-            if self.is_observed {
-                self.observe_start(index)?;
+            if let Some(saved) = self.storage.get_mut(index as usize) {
+                *saved = storage;
+            }
+            if self.is_observed && self.observe_start(index)? {
+                continue;
             }
             match after.0 {
                 Role::Leader => self.count_first_leader(index, after),
@@ -257,7 +271,7 @@ impl<'a, A: Election> Nodes<'a, A> {
             }
             match self.execute(index)? {
                 // A condition must see the state in which all have started and none has tossed.
-                Some(option) if self.has_conditions => coins.push((index, option)),
+                Some(option) if self.has_invariants => coins.push((index, option)),
                 Some(option) => self.toss(index, option)?,
                 None => {}
             }
@@ -270,70 +284,93 @@ impl<'a, A: Election> Nodes<'a, A> {
     fn ending(&mut self, stopped: Flow) -> Result<Ending, Abort> {
         let limit = self.max_in_flight as u64;
         match stopped.map_err(|stop| *stop) {
-            Ok(()) if self.net.leadership.is_some() => Ok(Ending::Reached(End::Finished)),
-            Ok(()) => {
-                Ok(Ending::Reached(End::of(self.finished_at.is_some(), self.net.has_live_node())))
-            }
+            Ok(()) if self.cluster.is_long() => Ok(Ending::Reached(End::Finished)),
+            Ok(()) => Ok(Ending::Reached(End::of(
+                self.finished_at.is_some(),
+                self.cluster.has_live_node(),
+            ))),
             Err(Stop::CutOff) => Ok(Ending::CutOff),
             // The other trials would only take as much memory again. Copies may breed by bad luck.
             Err(Stop::Flood)
-                if limit == MAX_IN_FLIGHT as u64 && self.net.job.rate(Fault::Duplicate) == 0.0 =>
+                if limit == MAX_IN_FLIGHT as u64
+                    && !self.cluster.job.has_rate(Fault::Duplicate) =>
             {
                 Err(Abort::Obstacle(Obstacle::InFlight(limit)))
             }
             Err(Stop::Flood) => Ok(Ending::Flooded(limit)),
             Err(Stop::Limit(limit)) => Err(limit.into()),
             Err(Stop::Breach(breach)) => {
-                let doing = self.doing.take().or((self.net.now == 0).then_some(Doing::Starting));
+                let doing =
+                    self.doing.take().or((self.cluster.now == 0).then_some(Doing::Starting));
                 let what = Misconduct::new(Some(self.current), doing, breach);
-                Err(Abort::Misconduct { step: self.net.steps, what })
+                Err(Abort::Misconduct { step: self.cluster.steps, what })
             }
         }
     }
-}
 
-impl<A: Election> Simulator for Nodes<'_, A> {
-    fn run(&mut self, rng: Rng, earlier: u64, log: Option<&mut EventLog>) -> Result<Trial, Abort> {
-        (self.net.rng, self.audit) = (rng.clone(), Audit::new(earlier == 0));
-        self.net.log = log.as_deref().map(EventLog::like);
-        let run = || {
-            self.reset()?;
-            self.run_to_end()?;
-            self.charge_ends();
+    /// Does some of a run, in which the model may panic.
+    fn attempt(&mut self, part: fn(&mut Self) -> Flow) -> Result<Ending, Abort> {
+        let stopped = guard(|| Ok(part(self))).unwrap_or_else(|panic| Err(panic.into()));
+        self.ending(stopped)
+    }
+
+    fn run_once(&mut self) -> Result<Trial, Abort> {
+        let mut ending = self.attempt(|nodes| {
+            nodes.reset()?;
+            nodes.run_to_end()?;
+            nodes.charge_ends();
             Ok(())
-        };
-        let stopped = guard(|| Ok({ run }())).unwrap_or_else(|panic| Err(panic.into()));
-        if std::mem::take(&mut self.has_dropped_unread) && self.reads.has_read_messages() {
-            self.keeps_unread = true;
-            return self.run(rng, earlier, log);
+        })?;
+        let has_ended = matches!(ending, Ending::Reached(_));
+        let mut leadership = self.cluster.leadership.take();
+        if let Some(leadership) = &mut leadership {
+            leadership.stop(self.cluster.now, self.cluster.horizon());
+            leadership.is_unquiet =
+                has_ended && self.timeline.liveness != 0 && !self.judge_liveness();
         }
-        if let Some((log, logged)) = log.zip(self.net.log.as_mut()) {
-            std::mem::swap(log, logged);
+        let has_timers = has_ended && leadership.is_none() && !self.timers.is_empty();
+        let elected = leadership.as_ref().map_or(self.finished_at, |leadership| leadership.first);
+        let (time, messages) = (elected.unwrap_or(self.cluster.now), self.messages.into());
+        let (costs, steps) = (self.charges.totals(), self.cluster.steps);
+        let (leaders, most_leaders) = (self.cluster.counted_leaders(), self.cluster.most_leaders);
+        if has_ended && self.timeline.has_deadlines() {
+            ending = Some(self.attempt(Self::settle_deadlines)?)
+                .filter(|later| later.is_cut())
+                .unwrap_or(ending);
         }
-        let (ending, leaders) = (self.ending(stopped)?, self.net.counted_leaders());
-        let mut leadership = self.net.leadership.take();
-        leadership.iter_mut().for_each(|it| it.stop(self.net.now, self.net.horizon()));
-        let has_ended = matches!(ending, Ending::Reached(_)) && leadership.is_none();
-        let n = u64::from(self.net.wiring.n);
+        let n = u64::from(self.cluster.wiring.n);
         let sending = if self.in_flight.is_plain { 1 } else { 4 };
         let reading = if self.reads.has_read_all() { n / 4 } else { 0 };
         let checking = if self.has_conditions { 4 + reading } else { 0 };
         Ok(Trial {
             ending,
-            has_timers: has_ended && !self.timers.is_empty(),
-            time: leadership
-                .as_ref()
-                .map_or(self.finished_at, |it| it.first)
-                .unwrap_or(self.net.now),
-            messages: self.messages.into(),
-            costs: self.charges.totals(),
+            has_timers,
+            time,
+            messages,
+            costs,
             leaders,
-            most_leaders: self.net.most_leaders,
+            most_leaders,
             broken: self.judge.broken,
             untested: self.judge.untested,
-            focus: self.judge.first.unwrap_or(self.net.steps),
-            work: 20 + n + self.net.steps * (sending + checking),
+            focus: self.judge.first.unwrap_or(steps),
+            work: 20 + n + self.cluster.steps * (sending + checking),
             leadership,
         })
+    }
+}
+
+impl<A: Election> Simulator for Nodes<'_, A> {
+    fn run(&mut self, rng: Rng, earlier: u64, log: Option<&mut EventLog>) -> Result<Trial, Abort> {
+        (self.cluster.rng, self.audit) = (rng.clone(), Audit::new(earlier == 0));
+        self.cluster.log = log.as_deref().map(EventLog::like);
+        let trial = self.run_once();
+        if std::mem::take(&mut self.has_dropped_unread) && self.reads.has_read_messages() {
+            self.keeps_unread = true;
+            return self.run(rng, earlier, log);
+        }
+        if let Some((log, logged)) = log.zip(self.cluster.log.as_mut()) {
+            std::mem::swap(log, logged);
+        }
+        trial
     }
 }

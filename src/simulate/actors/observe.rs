@@ -1,24 +1,34 @@
 //! What a step may need beyond its handler: crashes, conditions, an audit and the log of the run.
 
-use super::network::Network;
-use super::outages::Transition;
-use super::{Flow, Input, Nodes, step};
+use super::cluster::Cluster;
+use super::outages::Disturbance;
+use super::{Flow, Nodes, TypedInput, step};
 use crate::network::faults::Effect;
 use crate::network::{Life, Link};
 use crate::protocol::conduct::Doing;
-use crate::protocol::{Election, Fault, Role};
-use crate::simulate::Event;
+use crate::protocol::{Election, Fault, Identity, Input, Role};
 use crate::simulate::judge::Moment;
+use crate::simulate::log::Event;
 use crate::system::{Action, Origin};
 use std::fmt::Debug;
 
 impl<A: Election> Nodes<'_, A> {
     #[inline(never)]
-    pub(super) fn step_observed(&mut self, index: u32, input: Input<A>) -> Flow<Option<A::Random>> {
-        if !self.net.lives.is_empty() && !matches!(input, Input::Coin(_)) && self.crashes(index) {
-            return Ok(None);
+    pub(super) fn step_observed(
+        &mut self,
+        index: u32,
+        input: TypedInput<A>,
+    ) -> Flow<Option<A::Random>> {
+        if !self.cluster.lives.is_empty() && !matches!(input, Input::Coin(_)) {
+            if self.cluster.draws_crash(index) {
+                self.cluster.steps += 1;
+                self.undergo(Disturbance::Node { node: index, life: Life::Crashed, until: None })?;
+            }
+            if self.cluster.life(index) != Life::Up {
+                return Ok(None);
+            }
         }
-        let action = self.net.log.is_some().then(|| self.name(index, &input));
+        let action = self.cluster.log.is_some().then(|| self.name(index, &input));
         let (audited, remembered) = (self.call_to_audit(index, &input), self.remember(index));
         let (before, after) = self.call(index, input);
         if let Some(call) = audited {
@@ -37,38 +47,32 @@ impl<A: Election> Nodes<'_, A> {
         Ok(coin)
     }
 
-    /// What follows a node's first `on_start`, before its commands are carried out.
+    /// What follows a node's first `on_start`, before its commands are carried out. Returns whether
+    /// it is to start later, so that only its state counts for now.
     #[inline(never)]
-    pub(super) fn observe_start(&mut self, index: u32) -> Flow {
+    pub(super) fn observe_start(&mut self, index: u32) -> Flow<bool> {
         self.audit(index, None)?;
-        self.log_step(index, None, Role::Undecided);
-        if self.net.life(index) == Life::Dead {
+        let start =
+            self.cluster.job.scenario.start.filter(|_| self.cluster.can_fail(index, Life::Down));
+        if let Some(range) = start {
+            self.cluster.postpone_start(index, range);
+        } else {
+            self.log_step(index, None, Role::Undecided);
+        }
+        if self.cluster.life(index) != Life::Up {
             step::empty(&mut self.out);
         }
-        Ok(())
-    }
-
-    /// Whether a node that is about to handle a message or a timer has crashed, or does so now.
-    fn crashes(&mut self, node: u32) -> bool {
-        if self.net.can_fail(node, Life::Crashed)
-            && self.net.rng.chance(self.net.job.rate(Fault::Crash))
-        {
-            self.net.steps += 1;
-            self.fail(Transition { node, life: Life::Crashed, until: None });
-        }
-        self.net.life(node) != Life::Up
+        Ok(start.is_some())
     }
 
     /// The action of handling an input, with what a breach in it would be blamed on.
     #[cold]
-    fn name(&mut self, node: u32, input: &Input<A>) -> Action {
-        let input = match input {
-            Input::Message(port, message) => Printed::Message(*port, message),
-            Input::Timer(timer) => Printed::Timer(timer),
-            Input::Coin(option) => Printed::Coin(option),
-        };
+    fn name(&mut self, node: u32, input: &TypedInput<A>) -> Action {
+        let print = |value: &dyn Debug| format!("{value:?}");
+        let input =
+            input.map_each(|message| print(message), |timer| print(timer), |option| print(option));
         let action;
-        (action, self.doing) = self.net.name(node, input, &self.nodes[node as usize].state);
+        (action, self.doing) = self.cluster.name(node, input, &self.nodes[node as usize].state);
         action
     }
 
@@ -76,23 +80,41 @@ impl<A: Election> Nodes<'_, A> {
     #[cold]
     pub(super) fn log_step(&mut self, node: u32, action: Option<Action>, before: Role) {
         let state = &self.nodes[node as usize].state;
-        self.net.log_step(node, action, [before, A::role(state)], state);
+        self.cluster.log_step(node, action, [before, A::role(state)], state);
     }
 }
 
-/// An [`Input`] as the log needs it.
-enum Printed<'a> {
-    Message(u32, &'a dyn Debug),
-    Timer(&'a dyn Debug),
-    Coin(&'a dyn Debug),
-}
+impl Cluster<'_> {
+    /// Whether a node that is about to handle an input crashes instead.
+    fn draws_crash(&mut self, node: u32) -> bool {
+        let job = self.job;
+        let mut rates = job.scenario.all_faults().filter(|(fault, _)| fault.kind == Fault::Crash);
+        rates.any(|(fault, &rate)| {
+            self.now <= self.horizon()
+                && self.can_fail(node, Life::Crashed)
+                && self.victim(node).is_hit_by(fault.aim)
+                && self.rng.chance(rate)
+        })
+    }
 
-impl Network<'_> {
+    /// Keeps a node down until a pip within a `range`.
+    fn postpone_start(&mut self, node: u32, range: (u64, u64)) {
+        let (undecided, identity) = ((Role::Undecided, false), self.identity(node));
+        self.lives[node as usize] = Life::Unstarted;
+        self.recount(node, (undecided, Life::Up), (undecided, Life::Unstarted));
+        self.plan_start(node, range);
+        self.note(false, &|| Event::Waits { node, identity });
+    }
+
+    fn identity(&self, node: u32) -> Option<Identity> {
+        (!self.actors.anonymous).then(|| self.seat(node).identity)
+    }
+
     #[cold]
     pub(super) fn log_fault(&mut self, fault: Fault, link: Link, message: &dyn Debug) {
         let (node, from) = (link.node, Origin::of(self.wiring, link));
         // They would crowd the elections out of a long run's log.
-        self.note(self.leadership.is_none(), &|| {
+        self.note(!self.is_long(), &|| {
             let message = format!("{message:?}");
             match fault.effect() {
                 Effect::Copies(0) => Event::Happens(Action::Lose { node, from, message }),
@@ -102,35 +124,22 @@ impl Network<'_> {
         });
     }
 
-    fn name(&self, node: u32, input: Printed, state: &dyn Debug) -> (Action, Option<Doing>) {
+    fn name(&self, node: u32, input: Input<String>, state: &dyn Debug) -> (Action, Option<Doing>) {
         let is_told = self.log.as_ref().is_some_and(|log| log.window.contains(&(self.steps + 1)));
-        let state = is_told.then(|| format!("{state:?}"));
-        match input {
-            Printed::Message(port, message) => {
-                let (message, link) = (format!("{message:?}"), Link { node, port });
-                let doing = state.map(|state| Doing::Handling {
-                    input: crate::protocol::Input::Message { port, message: message.clone() },
-                    state,
-                });
-                (Action::Receive { node, from: Origin::of(self.wiring, link), message }, doing)
-            }
-            Printed::Timer(timer) => {
-                let timer = format!("{timer:?}");
-                let doing = state.map(|state| Doing::Handling {
-                    input: crate::protocol::Input::Timer(timer.clone()),
-                    state,
-                });
-                (Action::Timeout { node, timer }, doing)
-            }
-            Printed::Coin(option) => {
-                let option = format!("{option:?}");
-                let doing = state.map(|state| Doing::Handling {
-                    input: crate::protocol::Input::Coin(option.clone()),
-                    state,
-                });
-                (Action::Toss { node, option }, doing)
-            }
-        }
+        let doing =
+            is_told.then(|| Doing::Handling { input: input.clone(), state: format!("{state:?}") });
+        let action = match input {
+            Input::Message { port, message } => Action::Receive {
+                node,
+                from: Origin::of(self.wiring, Link { node, port }),
+                message,
+            },
+            Input::Outside(message) => Action::Input { node, message },
+            Input::Timer(timer) => Action::Timeout { node, timer },
+            Input::Coin(option) => Action::Toss { node, option },
+            Input::Start => Action::Start { node },
+        };
+        (action, doing)
     }
 
     fn log_step(
@@ -142,8 +151,11 @@ impl Network<'_> {
     ) {
         let becomes = Some(after).filter(|&role| role != before);
         let is_notable = becomes.is_some_and(|role| role == Role::Leader || before == Role::Leader)
-            || matches!(action, Some(Action::Back { .. }));
-        let identity = (!self.actors.anonymous).then(|| self.seat(node).identity);
+            || matches!(
+                action,
+                Some(Action::Back { .. } | Action::Start { .. } | Action::Input { .. })
+            );
+        let identity = self.identity(node);
         self.note(is_notable, &|| match (action.clone(), format!("{state:?}")) {
             (Some(action), state) => Event::Handles { node, action, state, becomes },
             (None, state) => Event::Starts { node, identity, state, becomes },

@@ -1,246 +1,190 @@
-//! Faults that strike at a time, by a rate or by a script, and their ends.
+//! When faults strike nodes and links, by a rate or by a count, and what they strike.
 
-use super::clock::MAX_TIME;
-use super::links::Severed;
-use super::network::Network;
-use crate::network::Life;
+use super::agenda::{Broken, Change};
+use super::cluster::Cluster;
 use crate::network::faults::Effect;
-use crate::protocol::{Fault, Service};
-use crate::simulate::rng::Rng;
-use crate::simulate::{Event, Incident, Scripted, Target};
-use crate::system::Action;
-use std::collections::{BTreeMap, BTreeSet};
+use crate::network::{Aimed, Life, Outage, Victim};
+use crate::protocol::{Aim, Role, Service};
+use crate::simulate::script::{Incident, Scripted, Target};
 
-/// In the order in which they happen within a pip.
-#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-enum Change {
-    Recover(u32),
-    Heal,
-    /// The script's event of this number.
-    Scripted(usize),
-    /// A fault strikes a node by its rate. A partition names node 0.
-    Strike(Fault, u32),
+/// One disturbance of a run. `until` is when it ends, if it must.
+pub(super) enum Disturbance {
+    /// A node fails, or with [`Life::Up`] takes steps again.
+    Node {
+        node: u32,
+        life: Life,
+        until: Option<u64>,
+    },
+    /// A partition, with each node's group.
+    Split {
+        groups: Vec<bool>,
+        until: u64,
+    },
+    Sever {
+        outage: Outage,
+        until: Option<u64>,
+    },
+    /// A fault on links ends.
+    Mend(Broken),
+    /// A node is given the input with this place among those that it lists.
+    Input {
+        node: u32,
+        index: usize,
+    },
 }
 
-/// A node that is to fail or to come up, and when a rate's fault ends.
-#[derive(Clone, Copy)]
-pub(super) struct Transition {
-    pub node: u32,
-    pub life: Life,
-    pub until: Option<u64>,
-}
+/// The inputs that a node can be given now, as `Debug` prints them.
+pub(super) type Offers<'a> = &'a dyn Fn(u32) -> Vec<String>;
 
-pub(super) struct Outages {
-    /// Apart from the nodes' own, so that faults come at the same times whatever the nodes do.
-    rng: Rng,
-    agenda: BTreeSet<(u64, Change)>,
-    /// The nodes that are down or paused, each with the time at which a rate's fault ends.
-    failed: BTreeMap<u32, Option<u64>>,
-    pub severed: Severed,
-    /// Whether another leader may serve than did when that was last looked at.
-    pub is_stale: bool,
-}
-
-impl Outages {
-    pub fn new(rng: Rng) -> Self {
-        let (agenda, failed, severed) = Default::default();
-        Self { rng, agenda, failed, severed, is_stale: true }
-    }
-
-    /// The time of the next change.
-    #[inline]
-    pub fn next(&self) -> u64 {
-        self.agenda.first().map_or(u64::MAX, |entry| entry.0)
-    }
-
-    /// Whether a node is down or paused, or the nodes are partitioned. No run ends meanwhile.
-    #[inline]
-    pub fn is_open(&self) -> bool {
-        !self.failed.is_empty() || !self.severed.groups.is_empty()
-    }
-
-    /// Keeps the list of the nodes that are to recover.
-    pub fn record(&mut self, Transition { node, life, until }: Transition) {
-        if let Some(Some(time)) = self.failed.remove(&node) {
-            self.agenda.remove(&(time, Change::Recover(node)));
-        }
-        if matches!(life, Life::Down | Life::Paused) {
-            self.failed.insert(node, until);
-            self.agenda.extend(until.map(|time| (time, Change::Recover(node))));
-        }
-    }
-}
-
-fn transitions(nodes: Vec<u32>, life: Life) -> Vec<Transition> {
-    nodes.into_iter().map(|node| Transition { node, life, until: None }).collect()
-}
-
-impl Network<'_> {
+impl Cluster<'_> {
     pub(super) fn plan_outages(&mut self) {
-        let (job, n, ticks) = (self.job, self.wiring.n, self.job.delay().ticks());
-        let script = job.script.iter().enumerate();
-        self.outages
-            .agenda
-            .extend(script.map(|(at, event)| (event.0 * ticks, Change::Scripted(at))));
-        for &fault in job.outages.keys() {
-            let struck = if fault.effect() == Effect::Split { u32::from(n > 1) } else { n };
-            (0..struck).for_each(|node| self.plan_strike(fault, node, 0));
+        let (job, n) = (self.job, self.wiring.n);
+        for (number, Scripted(pip, _)) in job.script.iter().enumerate() {
+            self.agenda.plan(pip * self.ticks, Change::Scripted(number));
         }
+        for &fault in job.outages.keys() {
+            let nodes = match fault.aim {
+                Aim::Seat(seat) => seat..seat + 1,
+                _ if fault.kind.effect() == Effect::Split => 0..u32::from(n > 1),
+                _ => 0..n,
+            };
+            nodes.for_each(|node| self.plan_by_rate(fault, node, 0));
+        }
+        for (&fault, &count) in &job.counts {
+            (0..count).for_each(|number| self.plan_by_count(fault, number));
+        }
+    }
+
+    /// Draws the pip at which a node starts, if nodes do not all start at once.
+    pub(super) fn plan_start(&mut self, node: u32, (first, last): (u64, u64)) {
+        let pip = self.agenda.rng.between(first, last);
+        self.agenda.open(Broken::Node(node), Some(pip * self.ticks));
     }
 
     /// Draws the first pip `after` a time in which a fault strikes.
-    fn plan_strike(&mut self, fault: Fault, node: u32, after: u64) {
-        let pips = self.outages.rng.failures(self.job.rate(fault)).saturating_add(1);
-        let time = pips.saturating_mul(self.job.delay().ticks()).saturating_add(after);
-        if time <= MAX_TIME {
-            self.outages.agenda.insert((time, Change::Strike(fault, node)));
+    fn plan_by_rate(&mut self, fault: Aimed, node: u32, after: u64) {
+        let pips = self.agenda.rng.failures(self.job.rate(fault)).saturating_add(1);
+        let time = pips.saturating_mul(self.ticks).saturating_add(after);
+        self.agenda.plan(time, Change::ByRate(fault, node));
+    }
+
+    /// A fault that is given by count strikes within this many pips of the start, and lasts no longer
+    /// than that. So the second half of the run is quiet, and tests whether the nodes recover.
+    fn quarter_of_run(&self) -> u64 {
+        self.job.duration.unwrap_or(0).div_ceil(4)
+    }
+
+    /// Draws a later pip for such a fault, or counts it as skipped if none is left.
+    fn plan_by_count(&mut self, fault: Aimed, number: u64) {
+        let (first, last) = (self.now / self.ticks + 1, self.quarter_of_run());
+        if first <= last {
+            let pip = self.agenda.rng.between(first, last);
+            self.agenda.plan(pip * self.ticks, Change::ByCount(fault, number));
+        } else {
+            self.leadership.iter_mut().for_each(|leadership| leadership.skipped += 1);
         }
     }
 
-    /// Makes the next change of this pip, if there is one, and tells what it does to nodes.
-    pub(super) fn next_change(&mut self) -> Option<Vec<Transition>> {
-        let is_due = self.outages.next() <= self.now;
-        let (_, change) = is_due.then(|| self.outages.agenda.pop_first())??;
+    /// Takes the next change of this pip, if there is one, and tells what it does.
+    pub(super) fn next_change(&mut self, offers: Offers) -> Option<Vec<Disturbance>> {
+        let change = self.agenda.take(self.now)?;
         self.steps += 1;
-        self.outages.is_stale = true;
         Some(match change {
-            Change::Recover(node) => transitions(vec![node], Life::Up),
-            Change::Heal => {
-                self.heal();
-                Vec::new()
+            Change::End(Broken::Node(node)) => {
+                vec![Disturbance::Node { node, life: Life::Up, until: None }]
             }
-            Change::Scripted(at) => self.enact(at),
-            Change::Strike(fault, node) => Vec::from_iter(self.strike(fault, node)),
+            Change::End(links) => vec![Disturbance::Mend(links)],
+            Change::Scripted(number) => self.enact(number, offers),
+            Change::ByRate(fault, node) => Vec::from_iter(self.strike_by_rate(fault, node)),
+            Change::ByCount(fault, number) => Vec::from_iter(self.strike_by_count(fault, number)),
         })
     }
 
     /// Whether a paused node may take another step before the run is over.
     pub(super) fn may_resume(&self, node: u32) -> bool {
-        let until = self.outages.failed.get(&node).copied().flatten();
-        let may_wake_it = |&Scripted(pip, incident): &Scripted| {
-            let Incident::Recover(_, who) = incident else { return false };
+        let may_wake_it = |Scripted(pip, incident): &Scripted| {
+            let &Incident::Recover(_, who) = incident else { return false };
             let names_another = matches!(who, Target::Seat(seat) if seat != node);
-            pip * self.job.delay().ticks() > self.now && !names_another
+            pip * self.ticks > self.now && !names_another
         };
-        until.is_some_and(|time| time <= self.horizon()) || self.job.script.iter().any(may_wake_it)
+        self.agenda.end_of(Broken::Node(node)).is_some_and(|time| time <= self.horizon())
+            || self.job.script.iter().any(may_wake_it)
     }
 
     pub(super) fn can_fail(&self, node: u32, into: Life) -> bool {
         self.life(node).can_become(into) && self.service(node) != Some(Service::Reliable)
     }
 
-    fn strike(&mut self, fault: Fault, node: u32) -> Option<Transition> {
-        let end = self.now + self.job.outages[&fault] * self.job.delay().ticks();
-        let transition = match fault.effect() {
-            Effect::Outage(life) if self.can_fail(node, life) => {
-                Some(Transition { node, life, until: Some(end) })
+    /// A node as an aimed fault sees it.
+    pub(super) fn victim(&self, seat: u32) -> Victim {
+        let role = if self.leaders.contains_key(&seat) { Role::Leader } else { Role::Undecided };
+        Victim { seat, role, life: self.life(seat), service: self.service(seat) }
+    }
+
+    fn strike_by_rate(&mut self, fault: Aimed, node: u32) -> Option<Disturbance> {
+        let until = self.now + self.job.outages[&fault] * self.ticks;
+        let struck = self.can_strike(fault, node).then(|| self.strike(fault, node, until));
+        let is_immune = !fault.kind.strikes_links()
+            && (self.life(node).is_final() || self.service(node) == Some(Service::Reliable));
+        if !is_immune {
+            self.plan_by_rate(fault, node, if struck.is_some() { until } else { self.now });
+        }
+        struck
+    }
+
+    fn strike_by_count(&mut self, fault: Aimed, number: u64) -> Option<Disturbance> {
+        let Some(&node) =
+            self.pick(Target::Random, &|cluster, node| cluster.can_strike(fault, node)).first()
+        else {
+            self.plan_by_count(fault, number);
+            return None;
+        };
+        let longest = self.quarter_of_run();
+        let until = self.now + self.agenda.rng.between(1, longest) * self.ticks;
+        Some(self.strike(fault, node, until))
+    }
+
+    fn can_strike(&self, fault: Aimed, node: u32) -> bool {
+        self.victim(node).is_hit_by(fault.aim)
+            && match fault.kind.effect() {
+                Effect::Outage(life) => self.can_fail(node, life),
+                Effect::Split => self.wiring.n > 1 && !self.agenda.has(Broken::Partition),
+                _ if self.life(node).is_final() => false,
+                Effect::Isolate => !self.agenda.has(Broken::Links(Outage::Isolation(node))),
+                _ => !self.possible_cuts(node).is_empty(),
             }
-            Effect::Outage(life) => {
-                let may_yet = !self.life(node).is_final() && !self.life(node).can_become(life);
-                if may_yet {
-                    self.plan_strike(fault, node, self.now);
-                }
-                return None;
+    }
+
+    /// What a fault that [can strike](Self::can_strike) a node does.
+    fn strike(&mut self, fault: Aimed, node: u32, until: u64) -> Disturbance {
+        match fault.kind.effect() {
+            Effect::Outage(life) => Disturbance::Node { node, life, until: Some(until) },
+            Effect::Split => Disturbance::Split { groups: self.draw_groups(), until },
+            Effect::Isolate => {
+                Disturbance::Sever { outage: Outage::Isolation(node), until: Some(until) }
             }
             _ => {
-                self.split();
-                self.outages.agenda.insert((end, Change::Heal));
-                None
+                let cuts = self.possible_cuts(node);
+                let outage = cuts[self.agenda.rng.below(cuts.len() as u64) as usize];
+                Disturbance::Sever { outage, until: Some(until) }
             }
-        };
-        self.plan_strike(fault, node, end);
-        transition
+        }
+    }
+
+    /// Each way in which one link of a node can fail: outward, inward, or in both directions.
+    fn possible_cuts(&self, node: u32) -> Vec<Outage> {
+        let ways = |other| [(node, other, true), (other, node, true), (node, other, false)];
+        let ways = self.neighbours(node).into_iter().flat_map(ways);
+        ways.filter_map(|(from, to, is_one_way)| self.cut(from, to, is_one_way)).collect()
     }
 
     /// Parts the nodes in two groups, each way of doing so being equally likely.
-    fn split(&mut self) {
-        let Outages { rng, severed: Severed { groups, .. }, .. } = &mut self.outages;
+    fn draw_groups(&mut self) -> Vec<bool> {
+        let mut groups = Vec::new();
         while !groups.contains(&true) {
-            *groups = (0..self.wiring.n).map(|seat| seat > 0 && rng.below(2) == 1).collect();
+            groups =
+                (0..self.wiring.n).map(|seat| seat > 0 && self.agenda.rng.below(2) == 1).collect();
         }
-        let group: Vec<_> = (0..self.wiring.n).filter(|&seat| groups[seat as usize]).collect();
-        self.note(true, &|| Event::Happens(Action::Partition { group: group.clone() }));
-    }
-
-    fn heal(&mut self) {
-        if !std::mem::take(&mut self.outages.severed.groups).is_empty() {
-            self.note(true, &|| Event::Happens(Action::Heal));
-        }
-    }
-
-    /// The nodes that a `target` stands for now, of those that `suit` an event.
-    fn pick(&mut self, target: Target, suits: &dyn Fn(&Self, u32) -> bool) -> Vec<u32> {
-        self.pick_among(&mut (0..self.wiring.n), target, suits)
-    }
-
-    /// The same, where no node suits but the `candidates`.
-    fn pick_among(
-        &mut self,
-        candidates: &mut dyn Iterator<Item = u32>,
-        target: Target,
-        suits: &dyn Fn(&Self, u32) -> bool,
-    ) -> Vec<u32> {
-        let mut nodes: Vec<_> = match target {
-            Target::Seat(seat) => vec![seat],
-            Target::Leader => self.serving().into_iter().collect(),
-            Target::Random | Target::All => candidates.collect(),
-        };
-        nodes.retain(|&node| suits(self, node));
-        if target == Target::Random && !nodes.is_empty() {
-            return vec![nodes[self.outages.rng.below(nodes.len() as u64) as usize]];
-        }
-        nodes
-    }
-
-    /// Makes a scripted event happen, or counts it as skipped.
-    fn enact(&mut self, at: usize) -> Vec<Transition> {
-        let (event, mut changed) = (self.job.script[at], Vec::new());
-        let is_live = |it: &Self, node| !it.life(node).is_final();
-        let happened = match event.1 {
-            Incident::Fail(life, who) => {
-                changed = transitions(self.pick(who, &|it, node| it.can_fail(node, life)), life);
-                !changed.is_empty()
-            }
-            Incident::Recover(life, who) => {
-                changed = transitions(self.pick(who, &|it, node| it.life(node) == life), Life::Up);
-                !changed.is_empty()
-            }
-            Incident::Isolate(who) | Incident::Cut(who @ Target::All, Target::All) => {
-                let is_linked = |it: &Self, node| !it.outages.severed.isolated.contains(&node);
-                let nodes = self.pick(who, &|it, node| is_live(it, node) && is_linked(it, node));
-                nodes.iter().for_each(|&node| self.note(true, &|| Event::Isolated(node)));
-                self.outages.severed.isolated.extend(&nodes);
-                !nodes.is_empty()
-            }
-            Incident::Cut(a, b) => {
-                // The end that leaves no choice is picked first.
-                let (a, b) =
-                    if matches!(a, Target::Random | Target::All) { (b, a) } else { (a, b) };
-                let before = self.outages.severed.cuts.len();
-                for a in self.pick(a, &is_live) {
-                    let linked = BTreeSet::from_iter(self.neighbours(a));
-                    let is_whole = |it: &Self, b: u32| {
-                        linked.contains(&b)
-                            && !it.outages.severed.cuts.contains(&(a.min(b), a.max(b)))
-                    };
-                    let suits = |it: &Self, b| is_live(it, b) && is_whole(it, b);
-                    for b in self.pick_among(&mut linked.iter().copied(), b, &suits) {
-                        self.outages.severed.cuts.insert((a.min(b), a.max(b)));
-                        self.note(true, &|| Event::Cut(a, b));
-                    }
-                }
-                self.outages.severed.cuts.len() > before
-            }
-            Incident::Heal => {
-                self.outages.severed = Severed::default();
-                self.note(true, &|| Event::Happens(Action::Heal));
-                true
-            }
-        };
-        if !happened {
-            self.leadership.iter_mut().for_each(|it| it.skipped += 1);
-            self.note(true, &|| Event::Skipped(event));
-        }
-        changed
+        groups
     }
 }

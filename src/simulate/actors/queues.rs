@@ -1,12 +1,22 @@
 //! Messages in flight, and when they arrive.
 
 use super::wheel::Wheel;
-use crate::network::Link;
 use crate::network::faults::Effect;
 use crate::network::timing::HELD_BACK;
-use crate::protocol::{Channels, Fault, Topology};
-use crate::simulate::{Delay, Job, rng::Rng};
+use crate::network::{Aimed, Delay, Link, Links, Victim};
+use crate::protocol::{Aim, Channels, Fault, Topology};
+use crate::simulate::job::SimulationJob;
+use crate::simulate::rng::Rng;
 use rustc_hash::FxHashMap;
+
+/// The way that a message takes.
+pub(super) struct Route {
+    pub sender: u32,
+    pub link: Link,
+    pub is_loopback: bool,
+    /// The node at its end, if some fault on messages is aimed.
+    pub receiver: Option<Victim>,
+}
 
 pub(super) struct Envelope<M> {
     pub link: Link,
@@ -31,26 +41,41 @@ pub(super) struct InFlight<M> {
     pub next: Vec<Envelope<M>>,
     later: Wheel<Envelope<M>>,
     last: LastArrivals,
-    delay: Delay,
+    links: Links,
+    /// Those of a pip.
+    ticks: u64,
+    pub has_aimed_faults: bool,
     /// Of the faults that strike a message, in the order in which they are tried.
-    rates: Vec<(Fault, f64)>,
+    rates: Vec<(Aimed, f64)>,
 }
 
 impl<M: Clone> InFlight<M> {
-    pub fn new(job: &Job, topology: Topology, channels: Channels) -> Self {
-        let (scenario, delay) = (&job.scenario, job.delay());
-        let mut rates = Vec::from_iter(scenario.faults.clone());
-        rates.retain(|rate| rate.0.strikes_messages());
-        let is_whole = !scenario.links.has_cuts() && scenario.dead.is_empty();
-        let is_plain = delay == Delay::Unit && rates.is_empty() && is_whole;
+    pub fn new(job: &SimulationJob, topology: Topology, channels: Channels) -> Self {
+        let (scenario, links) = (&job.scenario, job.scenario.links.clone());
+        let mut rates = Vec::from_iter(scenario.all_faults().map(|(fault, &rate)| (fault, rate)));
+        rates.retain(|(fault, _)| fault.kind.strikes_messages());
+        rates.sort_by_cached_key(|&(fault, _)| fault);
+        let has_aimed_faults = rates.iter().any(|(fault, _)| fault.aim != Aim::Any);
+        let takes_one_pip = links.delays().all(|delay| delay == Delay::Unit);
+        let is_plain =
+            takes_one_pip && rates.is_empty() && !links.has_cuts() && scenario.dead.is_empty();
         let last = match topology {
-            _ if delay == Delay::Unit || channels == Channels::Unordered => LastArrivals::Unordered,
+            _ if takes_one_pip || channels == Channels::Unordered => LastArrivals::Unordered,
             Topology::Complete | Topology::Graph => {
                 LastArrivals::Complete { last: FxHashMap::default(), sweep_at: 0 }
             }
             _ => LastArrivals::Ring(vec![[0; 2]; scenario.n as usize]),
         };
-        Self { is_plain, next: Vec::new(), later: Wheel::new(), last, delay, rates }
+        Self {
+            is_plain,
+            next: Vec::new(),
+            later: Wheel::new(),
+            last,
+            links,
+            ticks: job.ticks(),
+            has_aimed_faults,
+            rates,
+        }
     }
 
     pub fn reset(&mut self) {
@@ -93,20 +118,24 @@ impl<M: Clone> InFlight<M> {
     pub fn send(
         &mut self,
         now: u64,
-        (link, is_loopback): (Link, bool),
+        Route { sender, link, is_loopback, receiver }: Route,
         message: &M,
         rng: &mut Rng,
     ) -> Option<Fault> {
-        let applies = |rate: &&(Fault, f64)| !is_loopback || rate.0.effect() != Effect::Copies(0);
-        let fault =
-            self.rates.iter().filter(applies).find(|rate| rng.chance(rate.1)).map(|it| it.0);
+        let applies = |(fault, _): &&(Aimed, f64)| {
+            (!is_loopback || fault.kind.effect() != Effect::Copies(0))
+                && receiver.is_none_or(|receiver| receiver.is_hit_by(fault.aim))
+        };
+        let mut rates = self.rates.iter().filter(applies);
+        let fault = rates.find(|(_, rate)| rng.chance(*rate)).map(|(fault, _)| fault.kind);
+        let delay = self.links.delay_of(sender, link.node).unwrap_or_default();
         let effect = fault.map(Fault::effect);
         let copies = if let Some(Effect::Copies(copies)) = effect { copies } else { 1 };
         for _ in 0..copies {
-            let mut arrival = now + self.draw(rng);
+            let mut arrival = now + rng.delay(delay, self.ticks);
             if effect == Some(Effect::Reorder) {
                 let delays = rng.between(*HELD_BACK.start(), *HELD_BACK.end());
-                arrival += (0..delays).map(|_| self.draw(rng)).sum::<u64>();
+                arrival += (0..delays).map(|_| rng.delay(delay, self.ticks)).sum::<u64>();
             } else if let Some(last_arrival) = self.last_arrival(link, now) {
                 arrival = arrival.max(*last_arrival);
                 *last_arrival = arrival;
@@ -114,17 +143,6 @@ impl<M: Clone> InFlight<M> {
             self.later.push(arrival, Envelope { link, message: message.clone() });
         }
         fault
-    }
-
-    #[inline]
-    fn draw(&self, rng: &mut Rng) -> u64 {
-        match self.delay {
-            Delay::Unit => 1,
-            Delay::Uniform(least, most) => rng.between(least, most),
-            Delay::Exponential(mean) => {
-                ((rng.exponential() * mean * self.delay.ticks() as f64 + 0.5) as u64).max(1)
-            }
-        }
     }
 
     #[inline]

@@ -1,13 +1,15 @@
-//! What failing and coming back do to a node's state, timers and messages.
+//! What disturbances do to a node's state, timers and messages.
 
-use super::outages::Transition;
+use super::agenda::Broken;
+use super::cluster::Status;
+use super::outages::Disturbance;
 use super::queues::Envelope;
 use super::{Flow, Node, Nodes};
 use crate::network::{Life, actor_in};
-use crate::protocol::Election;
 use crate::protocol::conduct::Doing;
-use crate::simulate::Event;
+use crate::protocol::{Election, Input, Role};
 use crate::simulate::judge::Moment;
+use crate::simulate::log::Event;
 use crate::system::{Action, Origin};
 use std::borrow::Cow;
 
@@ -19,30 +21,25 @@ impl<A: Election> Nodes<'_, A> {
         while let Some(envelope) = due.pop() {
             self.ready.push_front(envelope);
         }
-        while let Some(transitions) = self.net.next_change() {
+        while let Some(disturbances) = self.next_change() {
             self.judge.forget_ends();
-            for transition in transitions {
-                match transition.life {
-                    Life::Up => self.recover(transition)?,
-                    _ => self.fail(transition),
-                }
-            }
+            disturbances.into_iter().try_for_each(|disturbance| self.undergo(disturbance))?;
         }
         let arrived = self.ready.len();
         for _ in 0..arrived {
             let envelope = self.ready.pop_front().expect("it has been counted");
-            let (link, life) = (envelope.link, self.net.life(envelope.link.node));
-            let parted = self.net.outages.severed.parts(self.wiring().sender(link), link.node);
+            let (link, life) = (envelope.link, self.cluster.life(envelope.link.node));
+            let parted = self.cluster.agenda.severs(self.wiring().sender(link), link.node);
             match life {
                 // What waits for good would fill the memory, and matters only if a condition reads it.
-                Life::Paused if !self.keeps_unread && !self.net.may_resume(link.node) => {
+                Life::Paused if !self.keeps_unread && !self.cluster.may_resume(link.node) => {
                     self.has_dropped_unread = true
                 }
                 Life::Paused => self.held[link.node as usize].push(envelope),
                 Life::Up if !parted => self.ready.push_back(envelope),
-                Life::Up | Life::Down => {
+                Life::Up | Life::Down | Life::Unstarted => {
                     let (node, from) = (link.node, Origin::of(self.wiring(), link));
-                    self.net.note(false, &|| {
+                    self.cluster.note(false, &|| {
                         let message = format!("{:?}", envelope.message);
                         Event::Happens(Action::Miss { node, from, message, parted })
                     });
@@ -57,30 +54,73 @@ impl<A: Election> Nodes<'_, A> {
         Ok(())
     }
 
+    fn next_change(&mut self) -> Option<Vec<Disturbance>> {
+        let offers = |node: u32| {
+            self.nodes[node as usize].inputs().iter().map(|input| format!("{input:?}")).collect()
+        };
+        self.cluster.next_change(&offers)
+    }
+
+    pub(super) fn undergo(&mut self, disturbance: Disturbance) -> Flow {
+        self.cluster.disturb();
+        match disturbance {
+            Disturbance::Node { node, life: Life::Up, .. }
+                if self.cluster.life(node) == Life::Paused =>
+            {
+                self.resume(node)
+            }
+            Disturbance::Node { node, life: Life::Up, .. } => return self.boot(node),
+            Disturbance::Node { node, life, until } => self.fail(node, life, until),
+            Disturbance::Split { groups, until } => self.cluster.split(groups, until),
+            Disturbance::Sever { outage, until } => self.cluster.sever(outage, until),
+            Disturbance::Mend(links) => self.cluster.mend(links),
+            Disturbance::Input { node, index } => {
+                let input = self.nodes[node as usize].inputs().swap_remove(index);
+                return self.handle(node, Input::Outside(input));
+            }
+        }
+        self.check_properties(Moment::Running);
+        Ok(())
+    }
+
+    /// A node that has yet to start has decided nothing, whatever its state says.
+    fn counted_status(&mut self, node: u32) -> Status {
+        match self.cluster.life(node) {
+            Life::Unstarted => (Role::Undecided, false),
+            _ => self.nodes[node as usize].status(),
+        }
+    }
+
     fn set_life(&mut self, node: u32, life: Life) {
-        let status = self.nodes[node as usize].status();
-        let before = std::mem::replace(&mut self.net.lives[node as usize], life);
+        let status = self.counted_status(node);
+        let before = std::mem::replace(&mut self.cluster.lives[node as usize], life);
         self.recount(node, (status, before), (status, life));
     }
 
-    #[inline(never)]
-    pub(super) fn fail(&mut self, transition @ Transition { node, life, .. }: Transition) {
-        self.net.outages.record(transition);
+    fn fail(&mut self, node: u32, life: Life, until: Option<u64>) {
+        self.cluster.note(true, &|| {
+            Event::Happens(match life {
+                Life::Paused => Action::Pause { node },
+                Life::Down => Action::Down { node },
+                Life::Wiped => Action::Wipe { node },
+                _ => Action::Crash { node },
+            })
+        });
+        if life == Life::Wiped {
+            self.storage[node as usize] = None;
+        }
+        match life {
+            Life::Wiped if self.cluster.life(node) == Life::Down => return,
+            Life::Crashed => self.cluster.agenda.close(Broken::Node(node)),
+            _ => self.cluster.agenda.open(Broken::Node(node), until),
+        }
         if life == Life::Paused {
             self.timers.pause(node);
         } else {
             self.timers.cancel_all(node);
             self.release(node);
         }
-        self.net.note(true, &|| {
-            Event::Happens(match life {
-                Life::Paused => Action::Pause { node },
-                Life::Down => Action::Down { node },
-                _ => Action::Crash { node },
-            })
-        });
-        self.set_life(node, life);
-        self.check_properties(Moment::Running);
+        self.set_life(node, if life == Life::Wiped { Life::Down } else { life });
     }
 
     /// Puts the messages that have waited for a node before those that arrive in this pip.
@@ -90,30 +130,40 @@ impl<A: Election> Nodes<'_, A> {
         }
     }
 
-    fn recover(&mut self, transition @ Transition { node, .. }: Transition) -> Flow {
-        self.net.outages.record(transition);
-        if self.net.life(node) == Life::Paused {
-            self.timers.resume(node, self.net.now);
-            self.release(node);
-            self.net.note(true, &|| Event::Happens(Action::Resume { node }));
-            self.set_life(node, Life::Up);
-            return Ok(());
-        }
+    fn resume(&mut self, node: u32) {
+        self.cluster.agenda.close(Broken::Node(node));
+        self.timers.resume(node, self.cluster.now);
+        self.release(node);
+        self.cluster.note(true, &|| Event::Happens(Action::Resume { node }));
+        self.set_life(node, Life::Up);
+    }
+
+    /// Starts a node late, or brings it back with what it has saved.
+    fn boot(&mut self, node: u32) -> Flow {
+        self.cluster.agenda.close(Broken::Node(node));
+        let (life, before) = (self.cluster.life(node), self.counted_status(node));
         let (seat, storage) = (self.seat(node), &self.storage[node as usize]);
         self.current = node;
-        self.doing =
-            self.net.log.is_some().then(|| Doing::Restarting { saved: format!("{storage:?}") });
-        let actor = actor_in::<A>(&self.params, seat, self.net.graph);
+        self.doing = self.cluster.log.is_some().then(|| match life {
+            Life::Unstarted => Doing::Starting,
+            _ => Doing::Restarting { saved: format!("{storage:?}") },
+        });
+        let actor = actor_in::<A>(&self.params, seat, self.cluster.graph);
         let state = Cow::Owned(actor.on_start(seat.id(), storage, &mut self.out));
-        let before =
-            std::mem::replace(&mut self.nodes[node as usize], Node { actor, state }).status();
-        if self.net.log.is_some() {
-            let storage = storage.as_ref().map(|saved| format!("{saved:?}"));
-            self.log_step(node, Some(Action::Back { node, storage }), before.0);
+        self.nodes[node as usize] = Node { actor, state };
+        if self.cluster.log.is_some() {
+            let action = match life {
+                Life::Unstarted => Action::Start { node },
+                _ => Action::Back {
+                    node,
+                    storage: storage.as_ref().map(|saved| format!("{saved:?}")),
+                },
+            };
+            self.log_step(node, Some(action), before.0);
         }
-        self.net.lives[node as usize] = Life::Up;
+        self.cluster.lives[node as usize] = Life::Up;
         let after = self.nodes[node as usize].status();
-        self.recount(node, (before, Life::Down), (after, Life::Up));
+        self.recount(node, (before, life), (after, Life::Up));
         let coin = self.execute(node)?;
         self.check_properties(Moment::Running);
         self.doing = None;

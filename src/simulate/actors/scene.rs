@@ -4,9 +4,9 @@
 //! after the step of any other node, nor one that read no messages after a step that changed no state.
 
 use super::Nodes;
-use super::network::{Network, Status};
+use super::cluster::{Cluster, Status};
 use crate::network::{Census, Life, Link};
-use crate::protocol::{self, Election, Kind, Role, World, mask_where};
+use crate::protocol::{self, Election, Kind, Mask, Property, Role, World, mask_where};
 use crate::simulate::judge::Moment;
 use stateright::actor::{self, Id};
 use std::any::Any;
@@ -47,13 +47,13 @@ impl<A: Election> World for Nodes<'_, A> {
         }
         protocol::Node {
             state,
-            up: self.net.life(index as u32).is_up(),
+            up: self.cluster.life(index as u32).is_up(),
             seat: self.seat(index as u32),
         }
     }
 
     fn leaders(&self) -> Vec<usize> {
-        self.net.leaders.keys().map(|&index| index as usize).collect()
+        self.cluster.leaders.keys().map(|&index| index as usize).collect()
     }
 
     fn in_flight(&self) -> Vec<actor::Envelope<&dyn Any>> {
@@ -62,67 +62,77 @@ impl<A: Election> World for Nodes<'_, A> {
         for it in self.held.iter().flatten().chain(&self.ready).chain(self.in_flight.iter()) {
             all.push((it.link, &it.message));
         }
-        self.net.addressed(all)
+        self.cluster.addressed(all)
     }
 
     fn is_paused(&self, index: usize) -> bool {
-        self.net.life(index as u32) == Life::Paused
+        self.cluster.life(index as u32) == Life::Paused
     }
 
     fn link_works(&self, from: usize, to: usize) -> bool {
         let (from, to) = (from as u32, to as u32);
-        self.net.wiring.has_link(self.net.graph, from, to) && self.net.carries(from, to)
+        self.cluster.wiring.has_link(self.cluster.graph, from, to) && self.cluster.carries(from, to)
     }
 
     fn serves(&self, index: usize) -> bool {
-        self.net.leaders.contains_key(&(index as u32)) && self.net.serves(index as u32)
+        self.cluster.leaders.contains_key(&(index as u32)) && self.cluster.serves(index as u32)
     }
 
     fn graph(&self) -> Option<&protocol::Graph> {
-        self.net.graph
+        self.cluster.graph
     }
 }
 
 impl<A: Election> Nodes<'_, A> {
     /// Whether the run would break a property by ending now, even one that is not asked about.
     pub(super) fn is_bad_end(&self) -> bool {
-        let claims = &self.net.setting.rules.claims;
+        let claims = &self.cluster.setting.rules.claims;
         let at_end = mask_where(claims, Kind::is_at_end);
-        self.net.census.judge(claims, true, at_end, |at| self.holds(at)) != 0
+        self.cluster.census.judge(claims, true, at_end, |at| self.holds(at)) != 0
     }
 
     fn holds(&self, property: usize) -> bool {
-        self.properties[property].holds(self, &*self.params)
+        Property::evaluate(&self.properties, property, self, &*self.params)
     }
 
     /// Holds the present state to the properties.
     #[inline(never)]
     pub(super) fn check_properties(&mut self, moment: Moment) {
-        let is_starting = self.nodes.len() < self.net.wiring.n as usize;
-        self.check_census(self.net.census, if is_starting { Moment::Midway } else { moment });
+        let is_starting = self.nodes.len() < self.cluster.wiring.n as usize;
+        let moment = if is_starting { Moment::Midway } else { moment };
+        self.check_census(self.cluster.census, moment);
+        let ready = if moment == Moment::Midway { self.timeline.built_in } else { Mask::MAX };
+        if let watched @ 1.. = self.timeline.watched() & ready {
+            let claims = &self.cluster.setting.rules.claims;
+            let failing =
+                self.cluster.census.judge(claims, false, watched, |property| self.holds(property));
+            self.timeline.update(watched, failing, self.cluster.now);
+        }
     }
 
     /// All nodes start before any tosses a coin, though coins are resolved as their nodes start. So a
     /// node that starts as leader has led beside the most that have led so far.
     #[cold]
     pub(super) fn count_first_leader(&mut self, index: u32, after: Status) {
-        let most = self.net.most_leaders + u64::from(self.net.takes_part(index));
+        let most = self.cluster.most_leaders + u64::from(self.cluster.takes_part(index));
         self.count(index, (Role::Undecided, false), after);
-        self.net.most_leaders = most;
+        self.cluster.most_leaders = most;
         self.check_census(
-            Census { leaders: most, live_leaders: most, ..self.net.census },
+            Census { leaders: most, live_leaders: most, ..self.cluster.census },
             Moment::Midway,
         );
     }
 
     fn check_census(&mut self, census: Census, moment: Moment) {
-        let (news, time) = (self.judge.news(&census, moment, |at| self.holds(at)), self.net.time());
-        self.judge.add(news, moment, (self.net.steps, time), self.net.log.as_mut());
+        let (news, time) =
+            (self.judge.news(&census, moment, |at| self.holds(at)), self.cluster.time());
+        self.judge.add(news, moment, (self.cluster.steps, time), self.cluster.log.as_mut());
     }
 
     /// A node's state before its step, where it pays to see whether that changes.
     pub(super) fn remember(&self, index: u32) -> Option<A::State> {
-        let pays = self.net.wiring.n > FEW && self.reads.all.get() && !self.reads.messages.get();
+        let pays =
+            self.cluster.wiring.n > FEW && self.reads.all.get() && !self.reads.messages.get();
         (self.has_conditions && pays).then(|| A::State::clone(&self.nodes[index as usize].state))
     }
 
@@ -140,7 +150,7 @@ impl<A: Election> Nodes<'_, A> {
     }
 }
 
-impl Network<'_> {
+impl Cluster<'_> {
     /// Those of some messages that can still arrive, channel by channel.
     fn addressed<'m>(
         &self,

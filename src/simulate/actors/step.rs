@@ -1,14 +1,14 @@
 //! One handler call, and the commands that it gives.
 
-use super::network::Status;
-use super::queues::Envelope;
-use super::{Flow, Input, Node, Nodes, POLL, Stop};
+use super::cluster::Status;
+use super::queues::{Envelope, Route};
+use super::{Flow, Node, Nodes, POLL, Stop, TypedInput};
 use crate::network::step::{Effects, carry_out};
 use crate::network::timing::{drawn, drifted};
-use crate::network::{Life, Link};
+use crate::network::{Life, Link, Victim, actor_in};
 use crate::protocol::conduct::{Coin, total_weight};
 use crate::protocol::cost::Event;
-use crate::protocol::{Election, Role, Seat};
+use crate::protocol::{Election, Input, Role, Seat};
 use crate::simulate::judge::Moment;
 use crate::simulate::rng::Rng;
 use stateright::actor::{Command, Id, Out};
@@ -28,6 +28,11 @@ impl<A: Election> Node<A> {
         (A::role(state), A::finished(state))
     }
 
+    /// The messages that it can be given from outside.
+    pub(super) fn inputs(&self) -> Vec<A::Msg> {
+        if A::TAKES_INPUTS { self.actor.inputs(&self.state) } else { Vec::new() }
+    }
+
     /// How a coin falls.
     #[inline(always)]
     fn draw(&self, options: &[A::Random], rng: &mut Rng) -> Flow<A::Random> {
@@ -44,7 +49,7 @@ impl<A: Election> Node<A> {
 impl<A: Election> Nodes<'_, A> {
     /// Has a node handle an input, and then every coin that follows from it.
     #[inline(never)]
-    pub(super) fn handle(&mut self, index: u32, input: Input<A>) -> Flow {
+    pub(super) fn handle(&mut self, index: u32, input: TypedInput<A>) -> Flow {
         let coin = self.step(index, input)?;
         coin.map_or(Ok(()), |option| self.toss(index, option))
     }
@@ -52,7 +57,7 @@ impl<A: Election> Nodes<'_, A> {
     /// [`Self::handle`] for a message, in a run that is plain and that nothing observes.
     #[inline(always)]
     pub(super) fn receive(&mut self, Link { node, port }: Link, message: A::Msg) -> Flow {
-        let (before, after) = self.call(node, Input::Message(port, message));
+        let (before, after) = self.call(node, Input::Message { port, message });
         if after != before {
             self.count(node, before, after);
         }
@@ -76,7 +81,7 @@ impl<A: Election> Nodes<'_, A> {
 
     /// One step. Returns how the coin fell, if the handler tossed one.
     #[inline(always)]
-    fn step(&mut self, index: u32, input: Input<A>) -> Flow<Option<A::Random>> {
+    fn step(&mut self, index: u32, input: TypedInput<A>) -> Flow<Option<A::Random>> {
         if self.is_observed {
             return self.step_observed(index, input);
         }
@@ -87,16 +92,18 @@ impl<A: Election> Nodes<'_, A> {
 
     /// Calls a handler, and returns the node's status before and after.
     #[inline(always)]
-    pub(super) fn call(&mut self, index: u32, input: Input<A>) -> (Status, Status) {
-        (self.current, self.net.steps) = (index, self.net.steps + 1);
+    pub(super) fn call(&mut self, index: u32, input: TypedInput<A>) -> (Status, Status) {
+        (self.current, self.cluster.steps) = (index, self.cluster.steps + 1);
         let (id, wiring, out) = (Id::from(index as usize), self.wiring(), &mut self.out);
         let node = &mut self.nodes[index as usize];
         let (before, Node { actor, state }) = (node.status(), &mut *node);
         match input {
-            Input::Message(port, message) => {
+            Input::Message { port, message } => {
                 self.charges.add(index, &*actor, Event::Receive(state, &message));
                 actor.on_msg(id, state, wiring.source(Link { node: index, port }), message, out);
             }
+            Input::Outside(message) => actor.on_msg(id, state, id, message, out),
+            Input::Start => unreachable!("a start makes a new state"),
             Input::Timer(timer) => {
                 self.charges.add(index, &*actor, Event::Timeout(state, &timer));
                 actor.on_timeout(id, state, &timer, out);
@@ -117,19 +124,19 @@ impl<A: Election> Nodes<'_, A> {
                 self.count_with_leaders(index, before, after);
             }
         } else if A::service(&self.params, Seat { initiator: true, ..self.seat(index) }).is_none() {
-            self.net.shift(true, (before, Life::Up), (after, Life::Up));
+            self.cluster.shift(true, (before, Life::Up), (after, Life::Up));
         }
     }
 
     #[inline(never)]
     fn count_with_leaders(&mut self, index: u32, before: Status, after: Status) {
-        let life = self.net.life(index);
+        let life = self.cluster.life(index);
         self.recount(index, (before, life), (after, life));
     }
 
     /// Keeps the census as a node's status or life changes.
     pub(super) fn recount(&mut self, index: u32, before: (Status, Life), after: (Status, Life)) {
-        if self.net.recount(index, before, after) {
+        if self.cluster.recount(index, before, after) {
             // Conditions are evaluated once the step's messages have been sent.
             self.check_properties(Moment::Midway);
         }
@@ -146,6 +153,20 @@ impl<A: Election> Nodes<'_, A> {
         self.in_flight.next.push(Envelope { link, message });
         self.messages += 1;
         true
+    }
+
+    /// The receiver of a message, as an aimed fault sees it. All nodes start together, so one that
+    /// this loop has yet to reach has the role that it starts with.
+    #[cold]
+    fn receiver(&self, node: u32) -> Victim {
+        let mut victim = self.cluster.victim(node);
+        if node as usize >= self.nodes.len() && self.cluster.job.scenario.start.is_none() {
+            let seat = self.seat(node);
+            let actor = actor_in::<A>(&self.params, seat, self.cluster.graph);
+            victim.role =
+                A::role(&actor.on_start(seat.id(), &actor.first_storage(), &mut Out::new()));
+        }
+        victim
     }
 
     /// Empties `out`, and drops what has been spent once there is a `batch` of it.
@@ -165,7 +186,7 @@ impl<A: Election> Nodes<'_, A> {
         }
         match &self.out[..] {
             [Command::ChooseRandom(_, options)] if !options.is_empty() => {
-                let option = self.nodes[index as usize].draw(options, &mut self.net.rng)?;
+                let option = self.nodes[index as usize].draw(options, &mut self.cluster.rng)?;
                 // Allocators are quickest when a coin's options are freed soon.
                 self.discard(12);
                 Ok(Some(option))
@@ -187,7 +208,7 @@ impl<A: Election> Nodes<'_, A> {
         self.out = commands.filter_map(execute_one).collect();
         result?;
         let node = &self.nodes[index as usize];
-        coin.0.map(|(_, options)| node.draw(&options, &mut self.net.rng)).transpose()
+        coin.0.map(|(_, options)| node.draw(&options, &mut self.cluster.rng)).transpose()
     }
 }
 
@@ -202,20 +223,22 @@ impl<A: Election> Effects<A> for Nodes<'_, A> {
         if self.in_flight.len() >= self.max_in_flight {
             return Err(Box::new(Stop::Flood));
         } else if self.messages.is_multiple_of(POLL) {
-            self.net.setting.meter.allows(0)?;
+            self.cluster.setting.meter.allows(0)?;
         }
         self.messages += 1;
         self.charges.add(index, &self.nodes[index as usize].actor, Event::Send(&message));
         if self.in_flight.is_plain {
             self.in_flight.next.push(Envelope { link, message });
-        } else if !self.net.job.scenario.links.is_cut(index, link.node)
-            && self.net.life(link.node) != Life::Dead
+        } else if !self.cluster.job.scenario.links.is_cut(index, link.node)
+            && self.cluster.life(link.node) != Life::Dead
         {
-            let channel = (link, wiring.is_loopback(link));
+            let receiver = self.in_flight.has_aimed_faults.then(|| self.receiver(link.node));
+            let route =
+                Route { sender: index, link, is_loopback: wiring.is_loopback(link), receiver };
             if let Some(fault) =
-                self.in_flight.send(self.net.now, channel, &message, &mut self.net.rng)
+                self.in_flight.send(self.cluster.now, route, &message, &mut self.cluster.rng)
             {
-                self.net.log_fault(fault, link, &message);
+                self.cluster.log_fault(fault, link, &message);
             }
         }
         Ok(())
@@ -223,8 +246,8 @@ impl<A: Election> Effects<A> for Nodes<'_, A> {
 
     fn set_timer(&mut self, timer: A::Timer, pips: Option<RangeInclusive<u64>>) {
         let time = pips.map(|pips| {
-            let (first, last) = drifted(drawn(pips), self.net.job.scenario.drift).into_inner();
-            self.net.now + self.net.rng.between(first, last) * self.net.job.delay().ticks()
+            let (first, last) = drifted(drawn(pips), self.cluster.job.scenario.drift).into_inner();
+            self.cluster.now + self.cluster.rng.between(first, last) * self.cluster.ticks
         });
         self.after_election.timer_was_set |= time.is_some() && self.finished_at.is_some();
         self.timers.set(self.current, timer, time);

@@ -7,11 +7,13 @@
 mod audit;
 mod cohorts;
 
+use super::failure::Obstacle;
+use super::job::SimulationJob;
 use super::judge::{Judge, Moment};
+use super::log::{Cohort, Event, EventLog};
 use super::rng::Rng;
-use super::runner::{Abort, Setting, Simulator};
+use super::setting::{Abort, Setting, Simulator};
 use super::trial::{Ending, Trial};
-use super::{Cohort, Event, EventLog, Job, Obstacle};
 use crate::network::faults::mishearing;
 use crate::network::{Census, End, Life, Wiring, hears, hears_on};
 use crate::protocol::conduct::{Breach, Doing, Misconduct, guard, probability};
@@ -36,7 +38,7 @@ struct Subgroup {
 /// The nodes of one beeping network.
 pub(super) struct Cohorts<'a, B: Beeping> {
     params: Arc<B::Params>,
-    job: &'a Job,
+    job: &'a SimulationJob,
     setting: &'a Setting,
     properties: Vec<Property<B::State>>,
     graph: Option<&'a Graph>,
@@ -343,6 +345,10 @@ impl<B: Beeping> World for Cohorts<'_, B> {
     fn serves(&self, index: usize) -> bool {
         let node = &self.cohorts[index].0;
         node.state.role() == Role::Leader && !node.crashed
+    }
+
+    fn graph(&self) -> Option<&Graph> {
+        self.graph
     }
 }
 

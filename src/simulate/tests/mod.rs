@@ -7,7 +7,8 @@ mod plain_beeps;
 mod replay;
 mod timed;
 
-use super::{Delay, EventLog, Job, Runner, Setting, Trial};
+use super::trial::Trial;
+use super::{Delay, EventLog, Runner, Setting, SimulationJob};
 use crate::catalog::{Catalog, Configured};
 use crate::network::Shape;
 use crate::protocol::{Actors, Family, Fault, Synchrony, Topology};
@@ -28,7 +29,7 @@ fn actors(algorithm: &Configured) -> Option<&Actors> {
 }
 
 /// The job on a graph with cycles and unequal degrees, if the algorithm is for any graph.
-fn placed(actors: &Actors, job: &Job) -> Job {
+fn placed(actors: &Actors, job: &SimulationJob) -> SimulationJob {
     let (mut job, shape) = (job.clone(), Shape::Random { degree: 3, seed: 1 });
     let graph =
         (actors.topology == Topology::Graph).then(|| shape.graphs(job.scenario.n).remove(0));
@@ -37,7 +38,7 @@ fn placed(actors: &Actors, job: &Job) -> Job {
 }
 
 /// One trial, and every step of it.
-fn logged(algorithm: &Configured, job: &Job, trial: u64) -> (Trial, EventLog) {
+fn logged(algorithm: &Configured, job: &SimulationJob, trial: u64) -> (Trial, EventLog) {
     let mut log = EventLog::of(0..=u64::MAX);
     let setting = Setting::new(&algorithm.rules, job).unwrap();
     let mut runner = Runner::new(&setting, &algorithm.sampler);
@@ -45,8 +46,9 @@ fn logged(algorithm: &Configured, job: &Job, trial: u64) -> (Trial, EventLog) {
 }
 
 /// A job whose runs are cut off after `max_steps`.
-fn faulty(n: u64, delay: Delay, faults: &[(Fault, f64)], max_steps: u64) -> Job {
-    let mut job = Job { max_steps: Some(max_steps), ..Job::new(n).delayed(delay) };
+fn faulty(n: u64, delay: Delay, faults: &[(Fault, f64)], max_steps: u64) -> SimulationJob {
+    let mut job =
+        SimulationJob { max_steps: Some(max_steps), ..SimulationJob::new(n).delayed(delay) };
     job.scenario.faults.extend(faults.iter().copied());
     job
 }

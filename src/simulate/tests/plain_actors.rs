@@ -4,7 +4,8 @@ use super::{actors, algorithms, logged, placed};
 use crate::network::timing::first_arrival;
 use crate::network::{Link, Scenario, Wiring};
 use crate::protocol::{Actors, Input, Request, Seat, Status, Token};
-use crate::simulate::{Delay, Event, EventLog, Job, Runner, Setting, Trial};
+use crate::simulate::trial::Trial;
+use crate::simulate::{Delay, Event, EventLog, Runner, Setting, SimulationJob};
 use crate::system::Action;
 use std::collections::{BTreeMap, VecDeque};
 
@@ -111,8 +112,10 @@ fn assert_is_plain(actors: &Actors, n: u64, trial: &Trial, log: &EventLog) {
 fn each_node_takes_the_steps_that_it_takes_in_a_plain_loop() {
     for algorithm in &algorithms() {
         let Some(actors) = actors(algorithm) else { continue };
-        for job in
-            [1, 2, 3, 5, 17].map(Job::new).iter().filter(|it| it.admit(&algorithm.rules).is_ok())
+        for job in [1, 2, 3, 5, 17]
+            .map(SimulationJob::new)
+            .iter()
+            .filter(|it| it.admit(&algorithm.rules).is_ok())
         {
             for number in 1..=6 {
                 let job = placed(actors, job);
@@ -131,7 +134,7 @@ fn the_fast_path_gives_the_logged_run_and_the_run_through_the_wheel() {
         for ((n, initiators), max_steps) in
             sizes.into_iter().flat_map(|it| [(it, None), (it, Some(90))])
         {
-            let job = Job { max_steps, ..Job::new(n).initiated(initiators) };
+            let job = SimulationJob { max_steps, ..SimulationJob::new(n).initiated(initiators) };
             if job.admit(&algorithm.rules).is_err() {
                 continue;
             }

@@ -5,14 +5,14 @@ use crate::models::{BeepFeedback, BeepFixed, BeepRing, BeepSweep};
 use crate::protocol::{Act, Beeping, Control, Fault, Given, Luck, Medium, Params, Role};
 use crate::simulate::rng::Rng;
 use crate::simulate::trial::Ending;
-use crate::simulate::{Delay, Job, Runner, Setting};
+use crate::simulate::{Delay, Runner, Setting, SimulationJob};
 
 const TRIALS: u64 = 2500;
 
 /// Time, beeps, leaders, and whether the run was cut off.
 type Figures = [f64; 4];
 
-fn plain<B: Beeping>(algorithm: &B, job: &Job, rng: &mut Rng) -> Figures {
+fn plain<B: Beeping>(algorithm: &B, job: &SimulationJob, rng: &mut Rng) -> Figures {
     let (n, odds) =
         (job.scenario.n as usize, Luck::lend(|| rng.uniform(), |it| algorithm.first_odds(it)).0);
     let (mut states, mut odds) = (vec![algorithm.start(); n], vec![odds; n]);

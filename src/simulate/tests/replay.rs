@@ -4,8 +4,8 @@ use super::{actors, algorithms, faulty, logged, placed};
 use crate::catalog::Configured;
 use crate::network::Scenario;
 use crate::protocol::{Actors, Family, Fault, Medium};
-use crate::simulate::trial::Ending;
-use crate::simulate::{Cohort, Delay, Event, EventLog, Job, Trial};
+use crate::simulate::trial::{Ending, Trial};
+use crate::simulate::{Cohort, Delay, Event, EventLog, SimulationJob};
 use crate::system::{Action, ActorSystem, BeepMove, BeepSystem, System};
 use crate::{Graph, Shape};
 use indexmap::IndexSet;
@@ -29,7 +29,12 @@ fn after<S: System>(
 }
 
 /// The reference system of the network in a log, with a budget for its faults.
-fn network(algorithm: &Configured, actors: &Actors, job: &Job, log: &EventLog) -> ActorSystem {
+fn network(
+    algorithm: &Configured,
+    actors: &Actors,
+    job: &SimulationJob,
+    log: &EventLog,
+) -> ActorSystem {
     let (mut scenario, mut starts) = (
         Scenario { n: job.scenario.n, shape: job.scenario.shape.clone(), ..Scenario::default() },
         Vec::new(),
@@ -125,7 +130,7 @@ fn follow_actors(system: &ActorSystem, trial: &Trial, log: &EventLog) -> Result<
 }
 
 /// Replays the `jobs` that suit each algorithm, and counts the trials that `counts`.
-fn replay_actors(jobs: &[Job], trials: u64, counts: impl Fn(&EventLog) -> bool) -> usize {
+fn replay_actors(jobs: &[SimulationJob], trials: u64, counts: impl Fn(&EventLog) -> bool) -> usize {
     let mut replayed = 0;
     for algorithm in &algorithms() {
         let Some(actors) = actors(algorithm) else { continue };
@@ -156,7 +161,7 @@ fn actors_visit_only_states_that_the_checker_reaches_and_every_delay_keeps_fifo(
         [Delay::Unit, Delay::Uniform(1, 2), Delay::Uniform(1, 100), Delay::Exponential(3.0)];
     let jobs = delays.map(|delay| {
         [(1, None), (2, None), (4, None), (4, Some(2))]
-            .map(|(n, initiators)| Job::new(n).delayed(delay).initiated(initiators))
+            .map(|(n, initiators)| SimulationJob::new(n).delayed(delay).initiated(initiators))
     });
     assert!(replay_actors(jobs.as_flattened(), 4, |_| true) > 400);
 }

@@ -7,7 +7,7 @@ use crate::check::tests::random_servers::server;
 use crate::models::{Bully, Lease, Raft};
 use crate::network::{Count, Scenario, faults};
 use crate::protocol::{Fault, Kind, Mask, mask_of, mask_where};
-use crate::simulate::{Delay, Event, EventLog, Job};
+use crate::simulate::{Amount, Delay, Event, EventLog, SimulationJob};
 use crate::system::{Action, ActorSystem, System, TimedSystem};
 use crate::{Algorithm, simulate::rng::Rng};
 use indexmap::IndexSet;
@@ -30,7 +30,11 @@ fn after(
 }
 
 /// The reference system of the network in a log, and the faults that struck its messages.
-fn network(algorithm: &Configured, job: &Job, log: &EventLog) -> (TimedSystem, Vec<Action>) {
+fn network(
+    algorithm: &Configured,
+    job: &SimulationJob,
+    log: &EventLog,
+) -> (TimedSystem, Vec<Action>) {
     let Delay::Uniform(least, most) = job.delay() else { unreachable!("delays have bounds") };
     let Scenario { n, mut links, dead, drift, .. } = job.scenario.clone();
     let outages = [Fault::Crash, Fault::Restart, Fault::Pause, Fault::Partition];
@@ -60,7 +64,7 @@ fn network(algorithm: &Configured, job: &Job, log: &EventLog) -> (TimedSystem, V
 /// that is certain, the invariants that broke and the `sometimes` that were seen.
 fn follow(
     algorithm: &Configured,
-    job: &Job,
+    job: &SimulationJob,
     log: &EventLog,
 ) -> Result<(usize, Option<Mask>), String> {
     let ((system, struck), claims) = (network(algorithm, job, log), &algorithm.rules.claims);
@@ -95,7 +99,7 @@ fn follow(
     Ok((taken, struck.is_empty().then_some(found)))
 }
 
-fn assert_is_followed(algorithm: &Algorithm, job: &Job) -> usize {
+fn assert_is_followed(algorithm: &Algorithm, job: &SimulationJob) -> usize {
     let algorithm = algorithm.configure().unwrap();
     let (trial, log) = logged(&algorithm, job, 1);
     let what = format!("{:?}, {job:?}", algorithm.rules.params);
@@ -109,15 +113,19 @@ fn assert_is_followed(algorithm: &Algorithm, job: &Job) -> usize {
 }
 
 /// A long run of three nodes under some of the faults, which strike about once in `pips`.
-fn stormy(seed: u64, pips: u64, most: u64) -> Job {
+fn stormy(seed: u64, pips: u64, most: u64) -> SimulationJob {
     let mut rng = Rng::new(seed, "stormy", 0, 0);
     let delay = Delay::Uniform(rng.between(1, 2), rng.between(2, most));
-    let mut job = Job { seed, duration: Some(pips), ..Job::new(3).delayed(delay) };
+    let mut job =
+        SimulationJob { seed, duration: Some(pips), ..SimulationJob::new(3).delayed(delay) };
     for fault in [Fault::Restart, Fault::Pause, Fault::Partition] {
-        job.set_fault(fault, rng.below(2) as f64 / pips as f64, Some(rng.between(1, pips / 3)));
+        job.set_fault(
+            fault,
+            Amount::Rate(rng.below(2) as f64 / pips as f64, Some(rng.between(1, pips / 3))),
+        );
     }
     for fault in [Fault::Crash, Fault::Loss, Fault::Duplicate] {
-        job.set_fault(fault, if rng.below(4) == 0 { 0.02 } else { 0.0 }, None);
+        job.set_fault(fault, Amount::Rate(if rng.below(4) == 0 { 0.02 } else { 0.0 }, None));
     }
     if rng.chance(0.2) {
         job.scenario.links.cut(1, 2);

@@ -1,21 +1,22 @@
 //! The part of a run that does not depend on the model's types, and so is compiled once.
 
-use super::outages::Outages;
+use super::agenda::Agenda;
 use crate::network::{Census, Life, Orientation, Wiring};
 use crate::protocol::{Actors, Fault, Graph, Identity, Role, Seat, Service};
+use crate::simulate::job::SimulationJob;
 use crate::simulate::leadership::Leadership;
+use crate::simulate::log::{Event, EventLog};
 use crate::simulate::rng::Rng;
-use crate::simulate::runner::Setting;
-use crate::simulate::{Event, EventLog, Job};
+use crate::simulate::setting::Setting;
 use std::collections::BTreeMap;
 
 /// A node's role, and whether it has finished.
 pub(super) type Status = (Role, bool);
 
 /// Who sits where, who is up and who leads, and the clock.
-pub(super) struct Network<'a> {
+pub(super) struct Cluster<'a> {
     pub setting: &'a Setting,
-    pub job: &'a Job,
+    pub job: &'a SimulationJob,
     pub actors: &'a Actors,
     pub wiring: Wiring,
     pub graph: Option<&'a Graph>,
@@ -29,10 +30,12 @@ pub(super) struct Network<'a> {
     pub services: Vec<(u32, Service)>,
     /// Empty if all nodes stay up.
     pub lives: Vec<Life>,
-    pub outages: Outages,
+    pub agenda: Agenda,
 
     pub rng: Rng,
+    /// In ticks, of which a pip has `ticks`.
     pub now: u64,
+    pub ticks: u64,
     pub steps: u64,
     pub census: Census,
     /// The nodes whose role is leader, each with the step that made it so.
@@ -41,10 +44,12 @@ pub(super) struct Network<'a> {
     /// Nodes that have not finished and may yet take a step. Services do not count.
     pub busy: u64,
     pub leadership: Option<Box<Leadership>>,
+    /// Whether another leader may serve than did when that was last looked at.
+    pub is_serving_stale: bool,
     pub log: Option<EventLog>,
 }
 
-impl<'a> Network<'a> {
+impl<'a> Cluster<'a> {
     pub fn new(setting: &'a Setting, actors: &'a Actors) -> Self {
         let rng = Rng::new(0, "", 0, 0);
         Self {
@@ -59,9 +64,11 @@ impl<'a> Network<'a> {
             initiators: Vec::new(),
             services: Vec::new(),
             lives: Vec::new(),
-            outages: Outages::new(rng.clone()),
+            agenda: Agenda::new(rng.clone()),
             rng,
             now: 0,
+            ticks: setting.job.ticks(),
+            is_serving_stale: true,
             steps: 0,
             census: Census::default(),
             leaders: BTreeMap::new(),
@@ -75,7 +82,7 @@ impl<'a> Network<'a> {
     /// Draws the identities, the graph and the sides of the next run.
     pub fn arrange(&mut self) {
         let (n, scenario) = (self.wiring.n, &self.job.scenario);
-        self.outages = Outages::new(self.rng.fork());
+        self.agenda = Agenda::new(self.rng.fork());
         self.ids.clear();
         match &scenario.ids {
             Some(ids) => self.ids.extend(ids),
@@ -96,7 +103,7 @@ impl<'a> Network<'a> {
     /// Turns the clock back with every node undecided, once the services are known.
     pub fn reset(&mut self) {
         let (job, dead) = (self.job, &self.job.scenario.dead);
-        let can_fail = self.has_outages() || job.rate(Fault::Crash) > 0.0 || !dead.is_empty();
+        let can_fail = self.has_outages() || job.has_rate(Fault::Crash) || !dead.is_empty();
         self.lives.clear();
         self.lives.resize(if can_fail { self.ids.len() } else { 0 }, Life::Up);
         dead.iter().for_each(|&seat| self.lives[seat as usize] = Life::Dead);
@@ -106,11 +113,24 @@ impl<'a> Network<'a> {
         self.census = Census { undecided: self.busy, ..Census::default() };
         self.leaders.clear();
         self.leadership = job.duration.map(|_| Box::new(Leadership::new(job.distribution)));
-        (self.now, self.steps, self.most_leaders) = (0, 0, 0);
+        (self.now, self.steps, self.most_leaders, self.is_serving_stale) = (0, 0, 0, true);
     }
 
+    /// Whether anything is ever on the agenda.
     pub fn has_outages(&self) -> bool {
-        !self.job.outages.is_empty() || !self.job.script.is_empty()
+        let SimulationJob { outages, counts, script, scenario, .. } = self.job;
+        !(outages.is_empty() && counts.is_empty() && script.is_empty() && scenario.start.is_none())
+    }
+
+    /// Whether the run has a given duration.
+    #[inline]
+    pub fn is_long(&self) -> bool {
+        self.job.duration.is_some()
+    }
+
+    /// Records that a fault begins or ends now, an input comes, or a node starts late.
+    pub fn disturb(&mut self) {
+        (self.agenda.last_disturbance, self.is_serving_stale) = (self.now, true);
     }
 
     #[inline(always)]
@@ -148,7 +168,7 @@ impl<'a> Network<'a> {
     /// the node led or leads.
     pub fn recount(&mut self, index: u32, before: (Status, Life), after: (Status, Life)) -> bool {
         // A follower that fails or comes back can change whether the leader has a quorum.
-        self.outages.is_stale |= before.1 != after.1;
+        self.is_serving_stale |= before.1 != after.1;
         if self.takes_part(index) {
             self.shift(self.ids[index as usize] == self.largest, before, after);
         }
@@ -157,7 +177,7 @@ impl<'a> Network<'a> {
             (true, false) => _ = self.leaders.remove(&index),
             (_, true) => _ = self.leaders.entry(index).or_insert(self.steps),
         }
-        self.outages.is_stale = true;
+        self.is_serving_stale = true;
         self.most_leaders = self.most_leaders.max(self.counted_leaders());
         true
     }
@@ -168,7 +188,7 @@ impl<'a> Network<'a> {
             let mut census = Census::default();
             census.add(role, 1, is_largest, life);
             // A node that is down will start afresh.
-            (census, u64::from(life == Life::Down || !finished && !life.is_final()))
+            (census, u64::from(life.is_away() || !finished && !life.is_final()))
         };
         let (was, is) = (of(before), of(after));
         self.census.replace(was.0, is.0);
@@ -177,17 +197,17 @@ impl<'a> Network<'a> {
 
     /// The leaders that a run's frequencies count.
     pub fn counted_leaders(&self) -> u64 {
-        if self.leadership.is_some() { self.census.live_leaders } else { self.census.leaders }
+        if self.is_long() { self.census.live_leaders } else { self.census.leaders }
     }
 
     /// A long run's last tick.
     pub fn horizon(&self) -> u64 {
-        self.job.duration.map_or(u64::MAX, |pips| pips * self.job.delay().ticks())
+        self.job.duration.map_or(u64::MAX, |pips| pips * self.ticks)
     }
 
     /// In pips.
     pub fn time(&self) -> f64 {
-        self.now as f64 / self.job.delay().ticks() as f64
+        self.now as f64 / self.ticks as f64
     }
 
     /// Logs an event of this step, if the run is logged.

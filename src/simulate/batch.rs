@@ -1,0 +1,90 @@
+//! The trials of one shard.
+
+use super::failure::Failure;
+use super::gate::Gate;
+use super::leadership::Leadership;
+use super::tally::Tally;
+use super::trial::{ONE, Trial};
+use crate::network::Unit;
+use crate::protocol::Mask;
+use crate::protocol::members;
+use crate::stored::simulate as stored;
+use crate::work::Shard;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+
+/// The trials of one shard of a job, as raw tallies that can be joined with those of the others.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "stored::Part")]
+pub(crate) struct Batch {
+    pub algorithm: String,
+    pub params: BTreeMap<String, String>,
+    pub job: stored::Job,
+    pub shard: Shard,
+    /// The names of the properties, which the tally knows by number.
+    pub(super) claims: Vec<String>,
+    /// Which of those are liveness properties, and which are deadlines.
+    pub(super) liveness: Mask,
+    pub(super) deadlines: Mask,
+    /// What its measurement is expected to be. A stored shard has no gates, as `merge` is given them.
+    pub(super) gates: Vec<Gate>,
+    pub(super) unit: Unit,
+    /// Whether time is in lock steps and messages are beeps.
+    pub(super) beeping: bool,
+    pub(super) tally: Tally,
+    /// Each trial with its number, if the job keeps them.
+    pub(super) kept: Vec<(u64, Trial)>,
+    /// What stopped it before its last trial. It holds all those up to some number.
+    pub stop: Option<Failure>,
+}
+
+/// One simulated run. [`Simulation::samples`](crate::Simulation::samples) gives them all.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Run {
+    /// Its number, from 1.
+    pub trial: u64,
+    /// Whether a limit cut it off, so that its costs are lower bounds.
+    pub unfinished: bool,
+    /// Its time, unless it stalled.
+    pub time: Option<f64>,
+    /// The messages or beeps that it sent.
+    pub messages: u128,
+    /// The model's own costs, by name.
+    pub costs: BTreeMap<String, u128>,
+    /// How many nodes led as it stopped.
+    pub leaders: u64,
+    /// The properties that it broke.
+    pub violated: Vec<String>,
+    /// For a long run, by name: its `failovers`, their mean `failover` if it had any, how many were
+    /// `censored`, its `leaderless_share` and its `leader_changes`.
+    pub leadership: BTreeMap<&'static str, f64>,
+}
+
+impl Batch {
+    /// The runs that were kept.
+    pub fn runs(&self) -> impl Iterator<Item = Run> {
+        let (ticks, real) = (self.job.ticks(), |parts: i128| parts as f64 / ONE as f64);
+        let leadership = move |it: &Leadership| {
+            let figures = [
+                ("failovers", Some(it.failovers.count as f64)),
+                ("failover", it.mean_failover(ticks).map(real)),
+                ("censored", Some(f64::from(it.is_censored))),
+                ("leaderless_share", Some(real(it.leaderless_share()))),
+                ("leader_changes", Some(it.changes as f64)),
+            ];
+            figures.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+        };
+        let names = || self.tally.costs.iter().map(|cost| cost.0.clone());
+        self.kept.iter().map(move |(number, it)| Run {
+            trial: *number,
+            unfinished: it.is_cut(),
+            time: (!it.is_stalled()).then(|| it.time as f64 / ticks as f64),
+            messages: it.messages,
+            costs: names().zip(it.costs.iter().copied()).collect(),
+            leaders: it.leaders,
+            violated: members(it.broken).map(|at| self.claims[at].clone()).collect(),
+            leadership: it.leadership.as_deref().map(leadership).unwrap_or_default(),
+        })
+    }
+}
