@@ -235,7 +235,7 @@ fn attempt<Q: Question>(question: Q, context: Context) -> Result<Attempt<Q::Answ
 }
 
 impl<A> Results<A> {
-    pub fn entries(&self) -> impl Iterator<Item = &Entry<A>> {
+    fn entries(&self) -> impl Iterator<Item = &Entry<A>> {
         self.points.iter().flat_map(|(_, entries)| entries)
     }
 
@@ -249,10 +249,12 @@ impl<A> Results<A> {
         same.attempt.answer.as_ref()
     }
 
-    /// The first file that could not be saved, or else the first limit that was met.
+    /// A file that could not be saved, or else the limit that was met at the smallest size.
     pub fn error(&self) -> Option<Error> {
-        let errors = self.entries().filter_map(|entry| entry.attempt.error.as_ref());
-        errors.chain(&self.stop).min_by_key(|error| matches!(error, Error::OutOfReach(_))).cloned()
+        let errors = self.entries().filter_map(|entry| Some((entry.attempt.error.as_ref()?, entry.n)));
+        let errors = errors.chain(self.stop.iter().map(|stop| (stop, None)));
+        let first = errors.min_by_key(|&(error, n)| (matches!(error, Error::OutOfReach(_)), n));
+        first.map(|(error, _)| error.clone())
     }
 
     /// Whether every task has an answer, if only a partial one.

@@ -1,7 +1,6 @@
 //! The table of faults: what each is called, where it applies and what it does.
 
 use crate::protocol::{BeepNode, Family, Fault, Rules};
-use std::fmt;
 
 /// What a fault does. Engines know these, and no fault by name.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -91,12 +90,6 @@ impl Fault {
 
     pub(crate) fn strikes_messages(self) -> bool {
         matches!(self.effect(), Effect::Copies(_) | Effect::Reorder)
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.name())
     }
 }
 

@@ -37,6 +37,13 @@ pub enum Fault {
     Input,
 }
 
+/// As it is typed, and as files hold it.
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
 /// The nodes that a fault may strike. A `cut` strikes a link of such a node, and a fault on
 /// messages strikes a message to it.
 #[derive(

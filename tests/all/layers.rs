@@ -36,21 +36,17 @@ fn words(code: &str) -> impl Iterator<Item = &str> {
 
 /// What the `code` of a module takes from above, or gives to what is below. A conversion or a
 /// `Display` for another module's types would let that module lean on this one with no import.
-fn breaches(module: &str, code: &str, whole_module: &str) -> Vec<String> {
+fn breaches(module: &str, code: &str, own_types: &[&str]) -> Vec<String> {
     let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
         Some(group) => Vec::from_iter(words(group.split(';').next().unwrap())),
         None => Vec::from_iter(words(rest).next()),
     });
     let imports = paths.filter(|used| rank(used) > rank(module)).map(|used| format!("uses {used}"));
-    let is_own = |name: &str| {
-        let definitions = words(whole_module).zip(words(whole_module).skip(1));
-        definitions.into_iter().any(|pair| pair == ("struct", name) || pair == ("enum", name))
-    };
     let is_foreign_impl = |line: &&str| {
         line.starts_with("impl")
             && words(line).any(|word| ["Display", "From", "TryFrom", "FromStr"].contains(&word))
             && line.contains(" for ")
-            && !words(line).any(is_own)
+            && !words(line).any(|word| own_types.contains(&word))
     };
     // The library is the public face of lower types, and only the command line is above it.
     let impls = code.lines().filter(is_foreign_impl).filter(|_| module != "library");
@@ -68,9 +64,11 @@ fn imports_and_conversions_point_down() {
         }
         assert!(rank(module).is_some(), "give src/{module} its place in LAYERS");
         let files = sources(&path);
-        let whole_module = String::from_iter(files.iter().map(|(_, code)| format!("{code}\n")));
+        let pairs = files.iter().flat_map(|(_, code)| words(code).zip(words(code).skip(1)));
+        let definitions = pairs.filter(|(keyword, _)| ["struct", "enum"].contains(keyword));
+        let own_types = Vec::from_iter(definitions.map(|(_, name)| name));
         for (file, code) in &files {
-            let breaches = breaches(module, code, &whole_module);
+            let breaches = breaches(module, code, &own_types);
             found.extend(breaches.iter().map(|breach| format!("{file} {breach}")));
         }
     }
@@ -79,7 +77,7 @@ fn imports_and_conversions_point_down() {
 
 #[test]
 fn an_upward_import_and_a_conversion_of_lower_types_are_caught() {
-    let in_check = |code| breaches("check", code, "struct Note;");
+    let in_check = |code| breaches("check", code, &["Note"]);
     assert_eq!(in_check("use crate::report::Format;"), ["uses report"]);
     assert_eq!(in_check("use crate::{graph::Goal, cli::parse};"), ["uses cli", "uses parse"]);
     assert_eq!(in_check("impl From<Cause> for Error {").len(), 1);
