@@ -1,6 +1,7 @@
 //! Algorithms by name, with their types erased.
 
 use crate::error::{Error, refuse, spelling, suggest};
+#[cfg(feature = "catalog")]
 use crate::models::*;
 use crate::network::Cause;
 use crate::proofs;
@@ -181,6 +182,7 @@ impl Catalog {
     }
 
     /// The algorithms in [`models`](crate::models).
+    #[cfg(feature = "catalog")]
     pub fn built_in() -> Self {
         let usual = [
             Algorithm::beeping::<BeepRing>(),

@@ -1,19 +1,27 @@
 //! Why a job gave no result.
 
+use std::fmt;
+
 /// Why a job gave no result. Each message names the cause and, where there is one, the cure.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Error {
     /// A name, size, parameter or file is wrong.
-    #[error("{0}")]
     Input(String),
     /// The model broke a rule: it panicked, sent to a non-neighbour, or the like.
-    #[error("{0}")]
     Misbehaviour(String),
     /// A limit on states, memory or time stopped a job that has no partial result.
-    #[error("{0}")]
     OutOfReach(String),
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (Self::Input(message) | Self::Misbehaviour(message) | Self::OutOfReach(message)) = self;
+        f.write_str(message)
+    }
+}
+
+impl std::error::Error for Error {}
 
 /// Returns an [`Error::Input`] with a formatted message.
 macro_rules! refuse {

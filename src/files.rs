@@ -10,22 +10,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 #[derive(Debug)]
 pub(crate) struct Unwritable(pub PathBuf, pub io::Error);
 
-/// Why a document was not saved.
-#[derive(Debug, thiserror::Error)]
-#[error("it would be over the limit of 256 MB, and could not be read again")]
-pub(crate) struct TooLarge;
-
 impl From<Unwritable> for Error {
     fn from(Unwritable(path, why): Unwritable) -> Self {
         let name = path.display();
         Self::Input(match why.kind() {
-            std::io::ErrorKind::IsADirectory => {
+            ErrorKind::IsADirectory => {
                 format!("{name} is a folder; give the name of a file")
             }
-            std::io::ErrorKind::AlreadyExists => {
+            ErrorKind::AlreadyExists => {
                 format!("cannot make the folder {name}, as a file has that name; give another")
             }
-            _ if why.get_ref().is_some_and(|why| why.is::<TooLarge>()) => {
+            ErrorKind::FileTooLarge if why.raw_os_error().is_none() => {
                 format!("{name} is not saved: {why}; use a smaller n")
             }
             _ => format!(

@@ -16,21 +16,30 @@
 //!
 //! [`cli::run`] gives a [`Catalog`] of algorithms the whole command line. The manual, with a
 //! tutorial, is in the package's `docs` folder.
+//!
+//! Both Cargo features are on by default. `catalog` has the built-in [`models`], and `cli` the
+//! command line with its pages. A crate that only tests its own algorithm needs neither.
+
+// Each engine keeps results that only the command line prints.
+#![cfg_attr(not(all(feature = "catalog", feature = "cli")), allow(dead_code, unused_imports))]
 
 extern crate self as hustings;
 
 mod catalog;
 mod check;
+#[cfg(feature = "cli")]
 pub mod cli;
 mod error;
 mod estimate;
 mod exact;
 mod experiment;
+#[cfg(feature = "cli")]
 mod explore;
 mod files;
 mod graph;
 mod library;
 mod meter;
+#[cfg(feature = "catalog")]
 #[path = "../models/mod.rs"]
 pub mod models;
 mod network;
@@ -39,10 +48,12 @@ mod parse;
 mod proofs;
 mod protocol;
 mod report;
+#[cfg(all(feature = "catalog", feature = "cli"))]
 mod reproduce;
 mod simulate;
 mod statistics;
 mod stored;
+#[cfg(feature = "cli")]
 mod survey;
 mod sweep;
 mod system;

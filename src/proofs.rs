@@ -3,11 +3,13 @@
 //! A test holds this table to `Theorems.lean`. It goes by type, so that no other model gains a proof
 //! by taking a name.
 
+#[cfg(feature = "catalog")]
 use crate::models::*;
 use crate::protocol::Proof::{self, Cost, Safety, Termination};
 use std::any::TypeId;
 
 /// What is proved of a model, at its default parameters.
+#[cfg(feature = "catalog")]
 pub(crate) fn of<A: 'static>() -> &'static [Proof] {
     const ALL: &[Proof] = &[Safety, Termination, Cost];
     let table = [
@@ -21,4 +23,10 @@ pub(crate) fn of<A: 'static>() -> &'static [Proof] {
         (TypeId::of::<Raft>(), &[Safety]),
     ];
     table.into_iter().find(|&(model, _)| model == TypeId::of::<A>()).map_or(&[], |(_, it)| it)
+}
+
+/// Nothing is proved of any other model.
+#[cfg(not(feature = "catalog"))]
+pub(crate) fn of<A>() -> &'static [Proof] {
+    &[]
 }

@@ -10,7 +10,8 @@ use crate::system::{BeepSystem, MAX_TRACED_NODES};
 const USUAL_STATES_IF_FALLIBLE: u64 = 500_000;
 
 /// Who does the searching.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Engine {
     /// Compact states, compared exactly, with reductions
     #[default]

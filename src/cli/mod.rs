@@ -13,6 +13,7 @@ mod merge;
 mod options;
 mod output;
 mod replay;
+#[cfg(feature = "catalog")]
 mod reproduce;
 mod sampling;
 mod search;
@@ -59,6 +60,7 @@ enum Command {
     Simulate(simulate::Simulate),
     Exact(exact::Exact),
     Estimate(estimate::Estimate),
+    #[cfg(feature = "catalog")]
     Reproduce(reproduce::Reproduce),
     Merge(merge::Merge),
     /// Print a script that completes commands and flags in your shell
@@ -95,6 +97,7 @@ pub fn run(catalog: Catalog) -> ExitCode {
         Command::Check(command) => command.run(&catalog),
         Command::Explore(command) => command.run(&catalog),
         Command::Replay(command) => command.run(&catalog),
+        #[cfg(feature = "catalog")]
         Command::Reproduce(command) => command.run(),
         Command::Merge(command) => command.run(),
         Command::Completions { shell } => complete(shell, &catalog),

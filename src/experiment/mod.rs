@@ -251,7 +251,8 @@ impl<A> Results<A> {
 
     /// A file that could not be saved, or else the limit that was met at the smallest size.
     pub fn error(&self) -> Option<Error> {
-        let errors = self.entries().filter_map(|entry| Some((entry.attempt.error.as_ref()?, entry.n)));
+        let errors =
+            self.entries().filter_map(|entry| Some((entry.attempt.error.as_ref()?, entry.n)));
         let errors = errors.chain(self.stop.iter().map(|stop| (stop, None)));
         let first = errors.min_by_key(|&(error, n)| (matches!(error, Error::OutOfReach(_)), n));
         first.map(|(error, _)| error.clone())

@@ -222,6 +222,7 @@ pub(crate) fn shard(text: &str) -> Result<Shard, String> {
     Ok(Shard { index: index as u32, of: of as u32 })
 }
 
+#[cfg(feature = "cli")]
 pub(crate) fn memory(text: &str) -> Result<u64, String> {
     match parse_size::parse_size(text.trim()) {
         Ok(bytes @ 1_000_000..) => Ok(bytes),

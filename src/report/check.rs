@@ -16,7 +16,8 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 /// What makes a check succeed.
-#[derive(Clone, Copy, Debug, Eq, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Expected {
     /// Every property holds
     Holds,

@@ -5,24 +5,32 @@
 
 mod check;
 mod check_sweep;
+#[cfg(feature = "cli")]
 pub(crate) mod diagram;
 mod document;
 mod estimate;
 mod exact;
+#[cfg(feature = "cli")]
 pub(crate) mod explorer;
 mod figure;
 mod growth;
 mod growth_plots;
+#[cfg(feature = "cli")]
 pub(crate) mod html;
 mod labels;
 mod list;
+#[cfg(feature = "cli")]
 mod markup;
 mod proofs;
 mod render;
+#[cfg(all(feature = "catalog", feature = "cli"))]
 mod reproduce;
+#[cfg(all(feature = "catalog", feature = "cli"))]
 mod reproduce_plots;
+#[cfg(all(feature = "catalog", feature = "cli"))]
 mod reproduce_tables;
 mod simulate;
+#[cfg(feature = "cli")]
 mod survey;
 mod sweep;
 pub(crate) mod text;
@@ -35,8 +43,10 @@ pub(crate) use document::{Document, Table};
 pub(crate) use estimate::Estimates;
 pub(crate) use exact::{ExactReport, write_drn};
 pub(crate) use list::Listing;
+#[cfg(all(feature = "catalog", feature = "cli"))]
 pub(crate) use reproduce::Reproductions;
 pub(crate) use simulate::{Simulations, narrate, write_samples};
+#[cfg(feature = "cli")]
 pub(crate) use survey::Profiles;
 pub(crate) use sweep::Swept;
 pub(crate) use verdict::{Case, Finding, Outcome};
@@ -47,7 +57,8 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 
 /// How results are printed.
-#[derive(Clone, Copy, Debug, Eq, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Format {
     Text,
     Json,

@@ -1,5 +1,6 @@
 //! Traces and their replays.
 
+#[cfg(feature = "cli")]
 use super::diagram::Captions;
 use super::text::{bold, counted, tinted};
 use super::{Case, Document, Finding, Outcome, Report, command_line, title};
@@ -304,6 +305,7 @@ impl Replayed {
         })
     }
 
+    #[cfg(feature = "cli")]
     pub fn diagram(&self) -> String {
         let trace = &self.replay.trace;
         let verdict =

@@ -1,9 +1,9 @@
 //! JSON documents, read as any system may have saved them.
 
-use crate::files::{Draft, TooLarge, Unwritable};
+use crate::files::{Draft, Unwritable};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 /// The version of every JSON document that is written. All earlier ones are read too.
@@ -108,7 +108,10 @@ pub(crate) fn write(path: &Path, document: &impl Serialize) -> Result<(), Unwrit
 fn write_within(path: &Path, document: &impl Serialize, bytes: u64) -> Result<(), Unwritable> {
     match text_within(document, bytes) {
         text if text.len() as u64 <= bytes => Draft::new(path)?.finish(&text),
-        _ => Err(Unwritable(path.to_owned(), std::io::Error::other(TooLarge))),
+        _ => {
+            let why = "it would be over the limit of 256 MB, and could not be read again";
+            Err(Unwritable(path.to_owned(), std::io::Error::new(ErrorKind::FileTooLarge, why)))
+        }
     }
 }
 
@@ -124,11 +127,16 @@ pub(super) fn decode(path: &Path) -> Result<String, Flaw> {
     {
         return Err(Flaw::TooLarge);
     }
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-    if damaged || text.contains('\0') {
-        return Err(Flaw::Encoding);
-    }
-    Ok(text.into_owned())
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, []) = bytes.as_chunks() else { return None };
+        String::from_utf16(&Vec::from_iter(pairs.iter().copied().map(unit))).ok()
+    };
+    let text = match &bytes[..] {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map(str::to_owned).ok(),
+    };
+    text.filter(|text| !text.contains('\0')).ok_or(Flaw::Encoding)
 }
 
 fn parse<T: DeserializeOwned>(path: &Path) -> Result<T, Flaw> {

@@ -2,7 +2,8 @@
 
 use crate::report::document::{Block, Column, Document, Table};
 use crate::report::text::bold;
-use comfy_table::{CellAlignment, presets};
+use anstream::adapter::strip_str;
+use unicode_width::UnicodeWidthStr;
 
 /// The verdict is not repeated in words, as the tables and notes give it in colour.
 pub(in crate::report) fn render(document: &Document) -> String {
@@ -36,13 +37,28 @@ pub(in crate::report) fn aligned(Table { columns, rows, .. }: &Table) -> String 
         let line = |line: &str| if line.is_empty() { String::new() } else { bold(line) };
         Vec::from_iter(column.heading.lines().map(line)).join("\n")
     };
-    let mut table = comfy_table::Table::new();
-    table.load_style(presets::NOTHING).set_header(columns.iter().map(heading)).add_rows(rows);
-    for (shown, column) in table.column_iter_mut().zip(columns) {
-        shown.set_padding((0, 2));
-        if column.is_numeric {
-            shown.set_cell_alignment(CellAlignment::Right);
+    let headings = Vec::from_iter(columns.iter().map(heading));
+    let rows = Vec::from_iter([&headings].into_iter().chain(rows));
+    let width = |text: &str| strip_str(text).map(UnicodeWidthStr::width).sum::<usize>();
+    let cells = |column: usize| rows.iter().filter_map(move |row| row.get(column));
+    let widest =
+        |column| cells(column).flat_map(|cell| cell.lines()).map(width).fold(1, usize::max);
+    let widths = Vec::from_iter((0..columns.len()).map(widest));
+    let mut lines = Vec::new();
+    for row in &rows {
+        for nth in 0..row.iter().map(|cell| cell.lines().count()).fold(1, usize::max) {
+            let mut line = String::new();
+            for ((cell, column), &room) in row.iter().zip(columns).zip(&widths) {
+                let text = cell.lines().nth(nth).unwrap_or_default();
+                let gap = " ".repeat(room - width(text));
+                line.extend(if column.is_numeric {
+                    [&gap, text, "  "]
+                } else {
+                    [text, &gap, "  "]
+                });
+            }
+            lines.push(line.trim_end().to_owned());
         }
     }
-    table.trim_fmt()
+    lines.join("\n")
 }
