@@ -4,9 +4,10 @@ use super::html::PagedOutput;
 use super::options;
 use super::sampling::SamplingFlags;
 use crate::catalog::Catalog;
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::estimate::{self, Class, Expectation};
 use crate::experiment::Fitting;
+use crate::files::{Draft, is_same};
 use crate::report::{Estimates, Outcome};
 use std::path::PathBuf;
 
@@ -64,21 +65,37 @@ pub(super) struct Estimate {
     /// Fail unless a cost, or sd(COST), is in this class; with O(...), in this class or a slower one
     #[arg(long, value_name = "COST=CLASS")]
     expect: Vec<Expectation>,
+    /// Also write a CSV file with a row for each size: the means, their intervals and the fitted values
+    #[arg(long, value_name = "FILE.csv")]
+    points: Option<PathBuf>,
     #[command(flatten)]
     output: PagedOutput,
 }
 
 impl Estimate {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
-        self.sampling.flags.network.layout.spare(&[self.output.page()])?;
-        self.from.iter().try_for_each(|path| self.output.spare(path, "--from reads"))?;
+        let outputs = [self.output.page(), ("--points", self.points.as_deref())];
+        self.sampling.flags.network.layout.spare(&outputs)?;
+        self.points.iter().try_for_each(|path| self.output.spare(path, "--points writes"))?;
+        for path in &self.from {
+            self.output.spare(path, "--from reads")?;
+            if self.points.as_deref().is_some_and(|points| is_same(points, path)) {
+                refuse!(
+                    "--points would overwrite {}, which --from reads; name another file",
+                    path.display()
+                );
+            }
+        }
+        let draft = self.points.as_deref().map(Draft::new).transpose()?;
         self.output.emit_until(|| {
             let (estimates, stop) = match self.from.is_empty() {
                 true => self.measure(catalog)?,
                 false => (self.load()?, None),
             };
             let (expectations, program) = (self.expect.clone(), super::program());
-            Ok((Estimates { estimates, expectations, program }, stop))
+            let report = Estimates { estimates, expectations, program };
+            let unsaved = draft.and_then(|draft| draft.finish(&report.points()).err());
+            Ok((report, unsaved.map(Error::from).or(stop)))
         })
     }
 

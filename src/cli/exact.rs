@@ -10,8 +10,9 @@ use crate::files::Draft;
 use crate::network::Scenario;
 use crate::parse;
 use crate::protocol::Fault;
-use crate::report::{ExactReport, Outcome, Swept, write_drn};
+use crate::report::{ExactReport, ExactReports, Outcome, Swept, write_drn};
 use dashu_ratio::RBig;
+use indexmap::IndexMap;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -38,14 +39,16 @@ enum Expected {
 #[command(after_help = "\
 Examples:
   hustings exact algorithm-p -n 2..6
+  hustings exact algorithm-p chang-roberts -n 3..5 --format latex
   hustings exact algorithm-p -n 4 --schedule any --witness traces
   hustings exact leader-sync -n 4 --distribution
   hustings exact beep-fixed -n 2 --fault missed-beep=1/10
   hustings exact beep-feedback -n 100,1e6,1e12
   hustings exact beep-ring -n 6 --export ring.drn")]
 pub(super) struct Exact {
-    /// The algorithm; `list` shows them
-    algorithm: String,
+    /// The algorithms; `list` shows them
+    #[arg(required = true)]
+    algorithms: Vec<String>,
     #[command(flatten)]
     flags: ExperimentFlags,
     /// Who decides when a message arrives [default: unit, if the model allows a hop of one pip]
@@ -82,10 +85,9 @@ pub(super) struct Exact {
 
 impl Exact {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
-        let names = std::slice::from_ref(&self.algorithm);
         let sweep =
             self.sweep.axes(&self.flags, self.faults.iter().map(|&(fault, _)| fault.into()))?;
-        let experiment = self.flags.experiment(catalog, names, self.question()?)?;
+        let experiment = self.flags.experiment(catalog, &self.algorithms, self.question()?)?;
         let mut experiment = Experiment { sweep, folder: self.witness.clone(), ..experiment };
         experiment.limits.states = self.limit.max_states;
         experiment.limits.in_flight = self.max_in_flight;
@@ -95,6 +97,8 @@ impl Exact {
             refuse!(
                 "--export writes the model of one point; leave out --sweep, and give one value"
             );
+        } else if self.export.is_some() && experiment.algorithms.len() > 1 {
+            refuse!("--export writes the model of one algorithm; name one");
         } else if self.export.is_some() && sizes.len() > 1 {
             refuse!("--export writes the model of one size; give one, as in -n {}", sizes[0]);
         }
@@ -105,8 +109,8 @@ impl Exact {
         self.output.emit_until(|| {
             let results = options::run(tasks)?;
             let (stop, points) = (results.error(), results.points.into_iter());
-            let reports = Vec::from_iter(points.map(|(point, sizes)| (point, self.report(sizes))));
-            let export = draft.zip(reports[0].1.answers.first());
+            let reports = Vec::from_iter(points.map(|(point, sizes)| (point, self.reports(sizes))));
+            let export = draft.zip(reports[0].1.0[0].answers.first());
             let unsaved =
                 export.and_then(|(draft, answer)| draft.fill(|file| write_drn(answer, file)).err());
             Ok((Swept(reports), unsaved.map(Error::from).or(stop)))
@@ -134,11 +138,13 @@ impl Exact {
         })
     }
 
-    fn report(&self, sizes: Vec<Entry<Solution>>) -> ExactReport {
-        let (rules, expects_holds) = (sizes[0].rules.clone(), self.expect.is_some());
-        let (answers, stops, cleared) = Default::default();
-        let mut report = ExactReport { rules, answers, stops, expects_holds, cleared };
-        for Entry { n, attempt, .. } in sizes {
+    fn reports(&self, entries: Vec<Entry<Solution>>) -> ExactReports {
+        let mut reports = IndexMap::new();
+        for Entry { rules, n, attempt } in entries {
+            let report = reports.entry(rules.name).or_insert_with(|| {
+                let (answers, stops, cleared) = Default::default();
+                ExactReport { rules, answers, stops, expects_holds: self.expect.is_some(), cleared }
+            });
             let Some(Solution { answer, cleared }) = attempt.answer else {
                 report.stops.extend(n.zip(attempt.error));
                 continue;
@@ -146,12 +152,13 @@ impl Exact {
             report.cleared.extend(cleared.into_iter().map(|name| (answer.job.scenario.n, name)));
             report.answers.push(answer);
         }
-        let in_fractions = report.answers.iter().map(|answer| answer.solved.caveats.in_fractions);
+        let answers = reports.values().flat_map(|report| &report.answers);
+        let in_fractions = answers.map(|answer| answer.solved.caveats.in_fractions);
         if in_fractions.sum::<Duration>() > SLOW {
             super::warn(
                 "computing with fractions was slow; --float is quicker, and bounds its error",
             );
         }
-        report
+        ExactReports(reports.into_values().collect())
     }
 }

@@ -12,7 +12,7 @@ const GROUPS: [(&str, &str); 7] = [
     ("Question", "all trace from property deadline worst-case expect class distribution"),
     ("Method", "engine no-reduce float trials trial effort seed shard threads"),
     ("Limits", "max-depth max-in-flight max-states max-steps max-memory timeout"),
-    ("Output", "format html plots svg traces witness samples export port help"),
+    ("Output", "format html plots svg traces witness samples points export port help"),
 ];
 
 /// What to type in place of a combination with one of these flags.

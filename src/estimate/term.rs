@@ -35,15 +35,22 @@ impl Term {
         bases.into_iter().zip(self.powers()).map(factor).product()
     }
 
+    /// Its value over that of the same term with lg n, the logarithm to base 2, in place of ln n.
+    pub fn ln_per_lg(self) -> f64 {
+        libm::pow(std::f64::consts::LN_2, f64::from(self.logs) / f64::from(UNIT))
+    }
+
     /// The same term with one more logarithm.
     pub(super) fn faster(self) -> Self {
         Self { logs: self.logs + UNIT, ..self }
     }
 }
 
-/// As it follows a coefficient: `n ln n`, `ln^2 n`, `/ n`; and `1` for the constant.
+/// As it follows a coefficient: `n ln n`, `ln^2 n`, `/ n`; and `1` for the constant. `{:#}` writes
+/// `lg n` for `ln n`, to follow a coefficient that is multiplied by [`Term::ln_per_lg`].
 impl fmt::Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let log = if f.alternate() { "lg" } else { "ln" };
         let factor = |(at, power): (usize, i32)| {
             let raised = match power.abs() {
                 UNIT => String::new(),
@@ -54,7 +61,7 @@ impl fmt::Display for Term {
             match at {
                 0 if 2 * power.abs() == UNIT => "sqrt n".to_owned(),
                 0 => format!("n{raised}"),
-                1 => format!("ln{raised} n"),
+                1 => format!("{log}{raised} n"),
                 _ if raised.is_empty() => "ln ln n".to_owned(),
                 _ => format!("(ln ln n){raised}"),
             }

@@ -88,7 +88,7 @@ pub(crate) struct Attempt<A> {
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(crate) enum Next {
     All,
-    /// At this point of the sweep, those of no larger size. The others get the same error.
+    /// At this point of the sweep, those of other algorithms or of no larger size. The others get the same error.
     Smaller,
     Stop,
 }
@@ -187,9 +187,9 @@ impl<Q: Question> Tasks<'_, Q> {
                 if point.is_swept() {
                     question.compare_with(results.at_first_point(rules.name, n));
                 }
-                let smaller = entries
-                    .iter()
-                    .find(|earlier| earlier.attempt.next == Next::Smaller && earlier.n < n);
+                let mut own = entries.iter().filter(|earlier| earlier.rules.name == rules.name);
+                let smaller =
+                    own.find(|earlier| earlier.attempt.next == Next::Smaller && earlier.n < n);
                 let folder = self.experiment.folder_of(&point);
                 let context = Context { algorithm, limits, pool: pool.clone(), shard, folder };
                 let mut attempt = match smaller {

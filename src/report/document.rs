@@ -112,6 +112,15 @@ impl Blocks {
         if text.is_empty() { self } else { self.add(block(text.trim_end().to_owned())) }
     }
 
+    fn add_table(&mut self, caption: &str, table: Table, is_folded: bool) -> &mut Self {
+        let caption = caption.to_owned();
+        if table.rows.is_empty() {
+            self
+        } else {
+            self.add(Block::Table { caption, table, is_folded })
+        }
+    }
+
     pub fn gap(&mut self) -> &mut Self {
         self.add(Block::Gap)
     }
@@ -141,11 +150,11 @@ impl Blocks {
     }
 
     pub fn table(&mut self, caption: &str, table: Table) -> &mut Self {
-        self.add(Block::Table { caption: caption.to_owned(), table, is_folded: false })
+        self.add_table(caption, table, false)
     }
 
     pub fn folded_table(&mut self, caption: &str, table: Table) -> &mut Self {
-        self.add(Block::Table { caption: caption.to_owned(), table, is_folded: true })
+        self.add_table(caption, table, true)
     }
 
     pub fn run(&mut self, trace: &Trace, shows: String, words: &str) -> &mut Self {

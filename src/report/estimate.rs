@@ -1,15 +1,16 @@
 //! Growth rates, and whether they are the expected ones.
 
-use super::growth::{CAVEAT, mean_cells, undecided};
+use super::growth::{Base, CAVEAT, mean_cells, undecided};
 use super::growth_plots::compare;
 use super::labels::Labels;
+use super::render::csv;
 use super::text::{count, figure, tinted, typeset};
 use super::{Case, Document, Finding, Outcome, Report, Table};
 use crate::estimate::{Class, Cost, Estimate, Expectation, Fit, Quantity};
 use crate::network::Unit;
 use crate::simulate::Measurement;
 use crate::stored::json::{Value, json};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -48,23 +49,59 @@ impl Estimate {
         Table::new(headings, self.costs.iter().map(row))
     }
 
-    /// A row for each mean, and for each standard deviation that is not 0.
-    fn fit_rows(&self, mut title: String) -> Vec<Vec<String>> {
-        let deviations = self.means().map(|it| Quantity { is_deviation: true, ..it });
-        let deviations =
-            deviations.filter(|&it| self.fit(it).is_some_and(|fit| fit.coefficient != 0.0));
-        let row = |it: Quantity| {
-            let cells = match self.decided(it) {
-                Some(fit) => [format!("{it} ≈ {}", fit.formula()), fit.class(), fit.interval()],
-                None => [it.to_string(), undecided(), String::new()],
+    /// Each mean, and each standard deviation that is not 0.
+    fn quantities(&self) -> impl Iterator<Item = Quantity<'_>> {
+        let deviations = self.means().map(|mean| Quantity { is_deviation: true, ..mean });
+        let varies = |&sd: &Quantity| self.fit(sd).is_some_and(|fit| fit.coefficient != 0.0);
+        self.means().chain(deviations.filter(varies))
+    }
+
+    fn fit_rows(&self, mut label: String) -> Vec<Vec<String>> {
+        let row = |cost: Quantity| {
+            let [formula, class, interval] = match self.decided(cost) {
+                Some(fit) => [
+                    format!("{cost} ≈ {}", fit.formula(Base::E)),
+                    fit.class(),
+                    fit.interval(Base::E),
+                ],
+                None => [cost.to_string(), undecided(), String::new()],
             };
-            [std::mem::take(&mut title)]
-                .into_iter()
-                .chain(cells)
-                .chain(self.fit(it).map(Fit::slope))
-                .collect()
+            let slope = self.fit(cost).map(Fit::slope).unwrap_or_default();
+            vec![std::mem::take(&mut label), formula, class, interval, slope]
         };
-        self.means().chain(deviations).map(row).collect()
+        self.quantities().map(row).collect()
+    }
+
+    /// The fits that have a logarithm, with that to base 2.
+    fn lg_rows(&self, mut label: String) -> Vec<Vec<String>> {
+        let row = |cost: Quantity| {
+            let fit = self
+                .decided(cost)
+                .filter(|fit| fit.terms.iter().any(|summand| summand.term.logs != 0))?;
+            let formula = format!("{cost} ≈ {}", fit.formula(Base::Two));
+            Some(vec![std::mem::take(&mut label), formula, fit.interval(Base::Two)])
+        };
+        self.quantities().filter_map(row).collect()
+    }
+
+    /// A row of CSV for each size, with each cost as it was measured and as it is fitted.
+    fn points(&self) -> impl Iterator<Item = Value> {
+        self.costs.iter().map(|measured| {
+            let (n, trials) = (measured.n, measured.trials);
+            let mut point = json!({ "algorithm": self.algorithm, "settings": self.title(), "n": n, "trials": trials });
+            for cost in self.means() {
+                let summary = cost.of(measured).map(|(summary, _)| summary);
+                let fit = self.decided(cost).filter(|fit| fit.range[0] <= n);
+                point[cost.cost] = json!({
+                    "mean": summary.map(|summary| summary.mean),
+                    "ci95": ([0, 1].map(|end| summary.and_then(|summary| Some(summary.ci95?[end])))),
+                    "sd": summary.and_then(|summary| summary.sd),
+                    "is_lower_bound": cost.is_censored(measured),
+                    "fitted": fit.map(|fit| fit.at(n as f64)),
+                });
+            }
+            point
+        })
     }
 
     pub(super) fn units(&self) -> &'static str {
@@ -82,7 +119,7 @@ impl Estimate {
             (Some(true), _) => (Outcome::Held, "met".to_owned()),
             (Some(false), Some(fit)) => (
                 Outcome::Failed,
-                format!("not met: the class is {}, {cost} ≈ {}", fit.class, fit.formula()),
+                format!("not met: the class is {}, {cost} ≈ {}", fit.class, fit.formula(Base::E)),
             ),
             _ => (Outcome::Inconclusive, "undecided".to_owned()),
         };
@@ -111,6 +148,7 @@ impl Estimate {
             "settings": self.title(),
             "own_costs": BTreeMap::from_iter(self.means().skip(Cost::BOTH.len()).map(columns)),
             "sd": BTreeMap::from_iter(deviations.map(columns)),
+            "lg": IndexMap::<_, _>::from_iter(self.means().map(|cost| (cost.cost, self.lg_columns(cost)))),
         })
     }
 }
@@ -123,6 +161,11 @@ pub(super) fn seeds<'a>(estimates: impl IntoIterator<Item = &'a Estimate>) -> St
 }
 
 impl Estimates {
+    /// The measured points, as CSV.
+    pub fn points(&self) -> String {
+        csv::of_records(&Vec::from_iter(self.estimates.iter().flat_map(Estimate::points)))
+    }
+
     /// What the table of fits does and does not say.
     fn key(&self) -> String {
         let own = self.estimates.first().map_or(&[][..], |it| &it.classes);
@@ -171,9 +214,18 @@ impl Report for Estimates {
         let labels = Labels(
             all.iter().map(|estimate| (&*estimate.algorithm, estimate.settings())).collect(),
         );
-        let fits =
-            all.iter().enumerate().flat_map(|(at, estimate)| estimate.fit_rows(labels.of(at)));
-        document.body.table("", Table::new(FIT_HEADINGS, fits).with_formulas()).gap();
+        let rows = |of: fn(&Estimate, String) -> Vec<Vec<String>>| {
+            Vec::from_iter(
+                all.iter().enumerate().flat_map(|(at, estimate)| of(estimate, labels.of(at))),
+            )
+        };
+        document.body.table("", Table::new(FIT_HEADINGS, rows(Estimate::fit_rows)).with_formulas());
+        let in_lg = Table::new(["algorithm", "fit", "coefficient, 95%"], rows(Estimate::lg_rows));
+        document
+            .body
+            .gap()
+            .table("The same with lg, the logarithm to base 2:", in_lg.with_formulas())
+            .gap();
         for (at, estimate) in all.iter().enumerate() {
             self.judge(estimate, &labels.of(at), &mut document);
             estimate

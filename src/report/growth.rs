@@ -12,24 +12,51 @@ pub(super) const CAVEAT: &str = "A growth rate is a measurement, not a proof.";
 
 const BEST: &str = "Those are only the best of the classes tried, and it may be in neither.";
 
-pub(super) fn product(coefficient: f64, term: Term) -> String {
-    let factor = short(coefficient, 3);
-    if term == Term::ONE { factor } else { format!("{factor} {term}") }
+/// The base of the logarithms in a formula.
+#[derive(Clone, Copy)]
+pub(super) enum Base {
+    E,
+    Two,
+}
+
+impl Base {
+    /// A term's coefficient in this base, from that for natural logarithms.
+    fn coefficient(self, natural: f64, term: Term) -> f64 {
+        match self {
+            Self::E => natural,
+            Self::Two => natural * term.ln_per_lg(),
+        }
+    }
+
+    /// As in `0.707 n ln n`, from the coefficient for natural logarithms.
+    pub fn product(self, natural: f64, term: Term) -> String {
+        let factor = short(self.coefficient(natural, term), 3);
+        match self {
+            _ if term == Term::ONE => factor,
+            Self::E => format!("{factor} {term}"),
+            Self::Two => format!("{factor} {term:#}"),
+        }
+    }
 }
 
 impl Fit {
     /// As in `0.707 n ln n`.
     pub(super) fn leading(&self) -> String {
-        product(self.coefficient, self.class.0)
+        Base::E.product(self.coefficient, self.class.0)
     }
 
     /// As in `0.707 n ln n + 1.95 n`.
-    pub(super) fn formula(&self) -> String {
-        let lower = self.terms[1..].iter().map(|it| {
-            let sign = if it.coefficient < 0.0 { '-' } else { '+' };
-            format!(" {sign} {}", product(it.coefficient.abs(), it.term))
+    pub(super) fn formula(&self, base: Base) -> String {
+        let lower = self.terms[1..].iter().map(|summand| {
+            let sign = if summand.coefficient < 0.0 { '-' } else { '+' };
+            format!(" {sign} {}", base.product(summand.coefficient.abs(), summand.term))
         });
-        self.leading() + &lower.collect::<String>()
+        base.product(self.coefficient, self.class.0) + &lower.collect::<String>()
+    }
+
+    /// The 95% interval of the leading coefficient.
+    fn ends(&self, base: Base) -> [f64; 2] {
+        self.ci95.map(|end| base.coefficient(end, self.class.0))
     }
 
     /// As in `1.09 ± 0.02`.
@@ -41,8 +68,8 @@ impl Fit {
     }
 
     /// With as many digits as it takes to tell the ends apart.
-    pub(super) fn interval(&self) -> String {
-        let ends = |digits| self.ci95.map(|end| short(end, digits));
+    pub(super) fn interval(&self, base: Base) -> String {
+        let ends = |digits| self.ends(base).map(|end| short(end, digits));
         let width = (self.ci95[1] - self.ci95[0]) / self.coefficient.abs();
         let [low, high] =
             ends(if width > 0.0 { (2.0 - libm::log10(width)).clamp(3.0, 7.0) as i32 } else { 7 });
@@ -154,6 +181,16 @@ impl Estimate {
         told.into_iter().map(|at| self.costs[at].troubles(program)).collect()
     }
 
+    /// The further columns that give a cost's fit with lg n in place of ln n.
+    pub(super) fn lg_columns(&self, cost: Quantity) -> Value {
+        let fit = self.fit(cost);
+        json!({
+            "coefficient": fit.map(|fit| Base::Two.coefficient(fit.coefficient, fit.class.0)),
+            "ci95": ([0, 1].map(|end| fit.map(|fit| fit.ends(Base::Two)[end]))),
+            "formula": fit.map(|fit| fit.formula(Base::Two)),
+        })
+    }
+
     /// A cost's columns in CSV, which are the same whether or not it was fitted.
     pub(super) fn columns<'a>(&self, cost: impl Into<Quantity<'a>> + Copy) -> Value {
         let fit = self.fit(cost);
@@ -162,7 +199,7 @@ impl Estimate {
             "coefficient": fit.map(|it| it.coefficient),
             "ci95": ([0, 1].map(|end| fit.map(|it| it.ci95[end]))),
             "decided": self.decided(cost).is_some(),
-            "formula": fit.map(Fit::formula),
+            "formula": fit.map(|fit| fit.formula(Base::E)),
             "exponent": fit.and_then(|it| Some(it.exponent?.value)),
             "exponent_ci95": ([0, 1].map(|end| fit.and_then(|it| Some(it.exponent?.ci95?[end])))),
         })

@@ -2,6 +2,7 @@
 
 use super::document::Blocks;
 use super::figure::{Axis, Dot, Plot, Series};
+use super::growth::Base;
 use super::text::typeset;
 use crate::estimate::{Cost, Estimate, Quantity, UNIT};
 use crate::network::Unit;
@@ -35,7 +36,7 @@ impl Estimate {
         let [first, last] = [fit.range[0] as f64, dots.last().map_or(0.0, |dot| dot.x)];
         let sizes = (0..=60).map(|step| first * libm::pow(last / first, f64::from(step) / 60.0));
         let curve = sizes.filter(|_| first < last).map(|n| [n, scaled(fit.at(n), n)]).collect();
-        Series { label: typeset(&fit.formula()), pen, dots, curve, ..Series::default() }
+        Series { label: typeset(&fit.formula(Base::E)), pen, dots, curve, ..Series::default() }
     }
 
     /// One cost with its whole powers of n divided out, which makes a logarithm a straight line.

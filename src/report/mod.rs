@@ -41,7 +41,7 @@ pub(crate) use crate::words::command_line;
 pub(crate) use check::{Checks, Expected};
 pub(crate) use document::{Document, Table};
 pub(crate) use estimate::Estimates;
-pub(crate) use exact::{ExactReport, write_drn};
+pub(crate) use exact::{ExactReport, ExactReports, write_drn};
 pub(crate) use list::Listing;
 #[cfg(all(feature = "catalog", feature = "cli"))]
 pub(crate) use reproduce::Reproductions;

@@ -1,6 +1,6 @@
 //! Published figures beside ours.
 
-use super::growth::{CAVEAT, product, undecided};
+use super::growth::{Base, CAVEAT, undecided};
 use super::text::{count, counted, figure, lines_within, short, tinted};
 use super::{Case, Document, Finding, Outcome, Report, Table, title};
 use crate::reproduce::{
@@ -176,14 +176,14 @@ impl FittedRate {
         let law = self.law;
         let settings = law.initiators.map(|count| ("initiators".to_owned(), count.to_string()));
         let published = match law.coefficient {
-            Some(coefficient) => product(coefficient, law.growth.leading()),
+            Some(coefficient) => Base::E.product(coefficient, law.growth.leading()),
             None => format!("O({})", law.growth),
         };
         let ours = match self.fit.as_ref().filter(|fit| fit.decided) {
             Some(fit) if fit.ci95[0] < fit.ci95[1] => {
-                format!("{} ({})", fit.leading(), fit.interval())
+                format!("{} ({})", fit.leading(), fit.interval(Base::E))
             }
-            Some(fit) => fit.formula(),
+            Some(fit) => fit.formula(Base::E),
             None => String::new(),
         };
         let (name, cost) =

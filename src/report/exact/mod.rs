@@ -19,6 +19,9 @@ use crate::stored::exact as stored;
 use crate::stored::json::{Value, json};
 use serde::Serialize;
 
+/// The results of `exact`.
+pub(crate) struct ExactReports(pub Vec<ExactReport>);
+
 /// The exact costs of one algorithm, for one or more sizes.
 pub(crate) struct ExactReport {
     pub rules: Rules,
@@ -100,48 +103,17 @@ impl ExactReport {
             .collect()
     }
 
-    /// For each cost, its distribution at each size, and its means against the size.
-    fn plots(&self) -> Vec<Plot> {
-        let (mut masses, mut means) = (Panels::default(), Panels::default());
-        for (n, name, all) in self.distributions() {
-            // A tail that the eye cannot see would take most of the axis.
-            let last = all.last().map_or(1.0, |mass| mass.at_most);
-            let seen = all.iter().take_while(|mass| mass.at_most - mass.probability < last * 0.999);
-            masses.series(name, format!("n = {}", count(n))).masses =
-                seen.map(|mass| [mass.value as f64, mass.probability]).collect();
-        }
-        let size = |answer: &Answer| answer.job.scenario.n as f64;
-        for answer in self.answers.iter().filter(|_| self.answers.len() > 1) {
-            let unit =
-                answer.unit_costs().into_iter().map(|(name, cost)| (name, "mean", cost.mean));
-            let any = answer.ranges().into_iter().flat_map(|(name, range)| {
-                [(name, "best", range.best_mean), (name, "worst", range.worst_mean)]
-            });
-            for (name, label, y) in unit.chain(any).filter(|(.., y)| y.is_finite()) {
-                let dot = Dot { x: size(answer), y, bar: None };
-                let dot = dot.lower_bound_if(is_lower_bound(y, answer.cut_off()));
-                means.series(name, label.to_owned()).dots.push(dot);
-            }
-        }
-        let sizes = Axis::fitting("n", self.answers.iter().map(size));
-        masses.distributions().into_iter().chain(means.curves(&sizes)).collect()
-    }
-
     fn section(&self, body: &mut Blocks) {
         let Some(first) = self.answers.first() else { return };
-        body.heading(&self.title(), "").scope(&notes::assumptions(first));
+        body.heading(&self.title(), "").scope(&notes::assumptions(&[first]));
         for table in [tables::costs, tables::failures, tables::witnesses] {
-            let table = table(&self.answers).without_empty_columns();
-            if !table.rows.is_empty() {
-                body.gap().table("", table);
-            }
+            body.gap().table("", table(&self.answers).without_empty_columns());
         }
-        for (n, name, masses) in self.distributions().filter(|(.., masses)| !masses.is_empty()) {
+        for (n, name, masses) in self.distributions() {
             let table = tables::distribution(masses).without_empty_columns();
             body.gap().folded_table(&bold(&format!("{name} at n = {}", count(n))), table);
         }
         self.notes().iter().for_each(|note| _ = body.gap().paragraph(note));
-        body.figure(self.plots(), "Computed from the whole chain, with no sampling.");
     }
 
     /// Why the costs at one size are not all known, if they are not.
@@ -218,22 +190,61 @@ impl ExactReport {
     }
 }
 
-impl Report for ExactReport {
+impl ExactReports {
+    fn answers(&self) -> impl Iterator<Item = &Answer> {
+        self.0.iter().flat_map(|report| &report.answers)
+    }
+
+    /// For each cost, its distribution at each size, and its means against the size.
+    fn plots(&self) -> Vec<Plot> {
+        let (mut masses, mut means) = (Panels::default(), Panels::default());
+        let size = |answer: &Answer| answer.job.scenario.n as f64;
+        for report @ ExactReport { rules, answers, .. } in &self.0 {
+            for (n, name, all) in report.distributions() {
+                // A tail that the eye cannot see would take most of the axis.
+                let last = all.last().map_or(1.0, |mass| mass.at_most);
+                let seen =
+                    all.iter().take_while(|mass| mass.at_most - mass.probability < last * 0.999);
+                masses.series(name, format!("{}, n = {}", rules.name, count(n))).masses =
+                    seen.map(|mass| [mass.value as f64, mass.probability]).collect();
+            }
+            for answer in answers.iter().filter(|_| answers.len() > 1 || self.0.len() > 1) {
+                let unit =
+                    answer.unit_costs().into_iter().map(|(name, cost)| (name, "mean", cost.mean));
+                let any = answer.ranges().into_iter().flat_map(|(name, range)| {
+                    [(name, "best", range.best_mean), (name, "worst", range.worst_mean)]
+                });
+                for (name, label, y) in unit.chain(any).filter(|(.., y)| y.is_finite()) {
+                    let dot = Dot { x: size(answer), y, bar: None };
+                    let dot = dot.lower_bound_if(is_lower_bound(y, answer.cut_off()));
+                    means.series(name, format!("{}, {label}", rules.name)).dots.push(dot);
+                }
+            }
+        }
+        let sizes = Axis::fitting("n", self.answers().map(size));
+        masses.distributions().into_iter().chain(means.curves(&sizes)).collect()
+    }
+}
+
+impl Report for ExactReports {
     const COMMAND: &'static str = "exact";
 
     fn results(&self) -> impl Serialize {
-        Vec::from_iter(self.answers.iter().map(stored::Entry::from))
+        Vec::from_iter(self.answers().map(stored::Entry::from))
     }
 
     fn document(&self) -> Document {
-        let mut document = Document {
-            findings: self.answers.iter().flat_map(|answer| self.findings(answer)).collect(),
-            cases: self.cases(),
-            records: self.records(),
-            usual_columns: "algorithm,n,ids,initiators,schedule,symmetry,states",
-            ..Document::new("Exact costs")
-        };
-        self.section(&mut document.body);
+        let mut document = Document::new("Exact costs");
+        document.usual_columns = "algorithm,n,ids,initiators,schedule,symmetry,states";
+        for report in &self.0 {
+            report.section(&mut document.body);
+            document
+                .findings
+                .extend(report.answers.iter().flat_map(|answer| report.findings(answer)));
+            document.cases.extend(report.cases());
+            document.records.extend(report.records());
+        }
+        document.body.figure(self.plots(), "Computed from the whole chain, with no sampling.");
         document
     }
 }

@@ -10,13 +10,18 @@ use crate::report::text::{figure, tinted};
 use crate::trace::joined;
 use crate::words::list;
 
-/// What the means are taken over, and under which scheduler.
-pub(super) fn assumptions(
-    Answer { job: Job { rules, scenario, rates, .. }, solved }: &Answer,
-) -> String {
-    let rates =
-        rates.iter().map(|(fault, rate)| format!("{fault} at a rate of {}", super::rate(rate)));
-    let conditions = Vec::from_iter(scenario.conditions().into_iter().chain(rates));
+/// What the means are taken over and under which scheduler, as far as some answers share that.
+pub(super) fn assumptions(answers: &[&Answer]) -> String {
+    let conditions_of = |Answer { job, .. }: &Answer| {
+        let rates = job
+            .rates
+            .iter()
+            .map(|(fault, rate)| format!("{fault} at a rate of {}", super::rate(rate)));
+        Vec::from_iter(job.scenario.conditions().into_iter().chain(rates))
+    };
+    let Answer { job: Job { rules, scenario, .. }, solved } = answers[0];
+    let mut conditions = conditions_of(answers[0]);
+    conditions.retain(|shared| answers.iter().all(|answer| conditions_of(answer).contains(shared)));
     let conditions = if conditions.is_empty() {
         String::new()
     } else {

@@ -1,6 +1,6 @@
 //! Exact costs as the rows of a sweep.
 
-use super::{ExactReport, notes, tables};
+use super::{ExactReports, notes, tables};
 use crate::exact::{Answer, is_lower_bound};
 use crate::report::document::Blocks;
 use crate::report::sweep::{Row, Sweepable};
@@ -10,8 +10,10 @@ use indexmap::IndexSet;
 /// A longer fraction is left to the JSON.
 const MAX_FRACTION: usize = 24;
 
-fn answers<'a>(all: &[&'a ExactReport]) -> impl Iterator<Item = &'a Answer> {
-    all.iter().flat_map(|report| &report.answers)
+/// The answers for one algorithm, at `all` the points.
+fn answers_of<'a>(algorithm: &str, all: &[&'a ExactReports]) -> Vec<&'a Answer> {
+    let answers = all.iter().flat_map(|reports| reports.answers());
+    answers.filter(|answer| answer.job.rules.name == algorithm).collect()
 }
 
 impl Answer {
@@ -55,18 +57,25 @@ impl Answer {
     }
 }
 
-impl Sweepable for ExactReport {
+impl Sweepable for ExactReports {
     const TITLE: &'static str = "A sweep of exact costs";
     const HEADINGS: &'static [&'static str] = &["quantity", ">mean", "exactly"];
 
     fn sweep_rows(&self, all: &[&Self]) -> Vec<Row> {
-        let violated = answers(all).flat_map(|answer| answer.solved.costs.violated());
-        let broken = violated.map(|it| it.property.as_str()).collect();
-        self.answers.iter().flat_map(|answer| answer.sweep_rows(&broken)).collect()
+        let rows = |answer: &Answer| {
+            let alike = answers_of(answer.job.rules.name, all).into_iter();
+            let violated = alike.flat_map(|answer| answer.solved.costs.violated());
+            answer.sweep_rows(&violated.map(|broken| broken.property.as_str()).collect())
+        };
+        self.answers().flat_map(rows).collect()
     }
 
     fn footer(all: &[&Self], body: &mut Blocks) {
-        let answered = all.iter().filter(|report| !report.answers.is_empty());
+        let reports = all.iter().flat_map(|reports| &reports.0);
+        let answered = reports.filter(|report| !report.answers.is_empty());
+        for name in IndexSet::<_>::from_iter(answered.clone().map(|report| report.rules.name)) {
+            body.scope(&format!("{name}: {}", notes::assumptions(&answers_of(name, all))));
+        }
         let notes: IndexSet<_> =
             answered.flat_map(|report| notes::notes(&report.answers)).collect();
         notes.iter().for_each(|note| _ = body.paragraph(note));

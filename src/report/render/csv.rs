@@ -34,9 +34,10 @@ pub(in crate::report) fn defused(text: String) -> String {
 }
 
 pub(in crate::report) fn render(Document { records, usual_columns, .. }: &Document) -> String {
-    if records.is_empty() {
-        return format!("{usual_columns}\n");
-    }
+    if records.is_empty() { format!("{usual_columns}\n") } else { of_records(records) }
+}
+
+pub(in crate::report) fn of_records(records: &[Value]) -> String {
     let flat = |value| {
         let mut row = IndexMap::new();
         flatten(String::new(), value, &mut row);
