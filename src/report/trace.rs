@@ -1,7 +1,7 @@
 //! Traces and their replays.
 
 #[cfg(feature = "cli")]
-use super::diagram::Captions;
+use super::diagram::{Captions, Layout};
 use super::text::{bold, counted, tinted};
 use super::{Case, Document, Finding, Outcome, Report, command_line, title};
 use crate::check::{Ending, Job, Replay, Stated};
@@ -112,10 +112,16 @@ pub(super) fn explanation(trace: &Trace) -> String {
     if let more @ 1.. = faults.count() {
         causes.push(counted(more as u64, "more fault"));
     }
-    match causes[..] {
-        [] => format!("{}{ending}, with no fault during the run.", upshot(trace)),
-        _ => format!("{}{ending}, after {}.", upshot(trace), joined(causes)),
-    }
+    let cause = match causes[..] {
+        [] => "with no fault during the run".to_owned(),
+        _ => format!("after {}", joined(causes)),
+    };
+    let services = match &trace.run.services[..] {
+        [] => String::new(),
+        [only] => format!(" Node {only} is a service, which takes no part in the election."),
+        all => format!(" Nodes {} are services, which take no part in the election.", joined(all)),
+    };
+    format!("{}{ending}, {cause}.{services}", upshot(trace))
 }
 
 /// A trace's steps, with its faults marked, and its last step or its loop if it `violates`.
@@ -309,9 +315,13 @@ impl Replayed {
     pub fn diagram(&self) -> String {
         let trace = &self.replay.trace;
         let verdict =
-            if self.replay.ending == Ending::Violates { upshot(trace) } else { String::new() };
-        let captions =
-            Captions { title: &subject(trace), verdict: &verdict, stem: trace.stem, steps: true };
+            if self.replay.ending == Ending::Violates { explanation(trace) } else { String::new() };
+        let captions = Captions {
+            title: &subject(trace),
+            verdict: &verdict,
+            stem: trace.stem,
+            layout: Layout::File,
+        };
         trace.run.diagram(&trace.network, &captions)
     }
 }

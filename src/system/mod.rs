@@ -157,6 +157,11 @@ pub(crate) trait System:
 
     fn roles(&self, state: &Self::State) -> Vec<Role>;
 
+    /// The seats that serve the others, and take no part in the election.
+    fn services(&self, _state: &Self::State) -> Vec<u32> {
+        Vec::new()
+    }
+
     fn views(&self, state: &Self::State) -> Vec<View>;
 }
 

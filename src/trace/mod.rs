@@ -66,6 +66,9 @@ impl Shows {
 /// Steps of the unreduced system.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Run {
+    /// The seats that serve the others, and take no part in the election.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub services: Vec<u32>,
     pub start: Effects,
     pub steps: Vec<Step>,
 }
@@ -156,7 +159,7 @@ impl Run {
         let roles = changes(std::iter::repeat(Role::Undecided), system.roles(&state));
         let start =
             Effects { sends: system.sends(None), roles, saves: None, panic: system.panic(&state) };
-        (Self { start, steps: Vec::new() }, state)
+        (Self { services: system.services(&state), start, steps: Vec::new() }, state)
     }
 
     /// Makes `moves` from the start, but stops in a state that `is_last` accepts.

@@ -16,6 +16,7 @@ mod exact;
 mod experiment;
 mod explorer;
 mod faults_page;
+mod formats;
 mod help;
 mod layers;
 mod list;

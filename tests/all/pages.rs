@@ -123,3 +123,36 @@ fn a_sweeps_banner_names_what_is_violated_at_every_point() {
         assert!(banner.contains(&format!("{words} at n = 2, at every point")), "{banner}");
     }
 }
+
+#[test]
+fn a_counterexample_is_explained_in_a_sentence_also_in_a_sweep() {
+    let folder = tempfile::tempdir().unwrap();
+    let lease = "check lease -n 3 --param lease=30 --param renew=20 --param retry=10 --delay 1..1";
+    let page = page(
+        folder.path(),
+        &format!("{lease} --sweep fault.pause=0,1 --property at-most-one-leader"),
+        1,
+    );
+    for words in [
+        "nodes 1 and 2 both lead, after node ",
+        " pauses (step ",
+        "Node 0 is a service",
+        ">service</text>",
+    ] {
+        assert!(page.contains(words), "{words}");
+    }
+}
+
+#[test]
+fn rates_lie_at_their_values_and_equal_distributions_share_a_curve() {
+    let folder = tempfile::tempdir().unwrap();
+    let swept =
+        page(folder.path(), "exact beep-fixed -n 2 --sweep fault.missed-beep=1/2,10%,1/5", 0);
+    let curve = swept.split("<polyline points=\"").nth(1).unwrap().split('"').next().unwrap();
+    let across =
+        curve.split_whitespace().map(|point| point.split(',').next().unwrap().parse().unwrap());
+    let [tenth, fifth, half]: [f64; 3] = Vec::from_iter(across).try_into().unwrap();
+    assert!(((half - fifth) / (fifth - tenth) - 3.0).abs() < 0.05, "{curve}");
+    let equal = page(folder.path(), "exact algorithm-p chang-roberts -n 2 --distribution", 0);
+    assert!(equal.contains("algorithm-p, n = 2; also chang-roberts, n = 2"));
+}

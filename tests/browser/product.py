@@ -12,6 +12,7 @@ from pathlib import Path
 from playwright.sync_api import Page
 
 SAMPLES = Path(__file__).resolve().parent.parent / "samples"
+LEASE = "lease -n 3 --param lease=30 --param renew=20 --param retry=10 --delay 1..1"
 
 
 def command(arguments: str, program: str = "HUSTINGS") -> list[str]:

@@ -6,9 +6,7 @@ from typing import Any
 
 import pytest
 from playwright.sync_api import Page, expect
-from product import SAMPLES, assert_labels_are_clear, boxes, explore, run, saved_trace
-
-LEASE = "lease -n 3 --param lease=30 --param renew=20 --param retry=10 --delay 1..1"
+from product import LEASE, SAMPLES, assert_labels_are_clear, boxes, explore, run, saved_trace
 
 
 def assert_key_is_whole(page: Page) -> None:

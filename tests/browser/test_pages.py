@@ -6,7 +6,7 @@ from typing import Literal
 
 import pytest
 from playwright.sync_api import Page, expect
-from product import assert_is_legible, assert_labels_are_clear, boxes, run
+from product import LEASE, assert_is_legible, assert_labels_are_clear, boxes, run
 
 SCHEMES: list[Literal["light", "dark"]] = ["light", "dark"]
 BULLY = "bully -n 3 --dead 2 --delay 1..5 --property at-most-one-live-leader"
@@ -48,6 +48,8 @@ def assert_suits_every_screen(page: Page, answer: str) -> None:
         ("simulate algorithm-p -n 4 --trials 50", "no run broke a property"),
         ("simulate beep-fixed -n 4 --sweep fault.missed-beep=0,0.2", "at 1 of 2 points"),
         (f"check {BULLY} --sweep timeout=10,11", "holds for timeout = 11"),
+        ("check itai-rodeh -n 2 --expect bounded", "are bounded"),
+        ("exact beep-fixed -n 2 --sweep fault.missed-beep=0,1/10,1/2", "at 2 of 3 points"),
         ("reproduce xu-jeavons --trials 20", " claims: "),
     ],
 )
@@ -70,7 +72,7 @@ def test_a_check_tells_and_draws_each_counterexample(page: Page, tmp_path: Path)
     results = json.loads(run(f"{check} --format json", tmp_path))["results"]
     violated = [it for part in results for it in part["properties"] if it["verdict"] == "violated"]
     show(page, check, tmp_path)
-    expect(page.locator(".run svg")).to_have_count(len(violated))
+    expect(page.locator(".run svg:visible")).to_have_count(len(violated))
     expect(page.locator(".run pre").first).to_contain_text("is duplicated  [fault]")
     expect(page.locator(".run svg").first.locator(".leader")).to_have_count(2)
 
@@ -81,7 +83,7 @@ def test_merged_shards_have_a_page(page: Page, tmp_path: Path) -> None:
         (tmp_path / f"{shard}.json").write_text(run(check, tmp_path))
     show(page, "merge .", tmp_path)
     expect(page.locator("h1 + *")).to_contain_text("at-most-one-leader is violated at n = 4")
-    expect(page.locator(".run svg").first).to_be_visible()
+    expect(page.locator(".run svg:visible").first).to_be_visible()
 
 
 def test_markup_in_a_model_stays_text(page: Page, tmp_path: Path) -> None:
@@ -89,3 +91,48 @@ def test_markup_in_a_model_stays_text(page: Page, tmp_path: Path) -> None:
     for part in (".run svg", ".run pre"):
         expect(page.locator(part).first).to_contain_text("<b>x</b>")
     expect(page.locator("b, i")).to_have_count(0)
+
+
+def test_a_phone_shows_both_leaders_of_a_lease(page: Page, tmp_path: Path) -> None:
+    page.set_viewport_size({"width": 390, "height": 800})
+    show(page, f"check {LEASE} --fault pause --property at-most-one-leader", tmp_path)
+    leaders = boxes(page, ".run svg:visible .leader")
+    assert len({round(leader.left) for leader in leaders}) == 2
+    assert all(leader.right <= 390 for leader in leaders)
+    assert_is_legible(page)
+
+
+def test_every_card_names_its_algorithm(page: Page, tmp_path: Path) -> None:
+    show(page, "simulate algorithm-p le-lann -n 4 --trials 5", tmp_path)
+    for width, times in ((1280, 1), (390, 3)):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.locator("tbody").first.inner_text().count("le-lann") == times
+
+
+def test_the_contents_lead_to_the_parts_and_no_two_plots_share_a_title(
+    page: Page, tmp_path: Path
+) -> None:
+    show(page, "reproduce xu-jeavons --trials 10", tmp_path)
+    page.locator("nav").get_by_text("Standard deviations").click()
+    expect(page.locator("h3", has_text="Standard deviations")).to_be_in_viewport()
+    titles = page.locator(".plot > title").all_text_contents()
+    assert len(set(titles)) == len(titles) > 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [f"check {LEASE} --fault pause --property at-most-one-leader", f"simulate {FAILOVERS}"],
+)
+def test_a_saved_drawing_is_legible_on_a_phone_in_light_and_dark(
+    page: Page, tmp_path: Path, command: str
+) -> None:
+    run(f"{command} --plots .", tmp_path)
+    page.set_viewport_size({"width": 390, "height": 800})
+    shrunk = "<style>body { margin: 0 } svg { max-width: 100%; height: auto }</style>"
+    page.set_content(shrunk + min(tmp_path.glob("*.svg")).read_text())
+    grounds = set()
+    for scheme in SCHEMES:
+        page.emulate_media(color_scheme=scheme)
+        assert_is_legible(page)
+        grounds.add(page.evaluate("getComputedStyle(document.querySelector('.paper')).fill"))
+    assert len(grounds) == 2

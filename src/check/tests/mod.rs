@@ -23,7 +23,7 @@ use super::{Ending, Engine, Job, Judgement, Note, Part, Replay};
 use crate::meter::Limits;
 use crate::network::Scenario;
 use crate::protocol::{Family, Verdict};
-use crate::report::diagram::Captions;
+use crate::report::diagram::{Captions, Layout};
 use crate::trace::Trace;
 use crate::work::{Shard, ThreadPool};
 use crate::{Algorithm, Error, Fault, seeded};
@@ -74,7 +74,7 @@ fn agreed(algorithm: &Algorithm, n: u64, job: &Job) -> Part {
         let stored: Trace = serde_json::from_str(&serde_json::to_string(trace).unwrap()).unwrap();
         let replay = Replay::of(&rules, &stored).unwrap();
         assert_eq!((replay.ending, replay.parts_at), (Ending::Violates, None), "{case}: {trace:?}");
-        let captions = Captions { title: "", verdict: "", stem: trace.stem, steps: true };
+        let captions = Captions { title: "", verdict: "", stem: trace.stem, layout: Layout::File };
         roxmltree::Document::parse(&trace.run.diagram(&trace.network, &captions)).unwrap();
     }
     fast

@@ -62,7 +62,7 @@ fn states_that_hash_alike_stay_apart_and_their_trace_replays() {
         let trace = part.traces().next().expect("there are two leaders");
         let replay = Replay::of(&voter.configure().unwrap().rules, trace).unwrap();
         assert_eq!(replay.ending, Ending::Violates);
-        let captions = Captions { title: "", verdict: "", stem: None, steps: true };
+        let captions = Captions { title: "", verdict: "", stem: None, layout: Layout::File };
         assert!(trace.run.diagram(&trace.network, &captions).contains("leader"));
     }
 }

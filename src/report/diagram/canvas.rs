@@ -120,7 +120,8 @@ impl Canvas {
     }
 
     /// Explains each mark that was used.
-    fn key(&mut self, width: f64) {
+    pub fn key(&mut self, width: f64) {
+        self.y += 8.0;
         let mut x = f64::INFINITY;
         for mark in std::mem::take(&mut self.used) {
             let length = 32.0 + width_of(mark.meaning());
@@ -133,15 +134,12 @@ impl Canvas {
         }
     }
 
-    /// The drawing, above its key.
-    pub fn finish(mut self, title: &str, width: f64) -> Markup {
-        self.y += 8.0;
-        self.key(width);
+    pub fn finish(self, title: &str, width: f64, style: Markup) -> Markup {
         let (width, height) = (width.ceil(), (self.y + 18.0).ceil());
         html! {
             svg.diagram xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
                 fill="currentColor" font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="12" {
-                title { (title) }
+                title { (title) } (style)
                 rect.paper width=(width) height=(height) fill="#fff" {}
                 @for it in self.layers.iter().flatten() { (it) "\n" }
             }

@@ -5,20 +5,21 @@ mod graph;
 mod mark;
 mod messages;
 
+use super::markup::{dark_style, file_text};
 use crate::network::{Orientation, Scenario};
 use crate::protocol::Role;
 use crate::system::Action;
 use crate::trace::{Effects, Run};
 use canvas::{COLUMN, Canvas, GAP, LINE, Layer, MARGIN, width_of};
 use mark::{Ink, Mark};
+use maud::Markup;
 use messages::Messages;
 
 const ROW: f64 = 26.0;
+/// Enough for a lane's name, up to "node 99".
+const NARROWEST_LANE: f64 = 56.0;
 /// The lanes are named again after so many rows, so that their names are always in sight.
 const PAGE: usize = 16;
-
-/// The colours of a diagram on a dark page.
-pub(super) const DARK: &str = include_str!("dark.css");
 
 /// What a diagram says beside the run itself.
 pub(crate) struct Captions<'a> {
@@ -27,8 +28,19 @@ pub(crate) struct Captions<'a> {
     pub verdict: &'a str,
     /// For a run without end, how many steps come before its loop.
     pub stem: Option<usize>,
-    /// Whether each step is also told in words.
-    pub steps: bool,
+    pub layout: Layout,
+}
+
+/// Where a diagram is shown.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Layout {
+    /// On a page, with lanes that are wide enough for their labels.
+    Wide,
+    /// On a phone's page, where long labels are shortened so that all lanes are in sight.
+    Narrow,
+    /// As a file, which stays legible when it is shrunk to a phone or a paper's column. It lists its
+    /// steps in words below the lanes.
+    File,
 }
 
 /// How a node is, and from what height on.
@@ -50,7 +62,7 @@ struct Diagram<'a> {
 
 impl<'a> Diagram<'a> {
     /// Heads the lanes of `network`, and starts them.
-    fn new(canvas: Canvas, network: &Scenario) -> Self {
+    fn new(canvas: Canvas, network: &Scenario, services: &[u32]) -> Self {
         let lane = |node| {
             let trouble = network.dead.contains(&node).then_some(Mark::Down);
             Lane { role: Role::Undecided, trouble, since: 0.0 }
@@ -66,6 +78,8 @@ impl<'a> Diagram<'a> {
         for (node, identity) in (0..).zip(network.identities()) {
             it.canvas.centre(node, Ink::Quiet, &format!("id {identity}"));
         }
+        it.canvas.y += if services.is_empty() { 0.0 } else { LINE };
+        services.iter().for_each(|&node| it.canvas.centre(node, Ink::Violet, "service"));
         if let Orientation::Swapped(seats) = &network.orientation {
             it.canvas.y += if seats.is_empty() { 0.0 } else { LINE };
             seats.iter().for_each(|&node| it.canvas.centre(node, Ink::Violet, "swapped"));
@@ -245,16 +259,21 @@ impl Run {
         let numbers = MARGIN + width_of(&self.steps.len().to_string());
         let last_pip = self.steps.last().and_then(|step| step.at);
         let times = numbers + last_pip.map_or(0.0, |pip| width_of(&format!("  t={pip}")));
-        let mut canvas =
-            Canvas::new(times + 10.0, self.lane_width(network.n as u32), network.n as u32);
-        let words = [canvas.right + 16.0, canvas.right + 16.0 + 72.0 * COLUMN];
-        let width = if captions.steps { words[1] } else { canvas.right } + MARGIN;
+        let (left, n) = (times + 10.0, network.n as u32);
+        let room = match captions.layout {
+            Layout::Wide => f64::INFINITY,
+            Layout::Narrow => 350.0,
+            Layout::File => 440.0,
+        };
+        let fitting = ((room - left - MARGIN) / f64::from(n)).floor().max(NARROWEST_LANE);
+        let mut canvas = Canvas::new(left, self.lane_width(n).min(fitting), n);
+        let width = canvas.right + MARGIN;
         for (ink, text) in [(Ink::Plain, captions.title), (Ink::Fault, captions.verdict)] {
             canvas.y += if text.is_empty() { 0.0 } else { LINE };
             canvas.paragraph([MARGIN, width - MARGIN], ink, text);
         }
         canvas.y += ROW;
-        let mut it = Diagram::new(canvas, network);
+        let mut it = Diagram::new(canvas, network, &self.services);
         it.effects(&self.start);
 
         let (mut loop_top, mut now) = (None, None);
@@ -274,16 +293,23 @@ impl Run {
             it.canvas.flush_right(numbers, ink, &(before + 1).to_string());
             it.action(&step.action);
             it.effects(&step.effects);
-            if captions.steps {
-                it.canvas.paragraph(words, ink, &step.words());
-            }
         }
         if let Some(top) = loop_top {
             let tint = Mark::Loop.behind([0.0, top], [width, it.canvas.y + ROW / 2.0]);
             it.canvas.add(Layer::Tints, Mark::Loop, tint);
         }
-        super::markup::file_text(
-            it.finish(self.steps.len() > PAGE / 2).finish(captions.title, width),
-        )
+        let mut canvas = it.finish(self.steps.len() > PAGE / 2);
+        canvas.key(width);
+        if captions.layout != Layout::File {
+            return file_text(canvas.finish(captions.title, width, Markup::default()));
+        }
+        canvas.y += LINE;
+        for (number, step) in (1..).zip(&self.steps) {
+            let ink = if step.action.is_fault() { Ink::Fault } else { Ink::Plain };
+            canvas.y += LINE + 3.0;
+            canvas.flush_right(numbers + COLUMN, ink, &format!("{number}."));
+            canvas.paragraph([numbers + 2.0 * COLUMN, width - MARGIN], ink, &step.words());
+        }
+        file_text(canvas.finish(captions.title, width, dark_style()))
     }
 }

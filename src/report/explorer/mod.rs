@@ -14,7 +14,6 @@ mod scene;
 pub(crate) use scene::Recorded;
 
 use super::check::coverage;
-use super::diagram;
 use super::text::count;
 use crate::check::{Judgement, Note, Part};
 use crate::error::Error;
@@ -137,7 +136,7 @@ impl Explorer {
         let body = match (method, route) {
             ("GET", "/app.js") => include_str!("app.js").to_owned(),
             ("GET", "/app.css") => {
-                self.files.ask(method, route).body + diagram::DARK + include_str!("app.css")
+                self.files.ask(method, route).body + super::markup::DARK + include_str!("app.css")
             }
             ("GET" | "POST", "/.search") => {
                 let mut contents = self.contents();

@@ -5,7 +5,7 @@ use crate::explore::{Upstream, Walk};
 use crate::network::Unit;
 use crate::network::{Cause, Scenario};
 use crate::protocol::{Claim, Kind, Rules, members};
-use crate::report::diagram::Captions;
+use crate::report::diagram::{Captions, Layout};
 use crate::report::title;
 use crate::report::trace::upshot;
 use crate::system::{Reference, System};
@@ -151,7 +151,7 @@ impl<S: System> Scene<S> {
     }
 
     pub fn draw(&self, run: &Run, verdict: &str, stem: Option<usize>) -> String {
-        let captions = Captions { title: &self.title, verdict, stem, steps: false };
+        let captions = Captions { title: &self.title, verdict, stem, layout: Layout::Wide };
         run.diagram(&self.scenario, &captions)
     }
 

@@ -3,10 +3,10 @@
 mod axis;
 mod plot;
 
-use super::diagram::{Captions, DARK};
+use super::diagram::{Captions, Layout};
 use super::document::{Block, Document, Table};
 use super::figure::Plot;
-use super::markup::file_text;
+use super::markup::{dark_style, file_text};
 use super::render::spans;
 use super::text::counted;
 use super::{Outcome, trace};
@@ -61,7 +61,9 @@ fn table(table: &Table) -> Markup {
             tbody { @for (row, repeated) in rows.iter().zip(repeated) {
                 tr { @for (at, (cell, column)) in row.iter().zip(columns).enumerate() {
                     td.number[column.is_numeric].repeated[at < repeated]
-                        data-name=(column.heading.trim().replace('\n', " ")) { (styled(cell)) }
+                        data-name=(column.heading.trim().replace('\n', " ")) {
+                        @if at < repeated && !cell.is_empty() { span { (styled(cell)) } } @else { (styled(cell)) }
+                    }
                 } }
             } }
         } }
@@ -71,11 +73,18 @@ fn table(table: &Table) -> Markup {
 /// A run's diagram beside the `words` that list its steps.
 fn run(run: &Trace, shows: &str, words: &str) -> Markup {
     let (title, steps) = (trace::subject(run), run.run.steps.len() as u64);
-    let captions = Captions { title: &title, verdict: "", stem: run.stem, steps: false };
+    let diagram = |layout| {
+        let captions = Captions { title: &title, verdict: "", stem: run.stem, layout };
+        PreEscaped(run.run.diagram(&run.network, &captions))
+    };
     html! {
         p.bold { (shows) }
         @if steps * run.network.n <= MAX_DRAWN {
-            div.run { pre { (styled(words)) } div.wide { (PreEscaped(run.run.diagram(&run.network, &captions))) } }
+            div.run {
+                div.wide.phone { (diagram(Layout::Narrow)) }
+                pre { (styled(words)) }
+                div.wide.laptop { (diagram(Layout::Wide)) }
+            }
         } @else {
             p { "The run is too long for this page; " code { "replay --svg" } " draws it." }
             details { summary { (counted(steps, "step")) } pre { (styled(words)) } }
@@ -147,10 +156,8 @@ pub(crate) fn page(document: &Document, command: &str) -> String {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (document.title) }
-                style {
-                    (PreEscaped(include_str!("page.css")))
-                    "@media screen and (prefers-color-scheme: dark) {\n" (PreEscaped(DARK)) "}"
-                }
+                style { (PreEscaped(include_str!("page.css"))) }
+                (dark_style())
             }
             body {
                 h1 { (document.title) }
@@ -181,7 +188,8 @@ fn drawings(block: &Block) -> Vec<(String, String)> {
         }
         Block::Run { trace: run, shows, .. } => {
             let title = trace::subject(run);
-            let captions = Captions { title: &title, verdict: shows, stem: run.stem, steps: true };
+            let captions =
+                Captions { title: &title, verdict: shows, stem: run.stem, layout: Layout::File };
             let name = format!("{} n{} {}", run.algorithm, run.network.n, run.property);
             vec![(name, run.run.diagram(&run.network, &captions))]
         }

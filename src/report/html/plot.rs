@@ -2,7 +2,7 @@
 
 use super::axis::Scale;
 use crate::report::figure::{Dot, Plot, Series};
-use crate::report::markup::{file_text, px};
+use crate::report::markup::{dark_style, file_text, px};
 use crate::report::text::{lines_within, shortened};
 use maud::{Markup, html};
 
@@ -18,10 +18,15 @@ const MARKERS: [&str; 5] = [
     "m0 3.8l3.6-6.2h-7.2z",
 ];
 
+/// What tells apart the curves that have one colour.
+const DASHES: [Option<&str>; 3] = [None, Some("2 3"), Some("9 3 2 3")];
+/// The quantiles that are marked on each distribution function.
+const QUANTILES: [(&str, f64); 2] = [("p50", 0.5), ("p99", 0.99)];
+
 /// A panel fits a phone's screen without shrinking its text.
 const WIDTH: f64 = 360.0;
 const LEFT: f64 = 70.0;
-const RIGHT: f64 = WIDTH - 22.0;
+const RIGHT: f64 = WIDTH - 26.0;
 /// The frame's top and bottom, below the title.
 const TOP: f64 = 8.0;
 const BOTTOM: f64 = 218.0;
@@ -47,9 +52,10 @@ impl Series {
     }
 
     fn line(&self, through: impl IntoIterator<Item = [f64; 2]>) -> Markup {
+        let dashes = DASHES[self.pen / COLOURS.len() % DASHES.len()];
         html! {
             polyline points=(points(through)) fill="none"
-                stroke=(self.colour()) stroke-width="1.6" stroke-dasharray=[self.is_quoted.then_some("6 4")] {}
+                stroke=(self.colour()) stroke-width="1.6" stroke-dasharray=[if self.is_quoted { Some("6 4") } else { dashes }] {}
         }
     }
 
@@ -81,16 +87,23 @@ impl Series {
         !self.is_quoted && 3 * covered.count() > 2 * self.dots.len()
     }
 
-    /// The steps of the distribution function, across the whole frame.
+    /// The steps of the distribution function across the whole frame, with a mark at each quantile.
     fn steps(&self, x: &Scale, y: &Scale) -> Markup {
         let height = |sum: f64| y.place(sum.min(1.0)).unwrap_or(BOTTOM);
-        let (mut corners, mut sum) = (vec![[LEFT, height(0.0)]], 0.0);
-        for &[value, mass] in self.masses.iter().filter(|it| it[0].is_finite()) {
+        let (mut corners, mut marks, mut sum) = (vec![[LEFT, height(0.0)]], Vec::new(), 0.0);
+        for &[value, mass] in self.masses.iter().filter(|[value, _]| value.is_finite()) {
             let at = x.place(value).unwrap_or(LEFT);
             corners.extend([[at, height(sum)], [at, height(sum + mass)]]);
             sum += mass;
+            // Rounding must not take a sum that is exactly at a level below it.
+            let reached =
+                QUANTILES.iter().skip(marks.len()).take_while(|(_, level)| sum >= level - 1e-9);
+            marks.extend(reached.map(|&(name, level)| (name, [at, height(level)])));
         }
-        self.line(corners.into_iter().chain([[RIGHT, height(sum)]]))
+        html! {
+            (self.line(corners.into_iter().chain([[RIGHT, height(sum)]])))
+            @for (name, place) in marks { g data-mark=(name) { (self.mark(place, 1.0, None)) } }
+        }
     }
 
     /// The curve through some `dots`, in the band of their bars.
@@ -143,7 +156,7 @@ impl Series {
         html! {
             @if !lines.is_empty() {
                 @if has_line { (self.line([[6.0, top], [30.0, top]])) }
-                @if !self.dots.is_empty() { (self.mark([18.0, top], 1.0, None)) }
+                @if !self.dots.is_empty() || !self.masses.is_empty() { (self.mark([18.0, top], 1.0, None)) }
             }
             @for (row, line) in (0..).zip(lines) { text x="36" y=(top + 4.0 + LINE * f64::from(row)) { (line) } }
         }
@@ -174,6 +187,7 @@ impl Plot {
     fn draw(&self, lines: usize) -> (Markup, f64) {
         let ([x, y], title) = (self.scales(), self.heading());
         let (top, mut end) = (LINE * title.len().max(lines) as f64 + 6.0, LEGEND);
+        let has_masses = self.series.iter().any(|series| !series.masses.is_empty());
         let panel = html! {
             @for (row, line) in (1..).zip(title) {
                 text x="6" y=(LINE * f64::from(row)) font-size="13" font-weight="bold" { (line) }
@@ -186,6 +200,11 @@ impl Plot {
                 @for (at, label) in y.ticks() {
                     path d=(format!("M{} {at:.1}H{RIGHT}", LEFT - 4.0)) stroke="currentColor" opacity="0.14" {}
                     text x=(LEFT - 6.0) y=(px(at + 4.0)) text-anchor="end" { (label) }
+                }
+                @for (name, level) in QUANTILES.into_iter().filter(|_| has_masses) {
+                    @let at = px(y.place(level).unwrap_or(TOP));
+                    path d={ "M" (LEFT) " " (at) "H" (RIGHT) } stroke="currentColor" stroke-dasharray="1 3" opacity="0.6" {}
+                    text x=(RIGHT + 3.0) y=(at + 4.0) font-size="11" { (name) }
                 }
                 path d=(format!("M{LEFT} {TOP}V{BOTTOM}H{RIGHT}")) fill="none" stroke="currentColor" {}
                 g text-anchor="middle" {
@@ -206,7 +225,7 @@ impl Plot {
 }
 
 /// Some panels of a `figure` in rows of two, with their frames level.
-fn svg(plots: &[Plot], figure: &[Plot]) -> Markup {
+fn svg(plots: &[Plot], figure: &[Plot], style: Markup) -> Markup {
     let lines = figure.iter().map(|plot| plot.heading().len()).max().unwrap_or(0);
     let panels = Vec::from_iter(plots.iter().map(|plot| plot.draw(lines)));
     let row = panels.iter().map(|panel| panel.1).fold(0.0, f64::max);
@@ -214,7 +233,7 @@ fn svg(plots: &[Plot], figure: &[Plot]) -> Markup {
     html! {
         svg.plot xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
             role="img" color="#222" fill="currentColor" font-size="12" font-family="Helvetica, Arial, sans-serif" {
-            title { (Vec::from_iter(plots.iter().map(|plot| plot.title.as_str())).join("; ")) }
+            title { (Vec::from_iter(plots.iter().map(|plot| plot.title.as_str())).join("; ")) } (style)
             rect.paper width=(width) height=(height) fill="#fff" {}
             @for (at, (panel, _)) in panels.iter().enumerate() {
                 g transform={ "translate(" (WIDTH * (at % 2) as f64) " " (row * (at / 2) as f64) ")" } { (panel) }
@@ -225,12 +244,12 @@ fn svg(plots: &[Plot], figure: &[Plot]) -> Markup {
 
 /// One plot of a `figure` on a page.
 pub(super) fn panel(plot: &Plot, figure: &[Plot]) -> Markup {
-    svg(std::slice::from_ref(plot), figure)
+    svg(std::slice::from_ref(plot), figure, Markup::default())
 }
 
 /// Plots as the text of an SVG file.
 pub(super) fn file(plots: &[Plot]) -> String {
-    file_text(svg(plots, plots))
+    file_text(svg(plots, plots, dark_style()))
 }
 
 #[cfg(test)]
@@ -255,6 +274,23 @@ mod tests {
         let [drawn, wanted] = corners(series, "polyline", &steps);
         assert!(drawn.contains(&wanted), "{drawn}");
         assert_eq!(drawn.rsplit(',').next(), wanted.rsplit(',').next());
+    }
+
+    #[test]
+    fn a_quantile_is_marked_at_the_first_value_that_reaches_it() {
+        let masses = Vec::from_iter((1..=10).map(|value| [value.into(), 0.1]));
+        let [x, y] = [(); 2].map(|()| Axis::new("", false));
+        let plot = Plot {
+            title: String::new(),
+            x,
+            y,
+            series: vec![Series { masses, ..Series::default() }],
+        };
+        let ([x, y], panel) = (plot.scales(), plot.draw(0).0.into_string());
+        for (value, level) in [(5.0, 0.5), (10.0, 0.99)] {
+            let [x, y] = [x.place(value).unwrap(), y.place(level).unwrap()];
+            assert!(panel.contains(&format!("translate({x:.1} {y:.1})")), "{panel}");
+        }
     }
 
     #[test]

@@ -98,11 +98,9 @@ fn tabulars(table: &Table) -> Vec<String> {
 
 /// Lines in a typewriter font. `verbatim` would not break long ones, and a user's text could end it.
 fn typewritten(text: &str) -> String {
-    let line = |line: &str| {
-        format!("\\hangindent4em\\mbox{{}}{}\\par\n", escape(line).replace(' ', r"\ "))
-    };
+    let line = |line: &str| format!("\\hangindent4em\\mbox{{}}{}\\par\n", escape(line));
     let lines: String = strip_str(text).to_string().lines().map(line).collect();
-    format!("{{\\ttfamily\\footnotesize\\medskip\\setlength{{\\parskip}}{{0pt}}\n{lines}}}")
+    format!("{{\\ttfamily\\footnotesize\\medskip\\parskip0pt\\frenchspacing\\obeyspaces\n{lines}}}")
 }
 
 pub(in crate::report) fn render(document: &Document) -> String {

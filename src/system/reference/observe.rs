@@ -236,6 +236,11 @@ impl System for ActorSystem {
         state.actor_states.iter().map(|node| role(node)).collect()
     }
 
+    fn services(&self, state: &State) -> Vec<u32> {
+        let is_service = |&node: &u32| status(state, node).is_some_and(|own| own.service.is_some());
+        (0..self.n()).filter(is_service).collect()
+    }
+
     fn views(&self, state: &State) -> Vec<View> {
         let view = |(node, role): (u32, Role)| {
             let mut pending = Vec::from_iter(

@@ -377,6 +377,10 @@ impl System for TimedSystem {
         self.0.roles(&state.untimed)
     }
 
+    fn services(&self, state: &State) -> Vec<u32> {
+        self.0.services(&state.untimed)
+    }
+
     fn views(&self, state: &State) -> Vec<View> {
         let mut views = self.0.views(&state.untimed);
         let messages = state.clocks.channels.iter().map(|(link, messages)| (link.node, messages));
