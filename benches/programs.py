@@ -37,6 +37,11 @@ def raft_example() -> Path:
     return TARGET / "release/examples/raft_election"
 
 
+def raft_rs() -> Path:
+    build("--release --package hustings-raft-rs")
+    return TARGET / "release/hustings-raft-rs"
+
+
 def first_release() -> Path:
     """Built from the repository's history, once."""
     folder = TARGET / FIRST_RELEASE

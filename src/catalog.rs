@@ -1,6 +1,7 @@
 //! Algorithms by name, with their types erased.
 
 use crate::error::{Error, refuse, spelling, suggest};
+use crate::machine::{Adapter, Machine, Setup};
 #[cfg(feature = "catalog")]
 use crate::models::*;
 use crate::network::Cause;
@@ -76,6 +77,20 @@ impl Algorithm {
     pub(crate) fn for_search<A: Election>() -> Self {
         Self::new(A::ABOUT, A::Params::DECLARED, &[], |given| {
             Parts::of::<A>(given, |_| Sampler::absent())
+        })
+    }
+
+    /// A sans-IO state machine, such as a Raft library's node.
+    pub fn machine<M: Machine>() -> Self {
+        Self::new(M::ABOUT, M::Params::DECLARED, &[], |given| {
+            let setup = Arc::new(Setup::<M>::read(given)?);
+            let actors = Actors::of::<Adapter<M>>(setup.clone());
+            Ok(Parts {
+                claims: claims(Adapter::<M>::properties_for(&setup), Adapter::<M>::pips),
+                costs: Vec::new(),
+                sampler: Sampler::of::<Adapter<M>>(setup.live().into()),
+                family: Family::Actors(Actors { foreign: Some(setup), ..actors }),
+            })
         })
     }
 

@@ -14,6 +14,7 @@
 //! # Ok::<(), hustings::Error>(())
 //! ```
 //!
+//! Code that was not written for hustings, such as a Raft library, is checked as a [`Machine`].
 //! [`cli::run`] gives a [`Catalog`] of algorithms the whole command line. The manual, with a
 //! tutorial, is in the package's `docs` folder.
 //!
@@ -38,6 +39,7 @@ mod explore;
 mod files;
 mod graph;
 mod library;
+mod machine;
 mod meter;
 #[cfg(feature = "catalog")]
 #[path = "../models/mod.rs"]
@@ -83,6 +85,7 @@ pub use library::check::{Check, Verdicts};
 pub use library::estimate::Estimation;
 pub use library::exact::Exact;
 pub use library::simulate::Simulation;
+pub use machine::{Io, Key, Machine, Observed, Opaque};
 pub use network::{Delay, Shape};
 pub use protocol::{
     About, Act, Aim, BeepCost, Beeping, Chance, Channels, Control, Cost, Draw, Election, Fault,

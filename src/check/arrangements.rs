@@ -29,6 +29,19 @@ impl Search<'_> {
         shard: Shard,
         pool: &ThreadPool,
     ) -> Result<(Scope, Tally<Option<Trace>>), Cause> {
+        let (scope, tally) = self.arrangements(actors, shard, pool)?;
+        let spell =
+            |(scenario, witness), is_suspect| self.spell(actors, scenario, witness, is_suspect);
+        Ok((scope, tally.map(spell).confirmed()?))
+    }
+
+    /// The same, before its runs are confirmed.
+    pub(super) fn arrangements(
+        &self,
+        actors: &Actors,
+        shard: Shard,
+        pool: &ThreadPool,
+    ) -> Result<(Scope, Tally<Located>), Cause> {
         let (rules, job) = (self.rules, self.job);
         let symmetry =
             if job.reduces() { Symmetry::declared(rules, actors) } else { Symmetry::None };
@@ -95,9 +108,7 @@ impl Search<'_> {
             arrangements: all.count(),
             symmetry: all.symmetry,
         };
-        let spell =
-            |(scenario, witness), is_suspect| self.spell(actors, scenario, witness, is_suspect);
-        Ok((scope, tally.map(spell).confirmed()?))
+        Ok((scope, tally))
     }
 
     pub(super) fn is_over_or_in_doubt(&self, tally: &Tally<Located>) -> bool {

@@ -1,5 +1,6 @@
 //! What a check is asked.
 
+use super::machines::lacks_key;
 use crate::graph::Bounds;
 use crate::network::{Cause, Delay, Refusal, Scenario};
 use crate::protocol::{Family, Kind, Mask, Rules, Synchrony, mask_of, mask_where, members};
@@ -87,6 +88,8 @@ impl Job {
             refuse(Refusal::LockStep)
         } else if job.worst_case && is_beeping {
             refuse(Refusal::LockStep)
+        } else if job.bounds.depth.is_none() && lacks_key(&rules, &job.base(n)) {
+            refuse(Refusal::NoKey)
         } else if job.worst_case && !job.scenario.has_clocks() {
             refuse(Refusal::NeedsClocks("--worst-case"))
         } else if named != 0 && undecidable == asked && job.scenario.unreliable {

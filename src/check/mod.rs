@@ -6,6 +6,7 @@ mod beeps;
 mod confirm;
 mod continuation;
 mod job;
+mod machines;
 mod panics;
 mod plan;
 mod reductions;
@@ -14,6 +15,7 @@ mod replay;
 mod result;
 mod saved;
 mod shortest;
+mod stretches;
 mod tally;
 #[cfg(test)]
 pub(crate) mod tests;

@@ -26,7 +26,7 @@ impl Search<'_> {
     /// rules' own.
     pub(super) fn all(&self, shard: Shard, pool: &ThreadPool) -> Searched {
         let strict = self.rules.clone().halting_at_panics(false);
-        let first = Search { rules: &strict, ..self.clone() }.by_family(shard, pool);
+        let first = Search { rules: &strict, ..self.clone() }.with_key_test(shard, pool);
         let halting = self.rules.including(&[NO_PANIC.to_owned()]);
         let wanted = mask_of(&halting.claims, Kind::NoPanic);
         if !met_panic(&first) || wanted == 0 {
@@ -46,7 +46,7 @@ impl Search<'_> {
         Ok((scope, tally))
     }
 
-    fn by_family(&self, shard: Shard, pool: &ThreadPool) -> Searched {
+    pub(super) fn by_family(&self, shard: Shard, pool: &ThreadPool) -> Searched {
         match &self.rules.family {
             Family::Actors(actors) => self.actors(actors, shard, pool),
             Family::Beepers(beepers) => self.beeps(beepers, shard),

@@ -9,6 +9,9 @@ pub(crate) enum Technique {
     Automorphisms,
     Saturation,
     Zones,
+    /// A machine's key, with the number of outcomes on which it was tested.
+    Key(u64),
+    CollapsedTicks,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

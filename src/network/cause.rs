@@ -86,6 +86,8 @@ pub(crate) enum Refusal {
     Drift,
     /// This flag is about times, and the network has no clocks.
     NeedsClocks(&'static str),
+    /// A machine has no key, and the search no bound on depth.
+    NoKey,
     CannotAim(Fault),
     TooManyAims,
     /// `--lasting` is given, and no fault on links.

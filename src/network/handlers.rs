@@ -36,6 +36,7 @@ impl Actors {
             counts_milliseconds: A::pips(Duration::from_secs(1)) == 1000,
             ignores_boundary: false,
             halts_at_panic: false,
+            foreign: None,
             synchrony: A::synchrony(&params),
             handlers: Typed::<A>::erased(params, None, Arc::default()),
         }

@@ -16,8 +16,10 @@ pub(crate) enum Breach {
     Panic(String),
     /// The same call gave two results.
     Impure,
-    /// Two values, as they print, are equal by `Eq` and yet behave differently.
-    Conflated(String, String),
+    /// Two values, as they print, are equal by `Eq` and yet behave differently. If no call
+    /// tells them apart, a condition or a cost does.
+    Conflated(String, String, Option<Box<Parting>>),
+    CoarseKey(Box<CoarseKey>),
     /// `Ord` and `Eq` disagree on whether two values, as they print, are equal.
     Misordered(String, String),
     NotANeighbour(Id),
@@ -28,6 +30,38 @@ pub(crate) enum Breach {
     LongTimer(u64),
     /// The bits of a number that is not from 0 to 1.
     NotAChance(u64),
+}
+
+/// An input about which two values that were taken for one do different things.
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+pub(crate) struct Parting {
+    /// A beeping node's step has none.
+    pub input: Option<Input<String>>,
+    pub deeds: [Vec<Deed>; 2],
+}
+
+/// Part of what a node does about an input, with its values as they print.
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+pub(crate) enum Deed {
+    /// To the node in this seat.
+    Sends(u32, String),
+    Saves(String),
+    Draws(String),
+    /// For these pips, or for `None` it cancels the timer.
+    SetsTimer(String, Option<RangeInclusive<u64>>),
+    IsCharged(Vec<u64>),
+    Becomes(String),
+    Panics(String),
+}
+
+/// Two histories of a machine that have one key, and do not behave alike.
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+pub(crate) struct CoarseKey {
+    pub state: String,
+    /// What each booted from.
+    pub storage: [Option<String>; 2],
+    pub histories: [Vec<Input<String>>; 2],
+    pub parting: Parting,
 }
 
 /// What a node was doing, with its values as they print.
@@ -80,6 +114,12 @@ pub(crate) fn guard<T>(body: impl FnOnce() -> Result<T, Breach>) -> Result<T, Br
     result.unwrap_or_else(|payload| Err(breach_of(payload)))
 }
 
+/// Ends the model's code that is running under [`guard`] with a `breach`.
+#[cold]
+pub(crate) fn raise(breach: Breach) -> ! {
+    panic::resume_unwind(Box::new(breach))
+}
+
 /// Keeps this thread's panics from being printed, and tells whether they already were.
 fn enter_model() -> bool {
     static HOOK: Once = Once::new();
@@ -96,6 +136,9 @@ fn enter_model() -> bool {
 
 #[cold]
 fn breach_of(payload: Box<dyn Any + Send>) -> Breach {
+    if let Some(raised) = payload.downcast_ref::<Breach>() {
+        return raised.clone();
+    }
     let text = payload.downcast_ref::<String>().map(String::as_str);
     let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
     Breach::Panic(text.unwrap_or("without a message").to_owned())

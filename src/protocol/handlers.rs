@@ -122,6 +122,22 @@ pub(crate) trait Handlers: Send + Sync {
     fn arrival_order(&self, a: &Token, b: &Token) -> Ordering;
 }
 
+/// What the engines must know of a [`Machine`](crate::Machine), beyond its handlers.
+pub(crate) trait Foreign: Send + Sync {
+    /// Whether the node in a seat starts without a key, so that its history is its state.
+    fn lacks_key(&self, seat: Seat) -> bool;
+
+    /// Tests the key on the calls that have been made with `n` nodes, for as long as it `goes_on`,
+    /// and then forgets those. Returns how many outcomes were compared.
+    fn test_key(&self, n: u64, goes_on: &mut dyn FnMut() -> bool) -> Result<u64, Misconduct>;
+
+    /// Its one timer, and the pips from one tick to the next.
+    fn tick(&self) -> Option<(Token, RangeInclusive<u64>)>;
+
+    /// Whether no condition can tell two states apart.
+    fn look_alike(&self, a: &Value, b: &Value) -> bool;
+}
+
 /// A message-passing algorithm with its parameters set.
 #[derive(Clone)]
 pub(crate) struct Actors {
@@ -144,4 +160,6 @@ pub(crate) struct Actors {
     pub halts_at_panic: bool,
     pub synchrony: Synchrony,
     pub handlers: Arc<dyn Handlers>,
+    /// Only a machine has this. It tests its own purity in a simulation.
+    pub foreign: Option<Arc<dyn Foreign>>,
 }

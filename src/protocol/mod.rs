@@ -29,7 +29,7 @@ pub use draw::Draw;
 pub use election::{Channels, Election, Service, Synchrony, Weight};
 pub use fault::{Aim, Fault};
 pub use graph::Graph;
-pub(crate) use handlers::{Actors, Handlers, Reaction, Request, Status};
+pub(crate) use handlers::{Actors, Foreign, Handlers, Reaction, Request, Status};
 pub(crate) use input::Input;
 pub(crate) use observation::Observation;
 pub(crate) use order::OrderTest;

@@ -78,6 +78,7 @@ impl Params for () {
 ///
 /// A line has the field, its type, its default as a user would type it, and what `list` says of it.
 /// The type is any [`ParamValue`]. On the command line, hyphens stand for the field's underscores.
+/// Each `require` after the struct refuses the values that break a condition, with what to give.
 ///
 /// ```
 /// use std::time::Duration;
@@ -89,6 +90,7 @@ impl Params for () {
 ///         heartbeat: Duration = "50ms", "the time between heartbeats";
 ///         priority: Vec<u32> = "0", "the nodes' priorities by seat, as in 0/0/5";
 ///     }
+///     require priority.len() <= 7, "give at most 7 priorities";
 /// }
 /// ```
 #[macro_export]
@@ -98,6 +100,7 @@ macro_rules! params {
         $visibility:vis struct $name:ident {
             $($field_visibility:vis $field:ident: $type:ty = $default:literal, $help:literal;)*
         }
+        $(require $condition:expr, $cure:literal;)*
     ) => {
         $(#[$attribute])*
         $visibility struct $name {
@@ -109,7 +112,9 @@ macro_rules! params {
                 &[$($crate::Parameter::new($crate::params!(@name $field), $default, $help)),*];
 
             fn read(given: &$crate::Given) -> ::std::result::Result<Self, ::std::string::String> {
-                Ok(Self { $($field: given.value($crate::params!(@name $field))?),* })
+                $(let $field: $type = given.value($crate::params!(@name $field))?;)*
+                $(($condition).then_some(()).ok_or($cure)?;)*
+                Ok(Self { $($field),* })
             }
         }
     };
@@ -225,6 +230,7 @@ mod tests {
             priority: Vec<i64> = "0/-1, 5", "a list";
             probe: Option<f64> = "off", "a number, or none";
         }
+        require check_quorum || probe != Some(1.0), "give check-quorum=on";
     }
 
     fn read(name: &str, value: &str) -> Result<Settings, String> {
@@ -244,6 +250,7 @@ mod tests {
         };
         assert_eq!(read("check-quorum", "on"), Ok(expected));
         assert_eq!(read("probe", "0.5").unwrap().probe, Some(0.5));
+        assert_eq!(read("probe", "1"), Err("give check-quorum=on".to_owned()));
     }
 
     #[test]

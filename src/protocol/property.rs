@@ -5,6 +5,7 @@ use super::{View, World, one_leader_serves};
 use std::any::Any;
 use std::marker::PhantomData;
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::time::Duration;
 
 /// A claim about an algorithm whose nodes have states of type `S`.
@@ -131,6 +132,18 @@ impl<S> Property<S> {
         condition: impl Fn(&View<S>) -> bool + Send + Sync + 'static,
     ) -> Self {
         Self { limit, ..Self::on_view(name, Kind::Within, Box::new(condition)) }
+    }
+
+    /// The same property, whose condition is shown these parameters in place of the model's.
+    pub(crate) fn given(mut self, params: Arc<dyn Any + Send + Sync>) -> Self
+    where
+        S: 'static,
+    {
+        if let Condition::View(AssertUnwindSafe(condition)) = self.condition {
+            let shown = move |view: &View<S>| condition(&View { params: &*params, ..*view });
+            self.condition = Condition::View(AssertUnwindSafe(Box::new(shown)));
+        }
+        self
     }
 
     /// Evaluates the condition of the property with this `number`. Those past the model's `own` are

@@ -11,6 +11,8 @@ use std::sync::Arc;
 trait Plain: Any + Debug + Send + Sync {
     fn equals(&self, other: &dyn Any) -> bool;
     fn feed(&self, hasher: &mut dyn Hasher);
+    /// What a model is shown of it.
+    fn face(&self) -> &dyn Any;
 }
 
 impl<T: Any + Debug + Hash + PartialEq + Send + Sync> Plain for T {
@@ -20,6 +22,36 @@ impl<T: Any + Debug + Hash + PartialEq + Send + Sync> Plain for T {
 
     fn feed(&self, mut hasher: &mut dyn Hasher) {
         self.hash(&mut hasher);
+    }
+
+    fn face(&self) -> &dyn Any {
+        self
+    }
+}
+
+/// See [`Value::masked`].
+struct Masked {
+    face: Value,
+    identity: Value,
+}
+
+impl Debug for Masked {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.face.fmt(f)
+    }
+}
+
+impl Plain for Masked {
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref::<Self>().is_some_and(|other| other.identity == self.identity)
+    }
+
+    fn feed(&self, hasher: &mut dyn Hasher) {
+        self.identity.0.feed(hasher);
+    }
+
+    fn face(&self) -> &dyn Any {
+        self.face.any()
     }
 }
 
@@ -37,7 +69,17 @@ impl Value {
     }
 
     pub fn any(&self) -> &dyn Any {
-        &*self.0
+        (*self.0).face()
+    }
+
+    /// A value that is compared by its `identity`, and that a model sees as `face`.
+    pub fn masked(face: Self, identity: Self) -> Self {
+        Self(Arc::new(Masked { face, identity }))
+    }
+
+    /// The identity of a [masked](Self::masked) value.
+    pub fn identity<T: Any>(&self) -> &T {
+        (&*self.0 as &dyn Any).downcast_ref::<Masked>().expect("it is masked").identity.get()
     }
 }
 

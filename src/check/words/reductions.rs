@@ -17,6 +17,12 @@ impl fmt::Display for Technique {
             Self::Automorphisms => f.write_str("automorphisms of the graph"),
             Self::Saturation => f.write_str("saturation"),
             Self::Zones => f.write_str("zones"),
+            Self::Key(tests) => write!(
+                f,
+                "the key, given that equal keys behave alike (tested {} times)",
+                crate::words::count(*tests)
+            ),
+            Self::CollapsedTicks => f.write_str("collapsed ticks"),
         }
     }
 }

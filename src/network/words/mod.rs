@@ -113,6 +113,7 @@ fn refusal(name: &str, refusal: Refusal) -> String {
         Refusal::NeedsClocks(flag) => {
             format!("without clocks a message or a timer may already take any time, so {flag} does not apply; add --delay A..B")
         }
+        Refusal::NoKey => format!("{name} has no key, so each history of inputs is a state of its own, and no search can end; add --max-depth STEPS, or implement Machine::key"),
         Refusal::CannotAim(fault) => format!("--fault {fault} cannot be aimed; leave out the @, or aim isolate or cut"),
         Refusal::TooManyAims => format!("over {MAX_AIMED} faults are aimed; give fewer, or a count as in crash=2@follower"),
         Refusal::NothingLasts => "--lasting is about faults on links; add --fault partition, cut or isolate, or leave it out".to_owned(),

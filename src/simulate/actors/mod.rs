@@ -361,7 +361,8 @@ impl<'a, A: Election> Nodes<'a, A> {
 
 impl<A: Election> Simulator for Nodes<'_, A> {
     fn run(&mut self, rng: Rng, earlier: u64, log: Option<&mut EventLog>) -> Result<Trial, Abort> {
-        (self.cluster.rng, self.audit) = (rng.clone(), Audit::new(earlier == 0));
+        let is_audited = earlier == 0 && self.cluster.actors.foreign.is_none();
+        (self.cluster.rng, self.audit) = (rng.clone(), Audit::new(is_audited));
         self.cluster.log = log.as_deref().map(EventLog::like);
         let trial = self.run_once();
         if std::mem::take(&mut self.has_dropped_unread) && self.reads.has_read_messages() {

@@ -62,7 +62,7 @@ impl<B: Beeping> Cohorts<'_, B> {
             let steps = if print(&a) == print(&b) { 1 } else { 4 };
             if !passes(&|| are_alike(algorithm, &a, &b, steps)) {
                 self.current = self.cohorts.iter().position(|it| it.0 == a).unwrap_or(0);
-                return Err(Breach::Conflated(print(&a), print(&b)));
+                return Err(Breach::Conflated(print(&a), print(&b), None));
             }
         }
         Ok(())

@@ -7,7 +7,7 @@
 use super::tables::{Call, Effect, Local, Tables};
 use crate::network::Input;
 use crate::protocol::Token;
-use crate::protocol::conduct::{Breach, Misconduct, guard};
+use crate::protocol::conduct::{Breach, Deed, Misconduct, Parting, guard};
 use crate::protocol::cost::Event;
 use rustc_hash::FxHashMap;
 
@@ -16,6 +16,9 @@ const MAX_ALIASES: usize = 32;
 
 /// `Debug` may hide a field too, so the first values to recur keep an alias that prints alike.
 const MAX_LOOKALIKES: usize = 256;
+
+/// What each of the model's own costs makes of some events, unless one panics.
+type Charges = Option<Vec<Vec<u64>>>;
 
 /// The aliases of one kind of value, by its number.
 pub(super) struct Classes<T> {
@@ -67,21 +70,21 @@ impl<T> Classes<T> {
                 let Some((_, other)) = self.of(number).get(alias) else { continue };
                 (one[place], all[place], blamed) = (other, other, Some(place));
                 if differs(&one) {
-                    return Err((place, self.conflated(number, alias)));
+                    return Err((place, self.conflated(number, alias, None)));
                 }
                 one[place] = kept[place];
             }
             let Some(place) = blamed else { break };
             if differs(&all) {
-                return Err((place, self.conflated(numbers[place], alias)));
+                return Err((place, self.conflated(numbers[place], alias, None)));
             }
         }
         Ok(())
     }
 
-    pub fn conflated(&self, number: u32, alias: usize) -> Breach {
+    pub fn conflated(&self, number: u32, alias: usize, parting: Option<Parting>) -> Breach {
         let (own, aliases) = &self.members[&number];
-        Breach::Conflated(own.clone(), aliases[alias].0.clone())
+        Breach::Conflated(own.clone(), aliases[alias].0.clone(), parting.map(Box::new))
     }
 }
 
@@ -123,8 +126,8 @@ impl Tables {
     }
 
     /// Blames a node in this local state for what tells it from one of its aliases.
-    fn conflated(&self, local: u32, alias: usize) -> Misconduct {
-        let breach = self.aliases.locals.conflated(local, alias);
+    fn conflated(&self, local: u32, alias: usize, parting: Option<Parting>) -> Misconduct {
+        let breach = self.aliases.locals.conflated(local, alias, parting);
         Misconduct::new(Some(self.local(local).seat.index), None, breach)
     }
 
@@ -153,7 +156,7 @@ impl Tables {
             let usual = charged(self.local(local));
             Some((local, aliases.iter().position(|it| charged(&it.1) != usual)?))
         });
-        blamed.min().map_or(Ok(()), |(local, alias)| Err(self.conflated(local, alias)))
+        blamed.min().map_or(Ok(()), |(local, alias)| Err(self.conflated(local, alias, None)))
     }
 
     /// Tells whether there was any left to try.
@@ -175,10 +178,12 @@ impl Tables {
         let charged = self.charges(self.local(local), call, message.as_ref());
         for alias in tried.0..known.0 {
             let state = self.aliases.locals.of(local)[alias].1.clone();
-            let is_charged_alike = self.charges(&state, call, message.as_ref()) == charged;
+            let other_charges = self.charges(&state, call, message.as_ref());
             let other = self.make(state, call, message.as_ref())?;
-            if !is_charged_alike || !self.are_alike(usual, other) {
-                return Err(self.conflated(local, alias));
+            if let Some(parting) =
+                self.parting(local, call, [(usual, &charged), (other, &other_charges)])
+            {
+                return Err(self.conflated(local, alias, Some(parting)));
             }
         }
         for (number, alias) in
@@ -186,9 +191,11 @@ impl Tables {
         {
             let message = self.aliases.messages.of(number)[alias].1.clone();
             let other = self.make(self.local(local).clone(), call, Some(&message))?;
-            let is_charged_alike = self.charges(self.local(local), call, Some(&message)) == charged;
-            if !is_charged_alike || !self.are_alike(usual, other) {
-                let breach = self.aliases.messages.conflated(number, alias);
+            let other_charges = self.charges(self.local(local), call, Some(&message));
+            if let Some(parting) =
+                self.parting(local, call, [(usual, &charged), (other, &other_charges)])
+            {
+                let breach = self.aliases.messages.conflated(number, alias, Some(parting));
                 return Err(Misconduct::new(Some(self.local(local).seat.index), None, breach));
             }
         }
@@ -196,9 +203,40 @@ impl Tables {
     }
 
     /// What the model's own costs make of a call, and of sending its message.
-    fn charges(&self, local: &Local, call: Call, message: Option<&Token>) -> Option<Vec<Vec<u64>>> {
+    fn charges(&self, local: &Local, call: Call, message: Option<&Token>) -> Charges {
         let events = local.event(call, message).into_iter().chain(message.map(Event::Send));
         guard(|| Ok(events.map(|it| self.actors.handlers.charges(local.seat, it)).collect())).ok()
+    }
+
+    /// How two outcomes of one call differ, if they do.
+    fn parting(&self, local: u32, call: Call, both: [(Effect, &Charges); 2]) -> Option<Parting> {
+        if both[0].1 == both[1].1 && self.are_alike(both[0].0, both[1].0) {
+            return None;
+        }
+        let input = if let Call::Handle(input) = call { input } else { Input::Start };
+        let Local { status, timers, coin, .. } = self.local(local);
+        let input = input.map(|&index| {
+            let value = match input {
+                Input::Coin(_) => &coin[index as usize].0,
+                Input::Timer(_) => &timers[index as usize],
+                Input::Outside(_) => &status.inputs[index as usize],
+                _ => &self.queues.messages[index as usize],
+            };
+            format!("{value:?}")
+        });
+        let deeds = both.map(|(effect, charges)| {
+            let sends = self.sends[Self::sends_of(effect)].iter().map(|&(link, message)| {
+                Deed::Sends(link.node, format!("{:?}", self.queues.messages[message as usize]))
+            });
+            let timers = self.timers_of(effect).iter();
+            let timers =
+                timers.map(|(timer, pips)| Deed::SetsTimer(format!("{timer:?}"), pips.clone()));
+            let costs = charges.iter().flatten().filter(|costs| !costs.is_empty());
+            let next = self.local(effect.local);
+            let state = Deed::Becomes(format!("{}, as {:?}", print(next), next.status.role));
+            sends.chain(timers).chain(costs.cloned().map(Deed::IsCharged)).chain([state]).collect()
+        });
+        Some(Parting { input: Some(input), deeds })
     }
 
     fn are_alike(&self, a: Effect, b: Effect) -> bool {

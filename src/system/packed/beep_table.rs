@@ -4,6 +4,7 @@
 
 use super::aliases::Classes;
 use crate::protocol::conduct::{Breach, Doing, Misconduct, guard};
+use crate::protocol::conduct::{Deed, Parting};
 use crate::protocol::{BeepNode, Beeper, Medium, Reads, watch};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -20,6 +21,13 @@ pub(crate) struct BeepTable {
     shown: RefCell<IndexSet<(usize, Vec<u32>), FxBuildHasher>>,
     /// Whether some step drew its odds at random, and so stands for one draw among many.
     pub drew: bool,
+}
+
+fn print(node: &BeepNode) -> String {
+    match &node.odds {
+        Some(odds) => format!("{:?} with the odds {odds:?}", node.control),
+        None => format!("{:?}", node.control),
+    }
 }
 
 impl BeepTable {
@@ -85,7 +93,13 @@ impl BeepTable {
             let usual = self.steps[node as usize][input].expect("the node has taken the step");
             let other = self.take(&self.aliases.of(node)[alias].1, input)?;
             if other != *self.get(usual) {
-                return Err(Misconduct::new(None, None, self.aliases.conflated(node, alias)));
+                let deeds = [self.get(usual), &other].map(|next| vec![Deed::Becomes(print(next))]);
+                let parting = Some(Parting { input: None, deeds });
+                return Err(Misconduct::new(
+                    None,
+                    None,
+                    self.aliases.conflated(node, alias, parting),
+                ));
             }
             self.recur(usual, other, &mut untried)?;
         }
@@ -105,17 +119,17 @@ impl BeepTable {
         equal: BeepNode,
         untried: &mut Vec<(u32, usize, usize)>,
     ) -> Result<(), Misconduct> {
-        let print = |node: &BeepNode| match &node.odds {
-            Some(odds) => format!("{:?} with the odds {odds:?}", node.control),
-            None => format!("{:?}", node.control),
-        };
         let (kept, alias) = (&self.nodes[node as usize], self.aliases.of(node).len());
         let outward = |node: &BeepNode| {
             let charges = || Ok([false, true].map(|beeped| self.beeper.charges(node, beeped)));
             (self.beeper.chance(node), node.is_live().then(|| guard(charges).ok()))
         };
         if outward(kept) != outward(&equal) {
-            return Err(Misconduct::new(None, None, Breach::Conflated(print(kept), print(&equal))));
+            return Err(Misconduct::new(
+                None,
+                None,
+                Breach::Conflated(print(kept), print(&equal), None),
+            ));
         }
         self.aliases.add(node, kept, equal, print);
         let taken = (0..4).filter(|&input| self.steps[node as usize][input].is_some());
