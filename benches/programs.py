@@ -13,7 +13,6 @@ from measure import Run, measure
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = ROOT / "benches/peers"
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
-FIRST_RELEASE = "b788d5e"
 
 
 def need(tool: str) -> None:
@@ -42,16 +41,20 @@ def raft_rs() -> Path:
     return TARGET / "release/hustings-raft-rs"
 
 
-def first_release() -> Path:
-    """Built from the repository's history, once."""
-    folder = TARGET / FIRST_RELEASE
-    program = folder / "release/hustings"
+def export(commit: str, folder: Path) -> None:
+    """Puts the files of a commit in a folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    tar = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+    subprocess.run(["tar", "--extract"], input=tar, cwd=folder, check=True)
+
+
+def built_at(commit: str) -> Path:
+    """The program of another commit, which is built once."""
+    name = subprocess.check_output(["git", "rev-parse", commit], cwd=ROOT, text=True).strip()
+    program = TARGET / name / "release/hustings"
     if not program.exists():
-        source = folder / "source"
-        source.mkdir(parents=True, exist_ok=True)
-        tar = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
-        subprocess.run(["tar", "--extract"], input=tar, cwd=source, check=True)
-        build("--release --target-dir ..", source)
+        export(name, TARGET / name / "source")
+        build("--release --target-dir ..", TARGET / name / "source")
     return program
 
 
