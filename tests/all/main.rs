@@ -25,7 +25,6 @@ mod networks;
 mod orders;
 mod pages;
 mod proofs;
-mod released_api;
 mod reproduce;
 mod simulate;
 mod survey;
