@@ -13,6 +13,7 @@ use crate::protocol::{
     Property, Rules,
 };
 use crate::simulate::Sampler;
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -67,7 +68,7 @@ fn claims<S>(properties: Vec<Property<S>>, pips: fn(std::time::Duration) -> u64)
 impl Algorithm {
     /// A message-passing algorithm.
     pub fn of<A: Election>() -> Self {
-        Self::new(A::ABOUT, A::Params::DECLARED, proofs::of::<A>(), |given| {
+        Self::new(A::ABOUT, A::Params::DECLARED, proofs::of(TypeId::of::<A>()), |given| {
             Parts::of::<A>(given, Sampler::of::<A>)
         })
     }
@@ -96,7 +97,7 @@ impl Algorithm {
 
     /// A beeping algorithm.
     pub fn beeping<B: Beeping>() -> Self {
-        Self::new(B::ABOUT, B::Params::DECLARED, proofs::of::<B>(), |given| {
+        Self::new(B::ABOUT, B::Params::DECLARED, proofs::of(TypeId::of::<B>()), |given| {
             let params = Arc::new(B::Params::read(given)?);
             let family = Family::Beepers(Beepers::of::<B>(params.clone()));
             Ok(Parts {

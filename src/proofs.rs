@@ -10,7 +10,7 @@ use std::any::TypeId;
 
 /// What is proved of a model, at its default parameters.
 #[cfg(feature = "catalog")]
-pub(crate) fn of<A: 'static>() -> &'static [Proof] {
+pub(crate) fn of(model: TypeId) -> &'static [Proof] {
     const ALL: &[Proof] = &[Safety, Termination, Cost];
     let table = [
         (TypeId::of::<BeepRing>(), ALL),
@@ -22,11 +22,11 @@ pub(crate) fn of<A: 'static>() -> &'static [Proof] {
         (TypeId::of::<AlgorithmD>(), ALL),
         (TypeId::of::<Raft>(), &[Safety]),
     ];
-    table.into_iter().find(|&(model, _)| model == TypeId::of::<A>()).map_or(&[], |(_, it)| it)
+    table.into_iter().find(|&(proved, _)| proved == model).map_or(&[], |(_, proofs)| proofs)
 }
 
 /// Nothing is proved of any other model.
 #[cfg(not(feature = "catalog"))]
-pub(crate) fn of<A>() -> &'static [Proof] {
+pub(crate) fn of(_: TypeId) -> &'static [Proof] {
     &[]
 }

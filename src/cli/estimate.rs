@@ -12,26 +12,12 @@ use crate::report::{Estimates, Outcome};
 use std::path::PathBuf;
 
 /// The flags that say what to run, which a saved result has settled.
-const RUNNING: [&str; 18] = [
-    "n",
-    "graph",
-    "unoriented",
-    "ids",
-    "params",
-    "trials",
-    "seed",
-    "delay",
-    "start",
-    "initiators",
-    "faults",
-    "max_steps",
-    "effort",
-    "cuts",
-    "dead",
-    "drift",
-    "properties",
-    "max_in_flight",
-];
+fn running() -> Vec<clap::Id> {
+    let command = <SamplingFlags as clap::Args>::augment_args(clap::Command::new(""));
+    let flags = command.get_arguments().map(|flag| flag.get_id().clone());
+    let is_harmless = |id: &clap::Id| ["threads", "timeout", "max_memory"].contains(&id.as_str());
+    flags.filter(|id| !is_harmless(id)).chain(["effort".into()]).collect()
+}
 
 /// Measure how time and messages grow with n: the class, and the leading coefficient
 #[derive(clap::Args)]
@@ -57,7 +43,7 @@ pub(super) struct Estimate {
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, allow_negative_numbers = true)]
     effort: f64,
     /// Fit the JSON that simulate, merge, estimate or survey printed, and run nothing
-    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = RUNNING)]
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = running())]
     from: Vec<PathBuf>,
     /// Also try this class, such as 'sqrt(n) log(n)^1.5' or 'log log n'
     #[arg(long = "class", value_name = "CLASS")]

@@ -38,8 +38,8 @@ fn read(path: &Path) -> Result<Vec<Measurement>, Error> {
             refuse!("{name} is one shard of a job; join all of them with `merge` first");
         }
         let wrong = |why| format!("{name} is not {WHAT}: in result {}, {why}; {CURE}", at + 1);
-        let it: Measurement = serde_json::from_value(completed(result))
-            .map_err(|why| Error::Input(wrong(why.to_string())))?;
+        let it: Measurement =
+            stored::read_value(&completed(result)).map_err(|why| Error::Input(wrong(why)))?;
         let is_amount = |number: f64| number == 0.0 || (1e-30..1e60).contains(&number);
         let is_sound = |it: &Summary| is_amount(it.mean) && it.sd.is_none_or(is_amount);
         let is_sound = it.time.iter().chain([&it.messages]).chain(it.costs.values()).all(is_sound);

@@ -192,7 +192,7 @@ fn settings(results: [&Value; 2]) -> Vec<(String, [String; 2])> {
 }
 
 /// Refuses shards of two builds, which may have two models. Shards may well be merged by another
-/// program than made them, and the first release marked none, so those get a warning.
+/// program than made them, and format 1 names no build, so those get a warning.
 fn compare_builds(files: &[Saved]) -> Result<(), Error> {
     let mut marked = files.iter().filter(|file| file.document.build.is_some());
     let Some(first) = marked.next() else { return Ok(()) };
@@ -204,12 +204,7 @@ fn compare_builds(files: &[Saved]) -> Result<(), Error> {
             first.name
         );
     }
-    if let Some(old) = files.iter().find(|file| file.document.build.is_none()) {
-        super::warn(&format!(
-            "{} is from an older build than {}; if the model has changed, run it again",
-            old.name, first.name
-        ));
-    } else if first.document.build.as_deref() != stored::build() {
+    if files.iter().any(|file| file.document.build.as_deref() != stored::build()) {
         super::warn("another build made these shards; if the model has changed, run them again");
     }
     Ok(())
@@ -250,8 +245,8 @@ fn join<P: DeserializeOwned>(
         |name: &str, why: String| Error::Input(format!("{name} is damaged: {why}; {CURE}"));
     let result = |at: usize| {
         let part = |file: &Saved| {
-            let part = P::deserialize(&file.document.results[at]);
-            part.map_err(|why| damaged(&file.name, why.to_string()))
+            let part = stored::read_value(&file.document.results[at]);
+            part.map_err(|why| damaged(&file.name, why))
         };
         let parts = files.iter().map(part).collect::<Result<_, _>>()?;
         whole(parts).ok_or_else(|| damaged("a shard", "the tallies do not fit together".into()))

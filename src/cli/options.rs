@@ -7,7 +7,7 @@ use crate::error::{Error, refuse, spelling};
 use crate::experiment::{Experiment, Question, Results, Tasks};
 use crate::meter::Limits;
 use crate::network::{Aimed, Scenario};
-use crate::parse::{self, Cut, Ids, Sizes};
+use crate::parse::{self, Cut, Ids, Sizes, Timed};
 use crate::protocol::MAX_COUNTED_NODES;
 use crate::simulate::USUAL_SEED;
 use crate::sweep::{Axis, FAULT};
@@ -162,6 +162,37 @@ pub(super) struct MaxStates {
     /// Give up after this many states, for each algorithm and size
     #[arg(long, value_name = "COUNT", value_parser = parse::within(1, u64::MAX), allow_negative_numbers = true)]
     pub max_states: Option<u64>,
+}
+
+/// The flags about the nodes' clocks, for every engine that keeps time.
+#[derive(Clone, clap::Args)]
+pub(super) struct ClockFlags {
+    /// Let each node start at a time of its own in this range
+    #[arg(long, value_name = "A..B", value_parser = parse::timed(parse::start))]
+    start: Option<Timed<(u64, u64)>>,
+    /// Let every timer run fast or slow by up to this share, such as 10%
+    #[arg(long, value_name = "SHARE", value_parser = parse::drift, allow_negative_numbers = true)]
+    drift: Option<u32>,
+}
+
+impl ClockFlags {
+    pub fn apply<A>(&self, scenario: &mut Scenario<A>) {
+        scenario.start = self.start.map(|start| start.read_into(scenario));
+        scenario.drift = self.drift.unwrap_or(0);
+    }
+}
+
+#[derive(Clone, clap::Args)]
+pub(super) struct Deadline {
+    /// Add the property leader-in-time: no longer than this passes without exactly one serving leader
+    #[arg(long, value_name = "TIME", value_parser = parse::timed(parse::deadline), allow_negative_numbers = true)]
+    deadline: Option<Timed<u64>>,
+}
+
+impl Deadline {
+    pub fn apply<A>(&self, scenario: &mut Scenario<A>) {
+        scenario.deadline = self.deadline.map(|deadline| deadline.read_into(scenario));
+    }
 }
 
 #[derive(Clone, clap::Args)]

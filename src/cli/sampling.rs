@@ -1,6 +1,6 @@
 //! The flags that `simulate` shares with `estimate`.
 
-use super::options::{ExperimentFlags, Properties, Seed};
+use super::options::{ClockFlags, ExperimentFlags, Properties, Seed};
 use crate::error::{Error, refuse};
 use crate::network::Aimed;
 use crate::parse::delay::{OnLinks, delay, links, on_links};
@@ -23,9 +23,6 @@ pub(super) struct SamplingFlags {
     /// that the model declares, or else unit]
     #[arg(long, value_parser = parse::timed(on_links(delay)))]
     delay: Vec<Timed<OnLinks<Delay>>>,
-    /// Let each node start at a time of its own, drawn from this range
-    #[arg(long, value_name = "A..B", value_parser = parse::timed(parse::start))]
-    start: Option<Timed<(u64, u64)>>,
     /// Let a fault strike with this probability: loss, duplicate or reorder for each message;
     /// crash, missed-beep or phantom-beep for each step of each node; restart, wipe, pause,
     /// partition, cut or isolate in each pip, and then it lasts TIME. With --for, a fault on nodes
@@ -33,9 +30,8 @@ pub(super) struct SamplingFlags {
     /// follower
     #[arg(long = "fault", value_name = "KIND=RATE[:TIME][@WHO]", value_parser = parse::timed(rate), value_delimiter = ',')]
     faults: Vec<Timed<(Aimed, Amount)>>,
-    /// Let every timer run fast or slow by up to this share, such as 10%
-    #[arg(long, value_name = "SHARE", value_parser = parse::drift, allow_negative_numbers = true)]
-    drift: Option<u32>,
+    #[command(flatten)]
+    clocks: ClockFlags,
     #[command(flatten)]
     properties: Properties,
     /// Cut a run off after this many handler calls, or lock steps [default: grows with n]
@@ -58,11 +54,10 @@ impl SamplingFlags {
             }
             job.set_fault(fault, amount);
         }
-        let units = self.delay.iter().map(|delay| delay.1).chain(self.start.map(|start| start.1));
+        let units = self.delay.iter().map(|delay| delay.1);
         job.scenario.unit =
             units.chain(self.faults.iter().map(|fault| fault.1)).max().unwrap_or_default();
-        job.scenario.start = self.start.map(|start| start.0);
-        job.scenario.drift = self.drift.unwrap_or(0);
+        self.clocks.apply(&mut job.scenario);
         Ok(SimulationJob {
             scenario: self.flags.network.apply(job.scenario),
             properties: self.properties.names(),

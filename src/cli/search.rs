@@ -1,6 +1,6 @@
 //! The flags that say which network and which properties a search is about.
 
-use super::options::{NetworkFlags, Properties};
+use super::options::{ClockFlags, Deadline, NetworkFlags, Properties};
 use crate::check::{Job, Stated};
 use crate::error::{Error, refuse};
 use crate::graph::Bounds;
@@ -35,15 +35,10 @@ pub(super) struct SearchFlags {
     /// Keep clocks: a message takes from A to B (which may be inf), and a timer fires within its range. Repeat it as SEATS-SEATS=A..B for the links between two groups, as in 0,1-2=40..60
     #[arg(long = "delay", value_name = "A..B", value_parser = parse::timed(delay::on_links(delay::bounds)))]
     delays: Vec<Timed<OnLinks<(u64, u64)>>>,
-    /// Let each node start at a time of its own in this range
-    #[arg(long, value_name = "A..B", value_parser = parse::timed(parse::start))]
-    start: Option<Timed<(u64, u64)>>,
-    /// Add the property leader-in-time: no longer than this passes without exactly one serving leader
-    #[arg(long, value_name = "TIME", value_parser = parse::timed(parse::deadline), allow_negative_numbers = true)]
-    deadline: Option<Timed<u64>>,
-    /// Let every timer run this much fast or slow, such as 10%
-    #[arg(long, value_name = "SHARE", value_parser = parse::drift, allow_negative_numbers = true)]
-    drift: Option<u32>,
+    #[command(flatten)]
+    deadline: Deadline,
+    #[command(flatten)]
+    clocks: ClockFlags,
     /// The timing, in place of --delay [default: what the model assumes, or else any]
     #[arg(long, ignore_case = true)]
     schedule: Option<Schedule>,
@@ -72,19 +67,11 @@ impl SearchFlags {
         };
         links.delay =
             links.delay.or((self.schedule == Some(Schedule::Unit)).then_some(Delay::Unit));
-        let units = self.delays.iter().map(|delay| delay.1).chain(self.start.map(|start| start.1));
-        let unit = units.chain(self.deadline.map(|deadline| deadline.1)).max().unwrap_or_default();
-        let (unreliable, drift) = (self.unreliable, self.drift.unwrap_or(0));
-        let mut scenario = Scenario {
-            unreliable,
-            links,
-            drift,
-            unit,
-            lasting: self.lasting,
-            start: self.start.map(|start| start.0),
-            deadline: self.deadline.map(|deadline| deadline.0),
-            ..Scenario::default()
-        };
+        let unit = self.delays.iter().map(|delay| delay.1).max().unwrap_or_default();
+        let Self { unreliable, lasting, .. } = *self;
+        let mut scenario = Scenario { unreliable, links, unit, lasting, ..Scenario::default() };
+        self.clocks.apply(&mut scenario);
+        self.deadline.apply(&mut scenario);
         let inputs = self.inputs.map(|count| (Fault::Input.into(), count));
         for (fault, count) in self.faults.iter().copied().chain(inputs) {
             if scenario.insert_fault(fault, count).is_some() {

@@ -1,7 +1,7 @@
 //! `hustings simulate`.
 
 use super::html::PagedOutput;
-use super::options::{self, Sweep};
+use super::options::{self, Deadline, Sweep};
 use super::sampling::SamplingFlags;
 use crate::catalog::Catalog;
 use crate::error::{Error, refuse};
@@ -38,9 +38,8 @@ pub(super) struct Simulate {
     /// cut=WHO-to-WHO, heal, or input=NAME@WHO. WHO is a seat, leader, follower, random or all
     #[arg(long = "at", value_name = "TIME:EVENT", value_parser = event, value_delimiter = ',')]
     script: Vec<Timed<Scripted>>,
-    /// Add the property leader-in-time: no longer than this passes without exactly one serving leader
-    #[arg(long, value_name = "TIME", value_parser = parse::timed(parse::deadline), allow_negative_numbers = true)]
-    deadline: Option<Timed<u64>>,
+    #[command(flatten)]
+    deadline: Deadline,
     /// Fail unless a statistic is within a limit, by its 95% interval: 'failover.p99<=500'
     #[arg(long = "expect", value_name = "GATE", value_parser = gate)]
     gates: Vec<Gate>,
@@ -71,12 +70,11 @@ impl Simulate {
         }
         let (flags, mut job) =
             (&self.sampling.flags, self.sampling.job(self.duration.map(|Timed(pips, _)| pips))?);
-        let units = [self.duration, self.deadline].into_iter().flatten().map(|Timed(_, unit)| unit);
-        job.scenario.unit =
-            units.chain(self.script.iter().map(|event| event.1)).fold(job.scenario.unit, Ord::max);
-        job.scenario.deadline = self.deadline.map(|Timed(pips, _)| pips);
+        job.duration = self.duration.map(|duration| duration.read_into(&mut job.scenario));
+        self.deadline.apply(&mut job.scenario);
+        let script = self.script.iter().map(|event| event.clone().read_into(&mut job.scenario));
         let job = SimulationJob {
-            script: self.script.iter().map(|Timed(event, _)| event.clone()).collect(),
+            script: script.collect(),
             gates: self.gates.clone(),
             trials: self.trial.map_or(job.trials, Trials::Only),
             distribution: self.distribution,

@@ -125,19 +125,6 @@ impl Check {
         self
     }
 
-    /// Lets each node start at a pip of its own, from `first` to `last`.
-    pub fn start(mut self, first: u64, last: u64) -> Self {
-        self.scenario().start = Some((first, last));
-        self
-    }
-
-    /// Adds the property `leader-in-time`: no more than so many pips pass without exactly one
-    /// serving leader.
-    pub fn deadline(mut self, pips: u64) -> Self {
-        self.scenario().deadline = Some(pips);
-        self
-    }
-
     /// Also finds the longest time without exactly one serving leader: see [`Verdicts::worst_case`].
     pub fn worst_case(mut self) -> Self {
         self.job().worst_case = true;

@@ -103,9 +103,24 @@ impl_for!(Check, Simulation, Estimation => {
         self
     }
 
+    /// Lets each node start at a pip of its own, from `first` to `last`.
+    pub fn start(mut self, first: u64, last: u64) -> Self {
+        self.scenario().start = Some((first, last));
+        self
+    }
+
     /// Judges this property, and any other that is named so, in place of all.
     pub fn property(mut self, name: &str) -> Self {
         self.job().properties.push(crate::error::spelling(name));
+        self
+    }
+});
+
+impl_for!(Check, Simulation => {
+    /// Adds the property `leader-in-time`: no more than so many pips pass without exactly one
+    /// serving leader.
+    pub fn deadline(mut self, pips: u64) -> Self {
+        self.scenario().deadline = Some(pips);
         self
     }
 });
@@ -158,12 +173,6 @@ impl_for!(Simulation, Estimation => {
     pub fn delay_between(mut self, one: &[u32], other: &[u32], delay: Delay) -> Self {
         let between = [one, other].map(|seats| seats.iter().copied().collect());
         self.scenario().links.by_group.push(GroupDelay { between, delay });
-        self
-    }
-
-    /// Lets each node start at a pip of its own, drawn from `first` to `last`.
-    pub fn start(mut self, first: u64, last: u64) -> Self {
-        self.scenario().start = Some((first, last));
         self
     }
 

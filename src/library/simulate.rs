@@ -61,13 +61,6 @@ impl Simulation {
         self
     }
 
-    /// Adds the property `leader-in-time`: no more than so many pips pass without exactly one
-    /// serving leader.
-    pub fn deadline(mut self, pips: u64) -> Self {
-        self.scenario().deadline = Some(pips);
-        self
-    }
-
     /// Expects a statistic to be within a limit, written as for `--expect`. Its 95% interval decides,
     /// and [`assert`](Self::assert) panics unless all of that is within the limit.
     ///

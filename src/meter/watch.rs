@@ -3,7 +3,7 @@
 use super::memory::Usage;
 use super::{Limit, Limits, Meter};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{LazyLock, OnceLock, Weak};
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, Weak};
 use std::time::{Duration, Instant};
 use sysinfo::System;
 
@@ -41,17 +41,33 @@ pub(crate) fn supervise<T: Send + 'static>(
     limits: Limits,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Limit> {
+    let slot = Arc::new(Mutex::new(None));
+    let filled = slot.clone();
+    let fill = move || {
+        let result = work();
+        *filled.lock().expect("no holder panics") = Some(result);
+    };
+    wait_for(limits, Box::new(fill))?;
+    Ok(slot.lock().expect("no holder panics").take().expect("the work is done"))
+}
+
+/// Not generic, as a thread and a channel are much code.
+fn wait_for(limits: Limits, work: Box<dyn FnOnce() + Send>) -> Result<(), Limit> {
     /// That of a main thread, which a model's handlers may count on.
     const STACK: usize = 8 << 20;
     let (sender, receiver) = mpsc::channel();
-    let thread = std::thread::Builder::new().stack_size(STACK);
-    let worker = thread.spawn(move || sender.send(work()).ok()).map_err(|_| Limit::Memory)?;
+    let work = move || {
+        work();
+        sender.send(()).ok();
+    };
+    let worker = std::thread::Builder::new().stack_size(STACK).spawn(work);
+    let worker = worker.map_err(|_| Limit::Memory)?;
     let (start, mut since) = (Instant::now(), None);
     loop {
         // A new meter each time, as work may give memory back and go on.
         let meter = Meter::start(limits);
         match receiver.recv_timeout(10 * TICK) {
-            Ok(result) => return Ok(result),
+            Ok(()) => return Ok(()),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => {
                 std::panic::resume_unwind(worker.join().expect_err("it sent nothing"))

@@ -9,6 +9,7 @@ pub(crate) use crate::numbers::*;
 
 use crate::error::{spelling, suggest};
 use crate::exact::decimal;
+use crate::network::Scenario;
 use crate::network::{ALL_SEATS, Aimed, Unit};
 use crate::network::{Count, faults};
 use crate::network::{MAX_DELAY, timing};
@@ -29,6 +30,14 @@ pub(crate) struct Ids(pub Vec<Identity>);
 /// The value of a flag with times in it, and the unit in which they were typed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Timed<T>(pub T, pub Unit);
+
+impl<T> Timed<T> {
+    /// The value. The `scenario` notes its unit, so that a model which has none can refuse it.
+    pub fn read_into<A>(self, scenario: &mut Scenario<A>) -> T {
+        scenario.unit = scenario.unit.max(self.1);
+        self.0
+    }
+}
 
 /// Makes a parser also tell whether some time in its text has a unit.
 pub(crate) fn timed<T>(

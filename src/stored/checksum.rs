@@ -1,7 +1,7 @@
 //! Telling whether a shard is still what its run wrote, however it has been laid out since.
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 /// JSON in one form, whatever its spacing, its order of keys and its spelling of numbers were.
 pub(crate) fn canonical(value: &Value) -> String {
@@ -23,5 +23,7 @@ pub(crate) fn canonical(value: &Value) -> String {
 /// The 64-bit FNV-1a hash of the canonical form. It shows accidents, not forgery.
 pub(crate) fn checksum(results: &impl Serialize) -> String {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-    format!("{:016x}", canonical(&json!(results)).bytes().fold(0xcbf2_9ce4_8422_2325, step))
+    let text = serde_json::to_string(results).expect("it has text keys");
+    let value = serde_json::from_str(&text).expect("it was written as JSON");
+    format!("{:016x}", canonical(&value).bytes().fold(0xcbf2_9ce4_8422_2325, step))
 }

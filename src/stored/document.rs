@@ -21,7 +21,7 @@ pub(crate) struct Document<R> {
     /// That of the results, which only a shard has.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checksum: Option<String>,
-    /// The program's fingerprint, which only a shard has, and no older one.
+    /// The program's fingerprint, which only a shard has, from format 2 on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub build: Option<String>,
     /// Why the command ended before all its results were in.
@@ -117,6 +117,14 @@ fn write_within(path: &Path, document: &impl Serialize, bytes: u64) -> Result<()
 
 pub(crate) fn read<T: DeserializeOwned>(path: &Path, content: Content) -> Result<T, Unreadable> {
     parse(path).map_err(|flaw| Unreadable(path.to_owned(), content, flaw))
+}
+
+/// Reads part of a document, by way of its text, so that each reader is compiled only once.
+pub(crate) fn read_value<T: DeserializeOwned>(value: &serde_json::Value) -> Result<T, String> {
+    serde_json::from_str(&value.to_string()).map_err(|why| {
+        let place = format!(" at line {} column {}", why.line(), why.column());
+        why.to_string().trim_end_matches(&place).to_owned()
+    })
 }
 
 pub(super) fn decode(path: &Path) -> Result<String, Flaw> {

@@ -15,5 +15,6 @@ mod words;
 pub(crate) use build::{build, hold_program};
 pub(crate) use checksum::{canonical, checksum};
 pub(crate) use document::{
-    Ambiguity, Content, Document, FORMAT, Flaw, Malformed, Unreadable, read, text, write,
+    Ambiguity, Content, Document, FORMAT, Flaw, Malformed, Unreadable, read, read_value, text,
+    write,
 };

@@ -31,7 +31,7 @@ pub(crate) struct Trace {
     /// For a suspected livelock, the last step after which a run was still seen to recover.
     #[serde(default, skip_serializing_if = "is_default")]
     pub recovers_until: Option<usize>,
-    /// How many steps it was saved with, which the first release did not record.
+    /// How many steps it was saved with, which format 1 does not record.
     #[serde(default, skip_serializing_if = "is_default")]
     pub length: Option<usize>,
     pub run: Run,

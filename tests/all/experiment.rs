@@ -104,6 +104,13 @@ fn a_check_in_the_library_can_do_without_reductions() {
 }
 
 #[test]
+fn a_fit_of_saved_results_takes_no_flag_about_runs() {
+    for flag in ["--start 0..5", "--drift 1%", "--dead 0", "--effort 2"] {
+        hustings(&format!("estimate --from r.json {flag}")).is_refused_with("--from runs nothing");
+    }
+}
+
+#[test]
 fn a_sweep_does_not_override_a_flag_unseen() {
     for command in [
         "check beep-feedback --param f=2 --sweep f=3,4",

@@ -188,7 +188,7 @@ fn shards_of_two_builds_are_refused() {
     unmarked.as_object_mut().unwrap().remove("build");
     shards.write(2, unmarked.to_string());
     assert_eq!(shards.assert_merge_to(CHECK, "json"), 1);
-    assert!(shards.run("merge .").err.contains("2.json is from an older build"));
+    assert!(shards.run("merge .").err.contains("another build made these shards"));
 }
 
 #[test]
