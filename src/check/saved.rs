@@ -10,7 +10,7 @@ use crate::stored::check as stored;
 use crate::trace::{Shows, Trace};
 use std::collections::BTreeMap;
 
-pub(super) type Saved = stored::Part<Verdict, Trace, WorstCase>;
+pub(super) type Saved = stored::CheckRecord<Verdict, Trace, WorstCase>;
 
 impl From<Part> for Saved {
     fn from(part: Part) -> Self {
@@ -117,7 +117,7 @@ impl From<Saved> for Part {
     }
 }
 
-impl From<Job> for stored::Job {
+impl From<Job> for stored::CheckSettings {
     fn from(
         Job { scenario, properties, engine, no_reduce, max_states, bounds, stated, .. }: Job,
     ) -> Self {
@@ -127,7 +127,7 @@ impl From<Job> for stored::Job {
         };
         Self {
             initiators: scenario.initiators.count(),
-            conditions: (&scenario).into(),
+            searched: (&scenario).into(),
             ids: scenario.ids,
             max_depth: bounds.depth,
             max_in_flight: bounds.in_flight,
@@ -141,15 +141,22 @@ impl From<Job> for stored::Job {
     }
 }
 
-impl From<stored::Job> for Job {
-    fn from(job: stored::Job) -> Self {
-        let stored::Job { ids, initiators, conditions, properties, no_reduce, max_states, .. } =
-            job;
+impl From<stored::CheckSettings> for Job {
+    fn from(job: stored::CheckSettings) -> Self {
+        let stored::CheckSettings {
+            ids,
+            initiators,
+            searched,
+            properties,
+            no_reduce,
+            max_states,
+            ..
+        } = job;
         let engine = match job.engine {
             stored::Engine::Packed => Engine::Packed,
             stored::Engine::Stateright => Engine::Stateright,
         };
-        let scenario = Scenario { ids, initiators: initiators.into(), ..conditions.into() };
+        let scenario = Scenario { ids, initiators: initiators.into(), ..searched.into() };
         let bounds = Bounds { depth: job.max_depth, in_flight: job.max_in_flight };
         let stated = match (job.assumed, job.asynchronous) {
             (true, _) => Stated::ByModel,

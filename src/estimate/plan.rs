@@ -71,7 +71,7 @@ struct Pilot {
     is_cut: bool,
 }
 
-struct Experiment<'a> {
+struct Measurer<'a> {
     plan: &'a Plan,
     rules: &'a Rules,
     sampler: &'a Sampler,
@@ -167,12 +167,12 @@ impl Plan {
         pool: &ThreadPool,
     ) -> Result<(Estimate, Option<Failure>), Failure> {
         self.admit(rules)?;
-        let experiment = Experiment { plan: self, rules, sampler, pool, best: RefCell::default() };
-        match (experiment.run(), Vec::from_iter(experiment.best.take().into_values())) {
+        let measurer = Measurer { plan: self, rules, sampler, pool, best: RefCell::default() };
+        match (measurer.run(), Vec::from_iter(measurer.best.take().into_values())) {
             (Err(stop @ Failure::Simulation(simulate::Failure::Stopped(..))), best)
                 if !best.is_empty() =>
             {
-                Ok((experiment.fit(best), Some(stop)))
+                Ok((measurer.fit(best), Some(stop)))
             }
             (estimate, _) => Ok((estimate?, None)),
         }
@@ -183,7 +183,7 @@ impl Plan {
     }
 }
 
-impl Experiment<'_> {
+impl Measurer<'_> {
     fn run(&self) -> Result<Estimate, Failure> {
         let pilots = self.run_pilots()?;
         let extra_size = self.extra_size(&pilots)?;

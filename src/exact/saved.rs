@@ -6,7 +6,7 @@ use super::{
 };
 use crate::error::Error;
 use crate::network::Initiators;
-use crate::stored::shape::Layout;
+use crate::stored::scenario::Conditions;
 use crate::stored::{FORMAT, exact as stored};
 use crate::trace::{Shows, Trace};
 use std::path::Path;
@@ -112,10 +112,7 @@ impl From<&Answer> for stored::Entry {
             roles_change_late: solved.caveats.late_role,
             timers_left: solved.caveats.timers_left,
             faults: rates.iter().map(|(fault, rate)| (fault.name(), rate.to_string())).collect(),
-            layout: Layout::of(scenario),
-            cuts: scenario.links.two_way_cuts().collect(),
-            one_way_cuts: scenario.links.one_way_cuts().collect(),
-            dead: scenario.dead.clone(),
+            conditions: Conditions::of(scenario),
             witnesses: costs.witnesses().iter().cloned().map(witness).collect(),
         }
     }

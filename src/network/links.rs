@@ -28,6 +28,7 @@ pub(crate) struct GroupDelay {
 
 impl Links {
     /// Whole links that all have this delay.
+    #[cfg(test)]
     pub fn delayed(delay: Option<Delay>) -> Self {
         Self { delay, ..Self::default() }
     }

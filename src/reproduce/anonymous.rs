@@ -1,7 +1,7 @@
 //! Xu and Jeavons's Table 1: the time, messages and bits of each anonymous election, at two sizes.
 
 use super::agreement::Agreement;
-use super::runs::{Network, Runs};
+use super::runs::{Runs, Setup};
 use super::term::Term;
 use crate::error::Error;
 use crate::estimate::Cost;
@@ -51,7 +51,7 @@ pub(crate) struct AnonymousCosts {
 
 impl AnonymousEntry {
     pub(super) fn measure(&'static self, runs: &Runs) -> Result<AnonymousCosts, Error> {
-        let sample = |n| runs.sample(&Network::of(&self.algorithm, n), (runs.trials / 10).max(30));
+        let sample = |n| runs.sample(&Setup::of(&self.algorithm, n), (runs.trials / 10).max(30));
         let both = [sample(self.sizes[0])?, sample(self.sizes[1])?];
         Ok(AnonymousCosts {
             entry: self,

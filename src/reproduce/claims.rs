@@ -2,7 +2,7 @@
 
 use super::agreement::{Agreement, SERIES_LIMIT};
 use super::orders::Statistic;
-use super::runs::{Network, Runs};
+use super::runs::{Runs, Setup};
 use super::term::harmonic;
 use super::walks::Walk;
 use crate::error::Error;
@@ -37,15 +37,15 @@ enum Subject {
     Orders(Statistic),
     Walk(Walk),
     /// The mean messages of a node, over sampled runs.
-    Sampled(Network),
+    Sampled(Setup),
     /// The greatest exact mean of a node's messages, at these sizes.
     MostPerNode(String, Vec<u64>),
-    LeastTime(Network),
-    MostTime(Network),
+    LeastTime(Setup),
+    MostTime(Setup),
     /// The coefficient of n² in the most messages of any run, from the second difference.
     Quadratic(String),
     /// The exact mean messages on unoriented rings, over those on oriented ones.
-    Unoriented(Network),
+    Unoriented(Setup),
     /// By how much the O(1) of Proposition 3.1 grows from the first size to the second.
     Rest(u64, u64),
     /// The slope of Proposition 3.1's formula against Hn, at this size.
@@ -78,7 +78,7 @@ fn lavault_mean(n: u64) -> f64 {
 impl Subject {
     /// Its value, and the standard error of that.
     fn evaluate(&self, runs: &Runs) -> Result<(f64, f64), Error> {
-        let per_node = |network: &Network, trials| -> Result<_, Error> {
+        let per_node = |network: &Setup, trials| -> Result<_, Error> {
             let (mean, error) = Runs::mean(Cost::Messages, &runs.sample(network, trials)?);
             Ok((mean / network.n as f64, error / network.n as f64))
         };
@@ -89,7 +89,7 @@ impl Subject {
             Self::Sampled(network) => return per_node(network, 10 * runs.trials),
             Self::MostPerNode(algorithm, sizes) => {
                 let mean = |&n: &u64| {
-                    runs.solve(&Network::of(algorithm, n)).map(|it| it.messages.mean / n as f64)
+                    runs.solve(&Setup::of(algorithm, n)).map(|it| it.messages.mean / n as f64)
                 };
                 sizes.iter().try_fold(0.0, |most, n| mean(n).map(|it| it.max(most)))?
             }
@@ -97,16 +97,16 @@ impl Subject {
             Self::MostTime(network) => whole(runs.solve(network)?.time.max),
             Self::Quadratic(algorithm) => {
                 let most =
-                    |n| runs.solve(&Network::of(algorithm, n)).map(|it| whole(it.messages.max));
+                    |n| runs.solve(&Setup::of(algorithm, n)).map(|it| whole(it.messages.max));
                 (most(6)? - 2.0 * most(4)? + most(2)?) / 8.0
             }
             Self::Unoriented(network) => {
-                let unoriented = Network { is_unoriented: true, ..network.clone() };
+                let unoriented = Setup { is_unoriented: true, ..network.clone() };
                 runs.solve(&unoriented)?.messages.mean / runs.solve(network)?.messages.mean
             }
             &Self::Rest(small, large) => {
                 let rest = |n| {
-                    let found = per_node(&Network::of("algorithm-p", n), 20 * runs.trials);
+                    let found = per_node(&Setup::of("algorithm-p", n), 20 * runs.trials);
                     found.map(|(mean, error)| (mean - lavault_mean(n), error))
                 };
                 let (small, large) = (rest(small)?, rest(large)?);

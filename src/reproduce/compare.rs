@@ -1,7 +1,7 @@
 //! Whether a published figure and ours agree within their sampling errors.
 
 use super::agreement::{Agreement, SERIES_LIMIT};
-use super::published::{Experiment, GrowthClaim, PublishedSeries, Quantity, Relation};
+use super::published::{GrowthClaim, PublishedExperiment, PublishedSeries, Quantity, Relation};
 use crate::estimate::{Cost, Fit};
 use crate::exact::ExactCosts;
 use crate::simulate::Measurement;
@@ -47,7 +47,7 @@ pub(crate) struct Row {
 
 impl Row {
     fn of(
-        experiment: &Experiment,
+        experiment: &PublishedExperiment,
         printed: &PublishedSeries,
         at: usize,
         found: &Observation,
@@ -167,7 +167,7 @@ pub(crate) struct Comparison {
 
 impl Comparison {
     pub(super) fn of(
-        experiment: &Experiment,
+        experiment: &PublishedExperiment,
         printed: &'static PublishedSeries,
         found: &[Observation],
     ) -> Self {
@@ -212,7 +212,7 @@ mod tests {
         let params = [("p0".to_owned(), p0.to_owned())].into();
         let (algorithm, sizes) = (column.algorithm.clone(), column.sizes.clone());
         let (delay, initiators, fewer_runs, series) = Default::default();
-        let other = Experiment {
+        let other = PublishedExperiment {
             algorithm,
             params,
             delay,

@@ -6,14 +6,14 @@
 
 use super::agreement::Agreement;
 use super::compare::is_biased;
-use super::published::{Experiment, PublishedSeries, Quantity};
-use super::runs::{Network, Runs};
+use super::published::{PublishedExperiment, PublishedSeries, Quantity};
+use super::runs::{Runs, Setup};
 use crate::error::Error;
 use crate::simulate::Measurement;
 
 /// One column of published deviations beside ours.
 pub(crate) struct Deviations {
-    pub experiment: &'static Experiment,
+    pub experiment: &'static PublishedExperiment,
     pub series: &'static PublishedSeries,
     /// Each is the mean over the sizes, and ours over the batches too.
     pub published: f64,
@@ -30,7 +30,7 @@ fn rank(value: f64, others: &[f64], last_place: f64) -> f64 {
 
 impl Deviations {
     fn of(
-        experiment: &'static Experiment,
+        experiment: &'static PublishedExperiment,
         series: &'static PublishedSeries,
         batches: &[Vec<Measurement>],
     ) -> Self {
@@ -52,13 +52,13 @@ impl Deviations {
 
 /// Those of each series of an experiment that gives deviations.
 pub(super) fn compare(
-    experiment: &'static Experiment,
+    experiment: &'static PublishedExperiment,
     runs: &Runs,
 ) -> Result<Vec<Deviations>, Error> {
     let given: Vec<_> = experiment.series.iter().filter(|series| !series.sds.is_empty()).collect();
     let batches_at = |&n: &u64| {
         let network =
-            Network { params: experiment.params.clone(), ..Network::of(&experiment.algorithm, n) };
+            Setup { params: experiment.params.clone(), ..Setup::of(&experiment.algorithm, n) };
         let batch = |number: u64| {
             let own = Runs { seed: runs.seed.wrapping_add(number << 32), ..*runs };
             own.sample(&network, experiment.runs_at(n).unwrap_or(runs.trials))
@@ -83,7 +83,7 @@ mod tests {
         let runs = Runs { trials: 2000, seed: 1, pool: &ThreadPool::default() };
         assert!(compare(own, &runs).unwrap().iter().all(|it| it.agreement == Agreement::Agrees));
         let batches = |&n: &u64| {
-            let network = Network::of(&own.algorithm, n);
+            let network = Setup::of(&own.algorithm, n);
             Vec::from_iter((1..5).map(|seed| Runs { seed, ..runs }.sample(&network, 100).unwrap()))
         };
         let batches = Vec::from_iter(own.sizes.iter().map(batches));

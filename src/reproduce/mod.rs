@@ -18,7 +18,7 @@ pub(crate) use anonymous::Scaling;
 pub(crate) use claims::Bound;
 pub(crate) use compare::{Comparison, Row};
 pub(crate) use contents::Status;
-pub(crate) use published::{Experiment, GrowthClaim, PAPERS, Paper, Quantity, Relation};
+pub(crate) use published::{GrowthClaim, PAPERS, Paper, PublishedExperiment, Quantity, Relation};
 pub(crate) use rings::Order;
 pub(crate) use term::Term;
 
@@ -49,7 +49,7 @@ pub(crate) struct Reproduction {
 }
 
 pub(crate) struct Replication {
-    pub experiment: &'static Experiment,
+    pub experiment: &'static PublishedExperiment,
     pub is_beeping: bool,
     pub comparisons: Vec<Comparison>,
 }
@@ -88,13 +88,13 @@ fn solve(
 }
 
 fn observe(
-    experiment: &Experiment,
+    experiment: &PublishedExperiment,
     extra_round: bool,
     trials: u64,
     seed: u64,
     pool: &ThreadPool,
 ) -> Result<Vec<Observation>, Error> {
-    let Experiment { algorithm, params, delay, .. } = experiment;
+    let PublishedExperiment { algorithm, params, delay, .. } = experiment;
     let Configured { rules, sampler, .. } = Catalog::built_in().restore(algorithm, params)?;
     let is_ring = matches!(&rules.family, Family::Beepers(it) if it.medium == Medium::Ring);
     let find = |(n, initiators)| {
@@ -145,7 +145,7 @@ impl Reproduction {
         pool: &ThreadPool,
     ) -> Result<Self, Error> {
         let trials = trials.unwrap_or(paper.ours.trials);
-        let repeat = |experiment: &'static Experiment| {
+        let repeat = |experiment: &'static PublishedExperiment| {
             let found = observe(experiment, paper.ours.extra_round, trials, seed, pool)?;
             let compare = |printed| Comparison::of(experiment, printed, &found);
             let comparisons = experiment.series.iter().map(compare).collect();

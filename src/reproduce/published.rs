@@ -24,7 +24,7 @@ pub(crate) struct Paper {
     /// How the figures were taken from the paper.
     pub note: String,
     pub ours: Commentary,
-    pub experiments: Vec<Experiment>,
+    pub experiments: Vec<PublishedExperiment>,
     pub laws: Vec<GrowthClaim>,
     #[serde(default)]
     pub anonymous: Vec<AnonymousEntry>,
@@ -50,7 +50,7 @@ pub(crate) struct Commentary {
 /// One algorithm with its settings, at several sizes or counts of initiators.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Experiment {
+pub(crate) struct PublishedExperiment {
     pub algorithm: String,
     #[serde(default)]
     pub params: BTreeMap<String, String>,
@@ -149,7 +149,7 @@ impl Curve {
     }
 }
 
-impl Experiment {
+impl PublishedExperiment {
     pub fn runs_at(&self, n: u64) -> Option<u64> {
         self.fewer_runs.get(&n).copied().or(self.runs)
     }

@@ -1,7 +1,7 @@
 //! Lavault's Tables 1 and 2: each algorithm's messages on random rings, and on costly ones.
 
 use super::agreement::Agreement;
-use super::runs::{Network, Runs};
+use super::runs::{Runs, Setup};
 use super::term::Term;
 use crate::error::Error;
 use crate::protocol::Identity;
@@ -65,14 +65,14 @@ pub(crate) struct RingCosts {
 
 impl RingEntry {
     pub(super) fn measure(&'static self, runs: &Runs) -> Result<RingCosts, Error> {
-        let random = runs.sample(&Network::of(&self.algorithm, N), (runs.trials / 10).max(2))?;
+        let random = runs.sample(&Setup::of(&self.algorithm, N), (runs.trials / 10).max(2))?;
         let (mut most, mut is_troubled) =
             ((random.messages.max, Order::Random), random.is_troubled());
         for order in Order::BUILT {
             let ring = order.ring();
             for ids in [ring.iter().rev().copied().collect(), ring] {
                 let run =
-                    runs.sample(&Network { ids: Some(ids), ..Network::of(&self.algorithm, N) }, 1)?;
+                    runs.sample(&Setup { ids: Some(ids), ..Setup::of(&self.algorithm, N) }, 1)?;
                 is_troubled |= run.is_troubled();
                 if run.messages.max > most.0 {
                     most = (run.messages.max, order);

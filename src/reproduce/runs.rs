@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 /// An algorithm of the catalog on one size of network, where every hop takes one pip.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Network {
+pub(super) struct Setup {
     pub algorithm: String,
     pub params: BTreeMap<String, String>,
     pub n: u64,
@@ -23,7 +23,7 @@ pub(super) struct Network {
     pub is_unoriented: bool,
 }
 
-impl Network {
+impl Setup {
     pub fn of(algorithm: &str, n: u64) -> Self {
         Self { algorithm: algorithm.to_owned(), n, ..Self::default() }
     }
@@ -49,7 +49,7 @@ pub(super) struct Runs<'a> {
 }
 
 impl Runs<'_> {
-    pub fn sample(&self, network: &Network, trials: u64) -> Result<Measurement, Error> {
+    pub fn sample(&self, network: &Setup, trials: u64) -> Result<Measurement, Error> {
         let Configured { rules, sampler, .. } = network.configure()?;
         let mut job = SimulationJob {
             trials: Trials::Count(trials),
@@ -60,7 +60,7 @@ impl Runs<'_> {
         Ok(simulate::run(&rules, &sampler, &job, self.pool)?)
     }
 
-    pub fn solve(&self, network: &Network) -> Result<ExactCosts, Error> {
+    pub fn solve(&self, network: &Setup) -> Result<ExactCosts, Error> {
         let rules = network.configure()?.rules;
         let mut job = exact::Job { pool: self.pool.clone(), ..exact::Job::new(&rules, network.n) };
         network.describe(&mut job.scenario);

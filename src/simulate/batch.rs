@@ -15,11 +15,11 @@ use std::collections::BTreeMap;
 
 /// The trials of one shard of a job, as raw tallies that can be joined with those of the others.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "stored::Part")]
+#[serde(try_from = "stored::ShardRecord")]
 pub(crate) struct Batch {
     pub algorithm: String,
     pub params: BTreeMap<String, String>,
-    pub job: stored::Job,
+    pub job: stored::SimulationSettings,
     pub shard: Shard,
     /// The names of the properties, which the tally knows by number.
     pub(super) claims: Vec<String>,

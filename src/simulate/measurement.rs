@@ -8,7 +8,8 @@ use super::trial::ONE;
 use crate::network::Delay;
 use crate::network::Unit;
 use crate::protocol::{Fault, Identity, Mask, Verdict};
-use crate::stored::simulate::{self as stored, Options, Trials, is_default};
+use crate::stored::is_default;
+use crate::stored::simulate::{self as stored, Options, Trials};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -235,7 +236,7 @@ impl Batch {
 
     /// The measurement of this batch's own trials, if it has any, without the verdicts of its gates.
     pub(super) fn figures(&self) -> Option<Measurement> {
-        let stored::Job {
+        let stored::SimulationSettings {
             n,
             seed,
             delay,
@@ -269,7 +270,8 @@ impl Batch {
         let untested = untested_among(Mask::MAX);
         let tolerated = if options.properties.is_empty() { self.claims.len() } else { 1 };
         // The property that `--deadline` adds comes last, and has been asked for by name.
-        let skips_deadline = options.deadline.is_some() && untested.last() == self.claims.last();
+        let skips_deadline =
+            options.conditions.deadline.is_some() && untested.last() == self.claims.last();
         let inputs = tally.long.as_ref().map(|long| long.inputs.clone()).unwrap_or_default();
         let is_unelected = tally.long.as_ref().is_some_and(|it| it.unelected == tally.trials);
         let masses = if distribution { self.distributions() } else { BTreeMap::new() };

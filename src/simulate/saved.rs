@@ -8,7 +8,7 @@ use crate::network::timing::FULL_DRIFT;
 use crate::network::{Aimed, Delay};
 use crate::protocol::Aim;
 use crate::protocol::Rules;
-use crate::stored::shape::Layout;
+use crate::stored::scenario::Conditions;
 use crate::stored::simulate as stored;
 use dashu_int::IBig;
 use std::collections::BTreeMap;
@@ -25,7 +25,7 @@ impl fmt::Display for Damaged {
 
 impl SimulationJob {
     /// The record of a job whose number of trials is settled.
-    pub(super) fn record(&self, rules: &Rules) -> stored::Job {
+    pub(super) fn record(&self, rules: &Rules) -> stored::SimulationSettings {
         let scenario = &self.scenario;
         let unaimed = self.outages.iter().filter(|(fault, _)| fault.aim == Aim::Any);
         let aimed = |(fault, &rate): (&Aimed, _)| stored::AimedRate {
@@ -35,7 +35,7 @@ impl SimulationJob {
             duration: self.outages.get(fault).copied(),
         };
         let counted = |(&Aimed { kind, aim }, &count)| stored::Counted { fault: kind, aim, count };
-        stored::Job {
+        stored::SimulationSettings {
             n: scenario.n,
             trials: match self.trials {
                 Trials::Count(count) => stored::Trials::Count(count),
@@ -49,14 +49,8 @@ impl SimulationJob {
             faults: scenario.faults.clone(),
             max_steps: self.step_limit(rules),
             options: stored::Options {
-                layout: Layout::of(scenario),
-                cuts: scenario.links.two_way_cuts().collect(),
-                dead: scenario.dead.iter().copied().collect(),
+                conditions: Conditions::of(scenario),
                 drift: f64::from(scenario.drift) / f64::from(FULL_DRIFT),
-                one_way_cuts: scenario.links.one_way_cuts().collect(),
-                delays: scenario.links.by_group.clone(),
-                start: scenario.start,
-                deadline: scenario.deadline,
                 outages: unaimed.map(|(fault, &pips)| (fault.kind, pips)).collect(),
                 aimed: scenario.aimed.iter().map(aimed).collect(),
                 counted: self.counts.iter().map(counted).collect(),
@@ -72,7 +66,7 @@ impl SimulationJob {
     }
 }
 
-impl From<&Batch> for stored::Part {
+impl From<&Batch> for stored::ShardRecord {
     fn from(batch: &Batch) -> Self {
         let tally = &batch.tally;
         let named = |all: &Named| all.iter().map(|it| (it.0.clone(), write(&it.1))).collect();
@@ -122,10 +116,10 @@ impl From<&Batch> for stored::Part {
     }
 }
 
-impl TryFrom<stored::Part> for Batch {
+impl TryFrom<stored::ShardRecord> for Batch {
     type Error = Damaged;
 
-    fn try_from(part: stored::Part) -> Result<Self, Damaged> {
+    fn try_from(part: stored::ShardRecord) -> Result<Self, Damaged> {
         Ok(Self {
             algorithm: part.algorithm,
             params: part.params,

@@ -1,6 +1,7 @@
 //! The result of `check`, and the shard that `merge` reads.
 
-use super::network::{Conditions, Symmetry, is_default};
+use super::is_default;
+use super::search::{Searched, Symmetry};
 use crate::meter::Limit;
 use crate::protocol::{Identity, Mask};
 use crate::work::Shard;
@@ -9,7 +10,7 @@ use std::collections::BTreeMap;
 
 /// `V` is a verdict, `T` a trace, and `W` a worst case.
 #[derive(Deserialize, Serialize)]
-pub(crate) struct Part<V, T, W> {
+pub(crate) struct CheckRecord<V, T, W> {
     pub algorithm: String,
     pub n: u64,
     pub verdict: V,
@@ -23,7 +24,7 @@ pub(crate) struct Part<V, T, W> {
     pub worst_case: Option<W>,
     pub params: BTreeMap<String, String>,
     pub scope: Scope,
-    pub job: Job,
+    pub job: CheckSettings,
     pub shard: Shard,
     /// Only a shard has it.
     #[serde(default = "Option::default", skip_serializing_if = "Option::is_none")]
@@ -57,11 +58,11 @@ pub(crate) struct Scope {
 }
 
 #[derive(Deserialize, Serialize)]
-pub(crate) struct Job {
+pub(crate) struct CheckSettings {
     pub ids: Option<Vec<Identity>>,
     pub initiators: Option<u64>,
     #[serde(flatten)]
-    pub conditions: Conditions,
+    pub searched: Searched,
     pub properties: Vec<String>,
     pub engine: Engine,
     pub no_reduce: bool,

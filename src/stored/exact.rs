@@ -1,10 +1,12 @@
 //! The results of `exact`.
 
-use super::network::{Symmetry, is_default};
+use super::is_default;
+use super::scenario::Conditions;
+use super::search::Symmetry;
 use crate::protocol::Identity;
 use indexmap::IndexMap;
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// One algorithm at one size.
 #[derive(Serialize)]
@@ -32,13 +34,7 @@ pub(crate) struct Entry {
     #[serde(skip_serializing_if = "is_default")]
     pub faults: BTreeMap<&'static str, String>,
     #[serde(flatten)]
-    pub layout: super::shape::Layout,
-    #[serde(skip_serializing_if = "is_default")]
-    pub cuts: BTreeSet<(u32, u32)>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub one_way_cuts: BTreeSet<(u32, u32)>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub dead: BTreeSet<u32>,
+    pub conditions: Conditions,
     /// `cheapest` and `dearest`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub witnesses: BTreeMap<&'static str, Witness>,

@@ -7,8 +7,8 @@ mod document;
 pub(crate) mod edge_list;
 pub(crate) mod exact;
 pub(crate) mod json;
-pub(crate) mod network;
-pub(crate) mod shape;
+pub(crate) mod scenario;
+pub(crate) mod search;
 pub(crate) mod simulate;
 mod words;
 
@@ -18,3 +18,8 @@ pub(crate) use document::{
     Ambiguity, Content, Document, FORMAT, Flaw, Malformed, Unreadable, read, read_value, text,
     write,
 };
+
+/// Whether a field is left out.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -1,22 +1,18 @@
-//! A shard of a simulation, and the settings that a measurement records. A field that the first
-//! release did not write is left out while it has its default.
+//! A shard of a simulation, and the settings that a measurement records.
 
-use super::shape::Layout;
-use crate::network::{Delay, GroupDelay, Unit};
+use super::is_default;
+use super::scenario::Conditions;
+use crate::network::{Delay, Unit};
 use crate::protocol::{Aim, Fault, Identity};
 use crate::work::Shard;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
 #[derive(Deserialize, Serialize)]
-pub(crate) struct Part {
+pub(crate) struct ShardRecord {
     pub algorithm: String,
     pub params: BTreeMap<String, String>,
-    pub job: Job,
+    pub job: SimulationSettings,
     pub shard: Shard,
     pub claims: Vec<String>,
     /// A bit for each claim that is a liveness property, and for each that is a deadline.
@@ -38,7 +34,7 @@ pub(crate) enum Trials {
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
-pub(crate) struct Job {
+pub(crate) struct SimulationSettings {
     pub n: u64,
     pub trials: Trials,
     pub seed: u64,
@@ -53,24 +49,12 @@ pub(crate) struct Job {
     pub distribution: bool,
 }
 
-/// The settings that the first release did not have.
+/// The settings that are left out while they have their defaults.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 pub(crate) struct Options {
     #[serde(flatten)]
-    pub layout: Layout,
-    #[serde(skip_serializing_if = "is_default")]
-    pub cuts: Vec<(u32, u32)>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub one_way_cuts: Vec<(u32, u32)>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub delays: Vec<GroupDelay>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub start: Option<(u64, u64)>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub deadline: Option<u64>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub dead: Vec<u32>,
+    pub conditions: Conditions,
     /// A share, such as 0.1.
     #[serde(skip_serializing_if = "is_default")]
     pub drift: f64,
@@ -94,10 +78,11 @@ pub(crate) struct Options {
     pub declared_delay: Option<Delay>,
 }
 
-impl Job {
+impl SimulationSettings {
     /// How many of the ticks in which its times are tallied make a pip.
     pub fn ticks(&self) -> u64 {
         self.options
+            .conditions
             .delays
             .iter()
             .map(|group| group.delay.ticks())

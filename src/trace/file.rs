@@ -48,7 +48,7 @@ impl Trace {
 
     /// A file name that differs between traces of different networks or parameters.
     pub fn file_name(&self) -> String {
-        let network = stored::network::Network::from(&self.network);
+        let network = stored::search::Arrangement::from(&self.network);
         let job = serde_json::to_vec(&(&self.params, network)).expect("it has text keys");
         let digest = job
             .iter()

@@ -7,7 +7,7 @@ pub(crate) use words::joined;
 
 use crate::network::{Cause, Damage, Initiators, Orientation, Refusal, Scenario};
 use crate::protocol::{Kind, Role, Rules};
-use crate::stored::network::is_default;
+use crate::stored::is_default;
 use crate::system::Panic;
 use crate::system::{Action, MAX_TRACED_NODES, Sent, System};
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ pub(crate) struct Trace {
     pub property: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub shows: Shows,
-    #[serde(with = "crate::stored::network")]
+    #[serde(with = "crate::stored::search")]
     pub network: Scenario,
     /// Whether no shorter run of this network breaks the property.
     pub shortest: bool,

@@ -224,10 +224,10 @@ impl Report for Simulations {
 
     fn results(&self) -> impl Serialize {
         let with_tallies = |part: &Arc<Batch>| {
-            let stored::Job { n, seed, .. } = part.job;
+            let stored::SimulationSettings { n, seed, .. } = part.job;
             let bare = || json!({ "algorithm": part.algorithm, "n": n, "trials": 0, "seed": seed });
             let mut result = part.measurement().map_or_else(bare, |it| json!(it));
-            let raw = json!(stored::Part::from(&**part));
+            let raw = json!(stored::ShardRecord::from(&**part));
             if let (Value::Object(result), Value::Object(raw)) = (&mut result, raw) {
                 result.extend(raw);
             }

@@ -1,6 +1,5 @@
 //! What a measurement's numbers do not show: its settings, and what went wrong or untested.
 
-use crate::network::Scenario;
 use crate::network::words::end_of_cut;
 use crate::network::{Aimed, GroupDelay};
 use crate::protocol::Fault;
@@ -23,7 +22,7 @@ impl Measurement {
         let mut named = self.options.properties.clone();
         if named.is_empty() {
             named.push("a property".to_owned());
-        } else if self.options.deadline.is_some()
+        } else if self.options.conditions.deadline.is_some()
             && !named.iter().any(|name| name == "leader-in-time")
         {
             named.push("leader-in-time".to_owned());
@@ -77,23 +76,23 @@ impl Measurement {
                 between.each_ref().map(|seats| list(&Vec::from_iter(seats.iter().copied())));
             ("delay", format!("{one}-{other}={delay}"))
         };
-        let cut = |&(from, to): &(u32, u32), joint| {
-            ("cut", format!("{}{joint}{}", end_of_cut(from), end_of_cut(to)))
-        };
-        flags.extend(options.layout.clone().apply(Scenario::<f64>::default()).layout_flags());
+        let cut =
+            |(from, to), joint| ("cut", format!("{}{joint}{}", end_of_cut(from), end_of_cut(to)));
+        let network = options.conditions.clone().scenario();
+        flags.extend(network.layout_flags());
         let names_delay = self.delay != Delay::Unit || options.declared_delay.is_some();
         flags.extend(names_delay.then(|| ("delay", self.delay.to_string())));
-        flags.extend(options.delays.iter().map(between));
-        flags.extend(options.start.map(|(first, last)| ("start", format!("{first}..{last}"))));
+        flags.extend(network.links.by_group.iter().map(between));
+        flags.extend(network.start.map(|(first, last)| ("start", format!("{first}..{last}"))));
         flags.extend(self.initiators.map(|count| ("initiators", count.to_string())));
         flags.extend(anywhere.chain(aimed).chain(by_count).map(|fault| ("fault", fault)));
-        flags.extend(options.cuts.iter().map(|ends| cut(ends, "-")));
-        flags.extend(options.one_way_cuts.iter().map(|ends| cut(ends, "-to-")));
-        flags.extend(options.dead.iter().map(|seat| ("dead", seat.to_string())));
+        flags.extend(network.links.two_way_cuts().map(|ends| cut(ends, "-")));
+        flags.extend(network.links.one_way_cuts().map(|ends| cut(ends, "-to-")));
+        flags.extend(network.dead.iter().map(|seat| ("dead", seat.to_string())));
         flags.extend((options.drift > 0.0).then(|| ("drift", options.drift.to_string())));
         flags.extend(options.duration.map(|pips| ("for", pips.to_string())));
         flags.extend(options.script.iter().map(|event| ("at", event.clone())));
-        flags.extend(options.deadline.map(|pips| ("deadline", pips.to_string())));
+        flags.extend(options.conditions.deadline.map(|pips| ("deadline", pips.to_string())));
         flags.extend(options.properties.iter().map(|name| ("property", name.clone())));
         flags
     }
