@@ -25,8 +25,18 @@ impl Shard {
     }
 }
 
-/// Told what is being worked on, how many pieces are done, and how many there are.
-pub(crate) type Progress = Arc<dyn Fn(&str, u64, u64) + Send + Sync>;
+/// What a job tells its watcher while it works.
+pub(crate) enum Update<'a> {
+    /// What is being worked on, how many pieces of it are done, and how many there are.
+    Pieces(&'a str, u64, u64),
+    /// How many states a long search has found so far.
+    States(u64),
+    /// Something that the user should not have to wait for. Of the remarks on one `topic`, the
+    /// first is enough.
+    Remark { topic: String, text: String },
+}
+
+pub(crate) type Progress = Arc<dyn Fn(Update) + Send + Sync>;
 
 /// The threads that a job may use, and who watches them.
 #[derive(Clone, Default)]
@@ -41,6 +51,26 @@ impl ThreadPool {
         self.threads.unwrap_or_else(usual_threads)
     }
 
+    /// The same threads, for work whose findings are not the user's.
+    pub fn without_remarks(&self) -> Self {
+        let pool = self.clone();
+        let progress = move |update: Update| {
+            if !matches!(update, Update::Remark { .. }) {
+                pool.tell(update);
+            }
+        };
+        Self {
+            threads: self.threads,
+            progress: self.progress.as_ref().map(|_| Arc::new(progress) as _),
+        }
+    }
+
+    pub fn tell(&self, update: Update) {
+        if let Some(progress) = &self.progress {
+            progress(update);
+        }
+    }
+
     /// Cuts `pieces` into stretches, has each done by `work` with one of the threads' own
     /// `worker`s, and hands the results to `fold` in order until it breaks. Returns the workers.
     pub fn fold<W: Send, R: Send>(
@@ -52,6 +82,7 @@ impl ThreadPool {
         fold: impl FnMut(R) -> ControlFlow<()> + Send,
     ) -> Vec<W> {
         let total = pieces.end - pieces.start;
+        self.tell(Update::Pieces(label, 0, total));
         let threads = (self.threads() as u64).clamp(1, total.max(1));
         let stretch = (total / (threads * 64)).clamp(1, 512);
         let (taken, over) = (AtomicU64::new(0), AtomicBool::new(false));
@@ -74,9 +105,7 @@ impl ThreadPool {
                     *next += 1;
                     over.store(fold(result).is_break(), Relaxed);
                 }
-                if let Some(progress) = &self.progress {
-                    progress(label, next.saturating_mul(stretch).min(total), total);
-                }
+                self.tell(Update::Pieces(label, next.saturating_mul(stretch).min(total), total));
             }
             own
         };

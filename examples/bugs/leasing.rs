@@ -171,7 +171,7 @@ impl<const BUG: usize> Election for Client<BUG> {
     const TOPOLOGY: Topology = Topology::Complete;
     const ANONYMOUS: bool = true;
 
-    fn new(&Fixed(is_fixed): &Fixed, seat: Seat) -> Self {
+    fn new(&Fixed { fixed: is_fixed }: &Fixed, seat: Seat) -> Self {
         let is_long = BUG == OWN_LEASE && usize::from(seat.id()) == 1;
         Self { lease: if is_long { 15_000 } else { 6000 }, is_fixed }
     }

@@ -1,6 +1,6 @@
-//! A small election by majority, in terms, with seven bugs. Each is where `self.has` names it.
+//! A small election by majority, in terms, with eight bugs. Each is where `self.has` names it.
 //!
-//! The first four give a term two leaders. The last three leave a cluster without one. They start
+//! The first five give a term two leaders. The last three leave a cluster without one. They start
 //! from the state that their report describes, in which seat 2 was the leader and is `--dead`.
 
 use crate::{Fixed, pips};
@@ -13,17 +13,20 @@ pub const UNSAVED_VOTE: usize = 0;
 pub const CLEARED_VOTE: usize = 1;
 pub const STALE_VOTE: usize = 2;
 pub const REPEATED_VOTE: usize = 3;
-pub const SILENT_PREVOTE: usize = 4;
-pub const SILENT_LEARNER: usize = 5;
-pub const STALE_HEARTBEAT: usize = 6;
+pub const STEP_DOWN: usize = 4;
+pub const SILENT_PREVOTE: usize = 5;
+pub const SILENT_LEARNER: usize = 6;
+pub const STALE_HEARTBEAT: usize = 7;
 
-const ABOUT: [About; 7] = [
+const ABOUT: [About; 8] = [
     About::new("unsaved-vote", "a vote is not saved").source("seaweedfs/raft 9"),
     About::new("cleared-vote", "news of a leader clears the vote").source("camunda/camunda 5356"),
     About::new("stale-vote", "a vote of an earlier term counts")
         .source("andreev-io/little-raft 44"),
     About::new("repeated-vote", "votes are counted, not voters")
         .source("butaneprotocol/oracles 18"),
+    About::new("step-down", "a leader that is told to step down forgets its vote")
+        .source("nats-io/nats-server 7698"),
     About::new("silent-prevote", "a pre-vote of a lower term gets no answer")
         .source("etcd-io/etcd 8501"),
     About::new("silent-learner", "a learner does not vote").source("etcd-io/etcd 10998"),
@@ -52,6 +55,8 @@ enum Office {
     PreCandidate(Vec<Id>),
     Candidate(Vec<Id>),
     Leader,
+    /// It has led in this term.
+    Resigned,
 }
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -62,6 +67,8 @@ pub enum Msg {
     Vote(Term),
     Heartbeat(Term),
     Outdated(Term),
+    /// An operator's order, which is an input.
+    StepDown,
 }
 
 /// The next heartbeat of a leader, and the next election of any other server.
@@ -198,6 +205,10 @@ impl<const BUG: usize> Actor for Server<BUG> {
             (Msg::Vote(term), Office::Candidate(_)) if term == own || self.has(STALE_VOTE) => {
                 self.count(state, src, o);
             }
+            (Msg::StepDown, _) => {
+                state.office = Office::Resigned;
+                state.vote = state.vote.filter(|_| !self.has(STEP_DOWN));
+            }
             (Msg::Heartbeat(term), _) if term == own => {
                 state.office = Office::Following;
                 state.vote = state.vote.filter(|_| !self.has(CLEARED_VOTE));
@@ -214,9 +225,10 @@ impl<const BUG: usize> Election for Server<BUG> {
     const ABOUT: About = ABOUT[BUG];
     const TOPOLOGY: Topology = Topology::Complete;
     const ANONYMOUS: bool = true;
+    const TAKES_INPUTS: bool = BUG == STEP_DOWN;
 
-    fn new(&Fixed(is_fixed): &Fixed, seat: Seat) -> Self {
-        Self { seat, is_fixed }
+    fn new(settings: &Fixed, seat: Seat) -> Self {
+        Self { seat, is_fixed: settings.fixed }
     }
 
     fn role(state: &State) -> Role {
@@ -227,11 +239,18 @@ impl<const BUG: usize> Election for Server<BUG> {
         }
     }
 
+    fn inputs(&self, state: &State) -> Vec<Msg> {
+        Vec::from_iter((state.office == Office::Leader).then_some(Msg::StepDown))
+    }
+
     fn properties() -> Vec<Property<State>> {
         if !Self::IS_LIVENESS {
             return vec![Property::invariant("one-leader-a-term", |view: &View<State>| {
                 let mut terms = HashSet::new();
-                view.leaders().all(|leader| terms.insert(leader.state.term))
+                let seats = if BUG == STEP_DOWN { usize::MAX } else { 0 };
+                let resigned =
+                    view.nodes().take(seats).filter(|node| node.state.office == Office::Resigned);
+                view.leaders().chain(resigned).all(|leader| terms.insert(leader.state.term))
             })];
         }
         let informed = Property::eventually_always("all-know-the-leader", |view| {

@@ -15,9 +15,14 @@
 //! - A new leader does not renew at once. That write would only repeat the first, a round trip later.
 //! - A rival sees every write as a change. Client-go compares times in whole seconds.
 //!
+//! A lease alone does not keep a deposed leader from acting. With `writes`, a leader also sends the
+//! store a write of its own data each time that it tries to renew. With `fencing`, that write carries a
+//! fencing token, the version at which the leader last took or renewed the lease. The store refuses a
+//! token from before the present holder took over. Client-go leaves both to the application.
+//!
 //! Versions are unbounded, so a search stops after the one that `versions` names.
 
-use super::super::parts::settings::{Count, Pips};
+use super::super::parts::settings::{Count, Pips, Switch};
 use hustings::stateright::actor::{Actor, Id, Out};
 use hustings::{About, Election, Given, Parameter, Params, Property};
 use hustings::{Role, Seat, Service, Synchrony, Topology};
@@ -35,15 +40,26 @@ pub struct Record {
     holder: Option<Id>,
 }
 
+/// What the store knows of the leaders' data.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub struct Data {
+    /// The least token that it accepts.
+    fence: u32,
+    /// Whether it has accepted a write from a client that no longer held the lease. Only the property reads this.
+    is_stale: bool,
+}
+
 /// What a seat keeps.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum State {
-    Store(Record),
+    Store(Record, Data),
     /// A client, with the last version that it has seen and whose that is.
     Client {
         seen: u32,
         holder: Holder,
         office: Office,
+        /// Its fencing token, if there is fencing.
+        token: u32,
     },
 }
 
@@ -76,6 +92,8 @@ pub enum Msg {
     /// The new version.
     Swapped(u32),
     Conflict,
+    /// A write of data, with its fencing token.
+    Write(u32),
 }
 
 /// A client's timers.
@@ -94,15 +112,23 @@ impl Lease {
         o.set_timer(Timer::Retry, wait.range());
     }
 
-    fn serve(record: &mut Record, client: Id, request: Msg) -> Msg {
-        match request {
+    fn serve(&self, record: &mut Record, data: &mut Data, client: Id, request: Msg) -> Option<Msg> {
+        let is_holder = record.holder == Some(client);
+        Some(match request {
             Msg::Swap(version) if version == record.version => {
                 *record = Record { version: version + 1, holder: Some(client) };
+                if self.0.fencing && !is_holder {
+                    data.fence = record.version;
+                }
                 Msg::Swapped(record.version)
             }
             Msg::Swap(_) => Msg::Conflict,
+            Msg::Write(token) => {
+                data.is_stale |= token >= data.fence && !is_holder;
+                return None;
+            }
             _ => Msg::Is(*record),
-        }
+        })
     }
 }
 
@@ -115,14 +141,14 @@ impl Actor for Lease {
 
     fn on_start(&self, id: Id, _: &Option<()>, o: &mut Out<Self>) -> State {
         if usize::from(id) == STORE {
-            return State::Store(Record { version: 0, holder: None });
+            return State::Store(Record { version: 0, holder: None }, Data::default());
         }
         self.attempt(Office::Candidate, Msg::Get, o);
-        State::Client { seen: 0, holder: Holder::Nobody, office: Office::Candidate }
+        State::Client { seen: 0, holder: Holder::Nobody, office: Office::Candidate, token: 0 }
     }
 
     fn on_timeout(&self, _: Id, state: &mut Cow<State>, timer: &Timer, o: &mut Out<Self>) {
-        let State::Client { seen, holder, office } = state.to_mut() else { return };
+        let State::Client { seen, holder, office, token } = state.to_mut() else { return };
         match timer {
             Timer::RenewDeadline => *office = Office::Candidate,
             Timer::LeaseExpiry => *holder = Holder::Lapsed,
@@ -134,6 +160,9 @@ impl Actor for Lease {
                     *office = Office::Renewing;
                     o.set_timer(Timer::RenewDeadline, self.0.renew.range());
                 }
+                if *office == Office::Renewing && self.0.writes {
+                    o.send(Id::from(STORE), Msg::Write(*token));
+                }
                 // A leader writes without reading first, and reads only after a conflict.
                 let writes = (*office, *holder) == (Office::Renewing, Holder::Itself);
                 self.attempt(*office, if writes { Msg::Swap(*seen) } else { Msg::Get }, o);
@@ -142,9 +171,14 @@ impl Actor for Lease {
     }
 
     fn on_msg(&self, id: Id, state: &mut Cow<State>, src: Id, msg: Msg, o: &mut Out<Self>) {
-        let (seen, holder, office) = match state.to_mut() {
-            State::Store(record) => return o.send(src, Self::serve(record, src, msg)),
-            State::Client { seen, holder, office } => (seen, holder, office),
+        let (seen, holder, office, token) = match state.to_mut() {
+            State::Store(record, data) => {
+                return self
+                    .serve(record, data, src, msg)
+                    .into_iter()
+                    .for_each(|answer| o.send(src, answer));
+            }
+            State::Client { seen, holder, office, token } => (seen, holder, office, token),
         };
         match msg {
             Msg::Is(record) if record.version > *seen && record.holder != Some(id) => {
@@ -162,6 +196,7 @@ impl Actor for Lease {
             }
             Msg::Swapped(version) if version >= *seen => {
                 (*seen, *holder, *office) = (version, Holder::Itself, Office::Leading);
+                *token = if self.0.fencing { version } else { 0 };
                 o.cancel_timer(Timer::RenewDeadline);
                 o.cancel_timer(Timer::LeaseExpiry);
                 o.set_timer(Timer::Retry, self.0.retry.range());
@@ -196,8 +231,12 @@ impl Election for Lease {
         }
     }
 
-    fn properties() -> Vec<Property<State>> {
-        vec![Property::AT_MOST_ONE_LIVE_LEADER]
+    /// Fencing is for where two clients may lead at once, so with writes that is not asked.
+    fn properties_for(settings: &Settings) -> Vec<Property<State>> {
+        let no_stale_write = Property::invariant("no-write-by-deposed-leader", |view| {
+            !matches!(view.node(STORE).state, State::Store(_, Data { is_stale: true, .. }))
+        });
+        vec![if settings.writes { no_stale_write } else { Property::AT_MOST_ONE_LIVE_LEADER }]
     }
 
     fn synchrony(_: &Settings) -> Synchrony {
@@ -205,7 +244,7 @@ impl Election for Lease {
     }
 
     fn beyond(&self, state: &State) -> Option<String> {
-        let State::Store(record) = state else { return None };
+        let State::Store(record, _) = state else { return None };
         (record.version > self.0.versions).then(|| format!("version {}", self.0.versions))
     }
 }
@@ -219,6 +258,8 @@ pub struct Settings {
     /// The wait between the attempts of a client that does not lead.
     jittered: Pips,
     versions: u32,
+    writes: bool,
+    fencing: bool,
 }
 
 impl Params for Settings {
@@ -227,13 +268,18 @@ impl Params for Settings {
         Parameter::new("renew", "10000", "the pips that a leader tries to renew before it stops"),
         Parameter::new("retry", "2000", "the pips between attempts, before jitter"),
         Parameter::new("versions", "3", "the last version that a search follows, from 1 up"),
+        Parameter::new("writes", "off", "on: a leader also writes data to the store"),
+        Parameter::new("fencing", "off", "on: it does, with a token that the store checks"),
     ];
 
     fn read(given: &Given) -> Result<Self, String> {
         let (lease, retry) = (given.get::<Pips>("lease")?, given.get::<Pips>("retry")?);
         // The record holds the lease in whole seconds. One under a second is a scaled-down model.
         let as_recorded = |pips: u64| if pips < 1000 { pips } else { pips - pips % 1000 };
+        let fencing = given.get::<Switch>("fencing")?.0;
         Ok(Self {
+            fencing,
+            writes: given.get::<Switch>("writes")?.0 || fencing,
             lease: Pips::between(as_recorded(lease.least), as_recorded(lease.most())),
             renew: given.get("renew")?,
             retry,

@@ -8,6 +8,9 @@
 //! leader ignores requests for votes (4.2.3). Etcd refuses a pre-vote for the sake of a recent leader
 //! only under CheckQuorum, so `prevote` alone is stricter than etcd's.
 //!
+//! The input `Transfer` is an operator's order to hand the lead to another server (3.10). That server
+//! starts an election at once, with no pre-vote, and is heard even by those that have a leader.
+//!
 //! Nothing is replicated: a log is its length, which never changes. A heartbeat is acknowledged only
 //! under `check-quorum`, since nothing else would read the answer. Terms are unbounded, so a search
 //! stops after the one that `terms` names.
@@ -61,13 +64,41 @@ pub struct Saved {
 /// A message carries its sender's term, but the first two carry the term that is asked about.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Msg {
-    RequestPreVote { term: Term, log: u32 },
-    PreVote { term: Term },
-    RequestVote { term: Term, log: u32 },
-    Vote { term: Term },
-    Heartbeat { term: Term },
-    Ack { term: Term },
-    Refusal { term: Term },
+    RequestPreVote {
+        term: Term,
+        log: u32,
+    },
+    PreVote {
+        term: Term,
+    },
+    RequestVote {
+        term: Term,
+        log: u32,
+    },
+    Vote {
+        term: Term,
+    },
+    Heartbeat {
+        term: Term,
+    },
+    Ack {
+        term: Term,
+    },
+    Refusal {
+        term: Term,
+    },
+    /// The input.
+    Transfer {
+        to: Id,
+    },
+    TimeoutNow {
+        term: Term,
+    },
+    /// A request for votes that the old leader has allowed.
+    RequestTransferVote {
+        term: Term,
+        log: u32,
+    },
 }
 
 /// A server's timers.
@@ -117,11 +148,22 @@ impl Raft {
     }
 
     fn stand(&self, id: Id, state: &mut State, o: &mut Out<Self>) {
+        self.campaign(id, state, |term, log| Msg::RequestVote { term, log }, o);
+    }
+
+    /// Becomes a candidate in the next term, and asks for votes by this `request`.
+    fn campaign(
+        &self,
+        id: Id,
+        state: &mut State,
+        request: fn(Term, u32) -> Msg,
+        o: &mut Out<Self>,
+    ) {
         (state.term, state.vote) = (state.term + 1, Some(id));
         o.save(state.saved());
         self.take(state, Office::Candidate([id].into()), o);
         self.set(Timer::Election, o);
-        self.broadcast(Msg::RequestVote { term: state.term, log: self.log(id) }, o);
+        self.broadcast(request(state.term, self.log(id)), o);
         self.count_votes(id, state, o);
     }
 
@@ -230,7 +272,21 @@ impl Actor for Raft {
     fn on_msg(&self, id: Id, state: &mut Cow<State>, src: Id, msg: Msg, o: &mut Out<Self>) {
         let (before, state) = (state.saved(), state.to_mut());
         let is_loyal = self.settings.check_quorum && state.office.has_leader();
+        let (msg, is_loyal) = match msg {
+            Msg::RequestTransferVote { term, log } => (Msg::RequestVote { term, log }, false),
+            _ => (msg, is_loyal),
+        };
         match msg {
+            Msg::Transfer { to } => return o.send(to, Msg::TimeoutNow { term: state.term }),
+            Msg::TimeoutNow { term } if term == state.term => {
+                return self.campaign(
+                    id,
+                    state,
+                    |term, log| Msg::RequestTransferVote { term, log },
+                    o,
+                );
+            }
+            Msg::TimeoutNow { .. } | Msg::RequestTransferVote { .. } => return,
             Msg::RequestPreVote { .. } | Msg::PreVote { .. } => {}
             Msg::RequestVote { term, .. } if term > state.term && is_loyal => return,
             Msg::RequestVote { term, .. }
@@ -273,6 +329,7 @@ impl Election for Raft {
     const TOPOLOGY: Topology = Topology::Complete;
     // Servers have addresses, but nothing ranks them.
     const ANONYMOUS: bool = true;
+    const TAKES_INPUTS: bool = true;
 
     fn new(settings: &Settings, seat: Seat) -> Self {
         Self { seat, settings: settings.clone() }
@@ -284,6 +341,13 @@ impl Election for Raft {
             Office::Following => Role::Subordinate,
             _ => Role::Undecided,
         }
+    }
+
+    /// A leader can hand over to a server whose log is as long as its own.
+    fn inputs(&self, state: &State) -> Vec<Msg> {
+        let Office::Leader(_) = state.office else { return Vec::new() };
+        let is_fit = |&peer: &Id| self.log(peer) >= self.log(self.seat.id());
+        self.seat.peers().filter(is_fit).map(|to| Msg::Transfer { to }).collect()
     }
 
     /// Two servers may lead at once, since a deposed leader may not know it yet.

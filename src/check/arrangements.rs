@@ -3,7 +3,7 @@
 use super::continuation::Unfinished;
 use super::plan::{self, REDUCED};
 use super::result::Scope;
-use super::tally::Tally;
+use super::tally::{Found, Tally};
 use super::worker::Worker;
 use super::{Engine, Note, Search};
 use crate::graph::{Failure, Findings, Goal, Until, Witness};
@@ -13,11 +13,14 @@ use crate::protocol::{Actors, Kind, Mask, mask_where, members};
 use crate::system::packed::{PackedActors, Reduction};
 use crate::system::{ActorSystem, MAX_TRACED_NODES, TimedSystem};
 use crate::trace::Trace;
-use crate::work::{Shard, ThreadPool};
+use crate::work::Shard;
 use std::ops::{ControlFlow, Range};
 
 /// The most arrangements of which a whole run is tested for purity.
 const PURITY_RUNS: u64 = 8;
+
+/// A search of many arrangements announces its violations once it has this many states.
+const STATES_BEFORE_ANNOUNCING: u64 = 1_000_000;
 
 /// A witness, and its arrangement.
 pub(super) type Located = (Scenario, Witness<TimedMove>);
@@ -27,11 +30,10 @@ impl Search<'_> {
         &self,
         actors: &Actors,
         shard: Shard,
-        pool: &ThreadPool,
     ) -> Result<(Scope, Tally<Option<Trace>>), Cause> {
-        let (scope, tally) = self.arrangements(actors, shard, pool)?;
-        let spell =
-            |(scenario, witness), is_suspect| self.spell(actors, scenario, witness, is_suspect);
+        let (scope, tally) = self.arrangements(actors, shard)?;
+        let states = tally.states;
+        let spell = |located, is_suspect| self.spell(actors, located, states, is_suspect);
         Ok((scope, tally.map(spell).confirmed()?))
     }
 
@@ -40,9 +42,8 @@ impl Search<'_> {
         &self,
         actors: &Actors,
         shard: Shard,
-        pool: &ThreadPool,
     ) -> Result<(Scope, Tally<Located>), Cause> {
-        let (rules, job) = (self.rules, self.job);
+        let (rules, job, pool) = (self.rules, self.job, self.pool);
         let symmetry =
             if job.reduces() { Symmetry::declared(rules, actors) } else { Symmetry::None };
         let all = Arrangements::new(self.base.clone(), rules.is_named(), symmetry);
@@ -67,11 +68,17 @@ impl Search<'_> {
             }
             (tally, None)
         };
-        let (mut tally, mut error) = (Tally::default(), None);
+        let (mut tally, mut error, mut announced) = (Tally::default(), None, 0);
         let fold = |(next, failure): (Tally<Located>, Option<Cause>)| {
             tally.absorb(next, job.max_states);
             error = failure.filter(|_| !is_over(&tally));
             if error.is_none() && !is_over(&tally) {
+                if !is_lone && tally.states > STATES_BEFORE_ANNOUNCING {
+                    for Found { witness: (scenario, witness), .. } in &tally.found[announced..] {
+                        self.announce(actors, scenario, witness);
+                    }
+                    announced = tally.found.len();
+                }
                 return ControlFlow::Continue(());
             }
             meter.cancel();

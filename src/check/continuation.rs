@@ -5,6 +5,7 @@
 //! with no new faults, until it does. This is the method of MaceMC (Killian, Anderson, Jhala and
 //! Vahdat, 2007).
 
+use super::lookout::Lookout;
 use super::{Explored, Search};
 use crate::graph::{Failure, Findings, Goal, Witness};
 use crate::meter::{Limit, Meter};
@@ -15,6 +16,7 @@ use crate::system::{Space, Stop};
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashSet;
+use std::cell::RefCell;
 
 /// A continuation settles once the property has held for this many periods. A period is the longest
 /// timer or delay of the run, or without clocks [`STEPS_A_NODE`] steps for each node.
@@ -281,8 +283,10 @@ impl Unfinished<'_> {
         self,
         space: &mut S,
         goal: Goal,
+        lookout: Option<&RefCell<Lookout>>,
     ) -> Result<Findings<TimedMove>, Failure> {
-        let Explored { graph, findings, frontier, .. } = self.search.explore(space, goal, false)?;
+        let Explored { graph, findings, frontier, .. } =
+            self.search.explore_watched(space, goal, false, lookout)?;
         let (mut findings, deadlines) = (findings.timed(), goal.wanted & self.search.deadlines);
         let states = 0..if deadlines == 0 { 0 } else { graph.discovered() };
         let bounded = Vec::from_iter(states.filter(|&state| graph.meets_bound(space, state)));

@@ -51,6 +51,8 @@ pub(crate) struct Job {
     pub has_larger_size: bool,
     /// Whether one violation is enough, which leaves the other properties inconclusive.
     pub stops_at_first: bool,
+    /// Whether a run that meets a bound is left undecided, and not continued at random.
+    pub skips_sampling: bool,
 }
 
 /// A job made to fit one algorithm.

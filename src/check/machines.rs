@@ -8,7 +8,7 @@ use crate::meter::Meter;
 use crate::network::{Cause, Scenario};
 use crate::protocol::{Actors, Family, Fault, Kind, Rules, mask_where};
 use crate::system::packed::{Odds, Tables, Walk};
-use crate::work::{Shard, ThreadPool};
+use crate::work::Shard;
 use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 use std::sync::Arc;
@@ -27,13 +27,12 @@ pub(super) fn lacks_key(rules: &Rules, scenario: &Scenario) -> bool {
 
 impl Search<'_> {
     /// Searches, and if the algorithm is a machine then tests the key that the verdicts rest on.
-    pub(super) fn with_key_test(&self, shard: Shard, pool: &ThreadPool) -> Searched {
+    pub(super) fn with_key_test(&self, shard: Shard) -> Searched {
         let Family::Actors(actors @ Actors { foreign: Some(machine), .. }) = &self.rules.family
         else {
-            return self.by_family(shard, pool);
+            return self.by_family(shard);
         };
-        let searched =
-            self.collapsed(actors, shard, pool).unwrap_or_else(|| self.by_family(shard, pool));
+        let searched = self.collapsed(actors, shard).unwrap_or_else(|| self.by_family(shard));
         // A violation has been made again along its true history, and rests on no key.
         let rests_on_key = searched.as_ref().is_ok_and(|(_, tally)| !self.is_over(tally));
         let (meter, mut limit) = (Meter::start(self.limits), None);
@@ -54,7 +53,7 @@ impl Search<'_> {
     ///
     /// It has every real run and some more, so it can clear invariants and deadlines, and nothing
     /// else. A pause or a drift acts on each tick, and bounds and shards count real steps.
-    fn collapsed(&self, actors: &Actors, shard: Shard, pool: &ThreadPool) -> Option<Searched> {
+    fn collapsed(&self, actors: &Actors, shard: Shard) -> Option<Searched> {
         let carries_over =
             |kind: Kind| kind.is_deadline() || kind.is_reachability() && kind.is_safety();
         let suits = self.job.reduces()
@@ -65,8 +64,10 @@ impl Search<'_> {
             && self.base.all_faults().all(|(fault, _)| fault.kind != Fault::Pause);
         let handlers = Arc::new(Stretches::of(actors).filter(|_| suits)?);
         let coarse = Actors { handlers, ..actors.clone() };
-        let search = Self { goal: Goal { until: Until::AnyBroken, ..self.goal }, ..self.clone() };
-        let (scope, mut tally) = search.arrangements(&coarse, shard, pool).ok()?;
+        let (goal, pool) =
+            (Goal { until: Until::AnyBroken, ..self.goal }, &self.pool.without_remarks());
+        let search = Search { goal, pool, ..self.clone() };
+        let (scope, mut tally) = search.arrangements(&coarse, shard).ok()?;
         let needs_leader = tally.has_leader && tally.need_leader & self.goal.wanted != 0;
         let is_clear = tally.found.is_empty()
             && (tally.limit.is_some()

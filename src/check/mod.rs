@@ -6,6 +6,7 @@ mod beeps;
 mod confirm;
 mod continuation;
 mod job;
+mod lookout;
 mod machines;
 mod panics;
 mod plan;
@@ -14,6 +15,7 @@ mod reference;
 mod replay;
 mod result;
 mod saved;
+mod scout;
 mod shortest;
 mod stretches;
 mod tally;
@@ -35,7 +37,9 @@ use crate::network::{Cause, Scenario, Whereabouts};
 use crate::protocol::{Family, Kind, Mask, NO_PANIC, Rules, mask_of, mask_where, members};
 use crate::system::Space;
 use crate::work::{Shard, ThreadPool};
+use lookout::Lookout;
 use result::Raw;
+use std::cell::RefCell;
 use tally::Tally;
 
 /// One check that is under way.
@@ -48,6 +52,7 @@ struct Search<'a> {
     /// The property `terminates`, if it is wanted.
     endless: Mask,
     limits: Limits,
+    pool: &'a ThreadPool,
     /// The deadlines that are wanted.
     deadlines: Mask,
     /// Whether runs that meet a bound are continued at random, to see that they recover.
@@ -80,9 +85,10 @@ pub(crate) fn run(
     let search = Search {
         rules,
         job,
+        pool,
         base: job.base(n),
         deadlines: mask_where(&rules.claims, Kind::is_deadline) & wanted,
-        continues: true,
+        continues: !job.skips_sampling,
         is_lone: false,
         within_one: (Shard::WHOLE, 1),
         goal: Goal { wanted: *wanted, until, sought, lasting, bounds: job.bounds },
@@ -93,7 +99,7 @@ pub(crate) fn run(
             ..limits
         },
     };
-    let (scope, mut tally) = search.all(shard, pool)?;
+    let (scope, mut tally) = search.all(shard)?;
     let has_panicked = tally.broken() & (!wanted | mask_of(&rules.claims, Kind::NoPanic)) != 0;
     tally.untested = tally.untested.map(|untested| untested & wanted);
     tally.need_leader &= if job.has_larger_size { 0 } else { *wanted };
@@ -103,7 +109,7 @@ pub(crate) fn run(
     }));
     let worst_case = match &rules.family {
         Family::Actors(actors) if job.worst_case && !has_panicked => {
-            Some(search.worst_case(actors, pool)?)
+            Some(search.worst_case(actors)?)
         }
         _ => None,
     };
@@ -113,8 +119,13 @@ pub(crate) fn run(
     let name = |property: usize| rules.claims.get(property).map_or(NO_PANIC, |claim| claim.name);
     let listed = members(wanted | undecidable | tally.broken());
     let names = listed.map(|property| (property, name(property).to_owned())).collect();
-    Ok(Part::new(rules, n, job, shard, scope, Raw { names, sought, lasting, tally })
-        .with_worst_case(worst_case))
+    let part = Part::new(rules, n, job, shard, scope, Raw { names, sought, lasting, tally });
+    let counterexamples =
+        part.properties.iter().filter_map(|judged| judged.counterexample.as_ref());
+    counterexamples
+        .filter(|_| pool.progress.is_some())
+        .for_each(|trace| lookout::announce(pool, trace));
+    Ok(part.with_worst_case(worst_case))
 }
 
 impl Search<'_> {
@@ -145,10 +156,22 @@ impl Search<'_> {
         goal: Goal,
         wary: bool,
     ) -> Result<Explored<S::Move>, Failure> {
+        self.explore_watched(space, goal, wary, None)
+    }
+
+    /// The same, under the eyes of a `lookout`.
+    fn explore_watched<S: Space>(
+        &self,
+        space: &mut S,
+        goal: Goal,
+        wary: bool,
+        lookout: Option<&RefCell<Lookout>>,
+    ) -> Result<Explored<S::Move>, Failure> {
         /// How much of a search that a limit cut short is still worth a look.
         const MAX_SALVAGED: usize = 1 << 18;
         let needs_graph = wary || goal.wanted & (self.endless | goal.lasting) != 0;
-        let (mut graph, mut findings) = BreadthFirst::run(space, goal, needs_graph)?;
+        let (mut graph, mut findings) =
+            BreadthFirst::watched(space, goal, needs_graph, &mut Lookout::watching(lookout))?;
         if needs_graph && findings.limit.is_some() {
             graph.truncate(MAX_SALVAGED);
         }

@@ -11,7 +11,7 @@ use crate::graph::Goal;
 use crate::network::Cause;
 use crate::protocol::{Family, Kind, NO_PANIC, mask_of, members};
 use crate::trace::Trace;
-use crate::work::{Shard, ThreadPool};
+use crate::work::Shard;
 
 pub(super) type Searched = Result<(Scope, Tally<Option<Trace>>), Cause>;
 
@@ -24,9 +24,9 @@ fn met_panic(searched: &Searched) -> bool {
 impl Search<'_> {
     /// Searches every arrangement of a shard. The number of `no-panic` may be past the last of the
     /// rules' own.
-    pub(super) fn all(&self, shard: Shard, pool: &ThreadPool) -> Searched {
+    pub(super) fn all(&self, shard: Shard) -> Searched {
         let strict = self.rules.clone().halting_at_panics(false);
-        let first = Search { rules: &strict, ..self.clone() }.with_key_test(shard, pool);
+        let first = Search { rules: &strict, ..self.clone() }.with_key_test(shard);
         let halting = self.rules.including(&[NO_PANIC.to_owned()]);
         let wanted = mask_of(&halting.claims, Kind::NoPanic);
         if !met_panic(&first) || wanted == 0 {
@@ -36,7 +36,7 @@ impl Search<'_> {
         let second = Search { rules: &halting, goal, endless: 0, deadlines: 0, ..self.clone() };
         // What no node's step does, such as comparing two messages, stays an error.
         let Some((scope, mut tally)) =
-            second.by_family(shard, pool).ok().filter(|(_, tally)| !tally.found.is_empty())
+            second.by_family(shard).ok().filter(|(_, tally)| !tally.found.is_empty())
         else {
             return first;
         };
@@ -46,9 +46,9 @@ impl Search<'_> {
         Ok((scope, tally))
     }
 
-    pub(super) fn by_family(&self, shard: Shard, pool: &ThreadPool) -> Searched {
+    pub(super) fn by_family(&self, shard: Shard) -> Searched {
         match &self.rules.family {
-            Family::Actors(actors) => self.actors(actors, shard, pool),
+            Family::Actors(actors) => self.actors(actors, shard),
             Family::Beepers(beepers) => self.beeps(beepers, shard),
         }
     }

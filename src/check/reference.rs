@@ -107,7 +107,7 @@ impl Search<'_> {
         let until = if theirs.states == 0 { self.goal.until } else { Until::AllBroken };
         let mut findings = match Plain::new(&system, system.start(), unfinished.meter) {
             Ok(mut space) => {
-                unfinished.explore(&mut space, Goal { until, ..self.goal.only(open) })?
+                unfinished.explore(&mut space, Goal { until, ..self.goal.only(open) }, None)?
             }
             Err(stop) => Findings::unstarted(stop)?,
         };

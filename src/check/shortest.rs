@@ -1,6 +1,7 @@
 //! Breadth-first searches of one arrangement, for its shortest violations.
 
 use super::Search;
+use super::arrangements::Located;
 use super::confirm::Confirmed;
 use super::plan::{self, SHORTEST};
 use super::worker::Worker;
@@ -14,6 +15,9 @@ use std::time::Duration;
 /// The most states searched for a shorter trace than the one at hand. A state of a complete network
 /// or with clocks costs ten times as much.
 const MAX_STATES_FOR_SHORTEST: u64 = 2_000_000;
+
+/// With clocks it takes no more states than the search that found the violation, or this many.
+const MIN_ZONES_FOR_SHORTEST: u64 = 5_000;
 
 const MAX_STATES_NEAR_START: u64 = 20_000;
 
@@ -52,12 +56,17 @@ impl Search<'_> {
     pub(super) fn spell(
         &self,
         actors: &Actors,
-        scenario: Scenario,
-        mut witness: Witness<TimedMove>,
+        (scenario, mut witness): Located,
+        searched: u64,
         is_suspect: bool,
     ) -> Result<Confirmed, Cause> {
         let is_dense = actors.topology == Topology::Complete || scenario.has_clocks();
         let states = MAX_STATES_FOR_SHORTEST / if is_dense { 10 } else { 1 };
+        let states = if scenario.has_clocks() {
+            searched.clamp(MIN_ZONES_FOR_SHORTEST, states)
+        } else {
+            states
+        };
         let limits = self.limits.at_most(states);
         if !witness.is_shortest
             && !witness.is_continued
@@ -67,6 +76,17 @@ impl Search<'_> {
         {
             witness = Witness { is_shortest: wide.limit.is_none(), ..shorter };
         }
+        self.confirm_timed(actors, scenario, witness, is_suspect)
+    }
+
+    /// Has a run confirmed by the reference system that its scenario calls for.
+    pub(super) fn confirm_timed(
+        &self,
+        actors: &Actors,
+        scenario: Scenario,
+        witness: Witness<TimedMove>,
+        is_suspect: bool,
+    ) -> Result<Confirmed, Cause> {
         let scenario = Scenario { ignores_boundary: witness.is_continued, ..scenario };
         let system = || ActorSystem::new(actors, &self.rules.claims, &scenario);
         if !scenario.has_clocks() {

@@ -12,6 +12,7 @@ mod list;
 mod merge;
 mod options;
 mod output;
+mod progress;
 mod replay;
 #[cfg(feature = "catalog")]
 mod reproduce;

@@ -11,10 +11,8 @@ use crate::parse::{self, Cut, Ids, Sizes, Timed};
 use crate::protocol::MAX_COUNTED_NODES;
 use crate::simulate::USUAL_SEED;
 use crate::sweep::{Axis, FAULT};
-use crate::work::{Progress, ThreadPool};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use crate::work::ThreadPool;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -128,7 +126,7 @@ impl ExperimentFlags {
 /// Runs tasks with a progress bar, once it is known that their traces can be saved.
 pub(super) fn run<Q: Question>(tasks: Tasks<Q>) -> Result<Results<Q::Answer>, Error> {
     tasks.prepare_folders()?;
-    tasks.run(progress_bar())
+    tasks.run(Some(super::progress::watcher()))
 }
 
 #[derive(clap::Args)]
@@ -229,24 +227,6 @@ impl Threads {
 
     /// The threads, with a progress bar.
     pub fn pool(&self) -> ThreadPool {
-        ThreadPool { threads: self.count(), progress: progress_bar() }
+        ThreadPool { threads: self.count(), progress: Some(super::progress::watcher()) }
     }
-}
-
-/// A bar, on a terminal. Drop it before printing: that clears it.
-fn progress_bar() -> Option<Progress> {
-    let style =
-        ProgressStyle::with_template("{msg} {wide_bar} {percent}%").expect("it is well formed");
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    let is_shown = !bar.is_hidden();
-    let show = move |label: &str, done, total| {
-        if bar.message() != label {
-            bar.set_message(label.to_owned());
-        }
-        bar.update(|state| {
-            state.set_len(total);
-            state.set_pos(done);
-        });
-    };
-    is_shown.then(|| Arc::new(show) as _)
 }

@@ -1,10 +1,23 @@
 //! Breadth-first search, which keeps the graph: shortest paths, and runs without end.
 
 use super::{Failure, Findings, Goal, Graph, Witness};
-use crate::protocol::members;
+use crate::meter::Limit;
+use crate::protocol::{Mask, members};
 use crate::system::{Edge, Label, Space};
 use std::collections::VecDeque;
 use std::collections::hash_map::{Entry, HashMap};
+
+/// How many states are expanded from one milestone to the next.
+const BETWEEN_MILESTONES: u32 = 256;
+
+/// How far a search has come.
+pub(crate) struct Milestone {
+    pub states: u64,
+    /// The most messages in one channel of the state that is next.
+    pub longest_channel: usize,
+    /// The properties that have a witness.
+    pub broken: Mask,
+}
 
 /// The part of a space that has been expanded. States are numbered by distance from the start.
 #[derive(Default)]
@@ -42,6 +55,16 @@ impl BreadthFirst {
         goal: Goal,
         keeps_edges: bool,
     ) -> Result<(Self, Findings<S::Move>), Failure> {
+        Self::watched(space, goal, keeps_edges, &mut |_| Ok(()))
+    }
+
+    /// The same, where `watch` is shown each [`Milestone`], and may stop the search as a limit does.
+    pub fn watched<S: Space>(
+        space: &mut S,
+        goal: Goal,
+        keeps_edges: bool,
+        watch: &mut dyn FnMut(Milestone) -> Result<(), Limit>,
+    ) -> Result<(Self, Findings<S::Move>), Failure> {
         let (graph, overfull) = Default::default();
         let mut tree = Self { graph, expanded: 0, parents: vec![(0, 0)], overfull };
         let (mut findings, mut unbroken, mut edges) =
@@ -57,6 +80,15 @@ impl BreadthFirst {
                 }
             }
             let state = tree.expanded as u32;
+            if state % BETWEEN_MILESTONES == BETWEEN_MILESTONES - 1 {
+                let (states, longest_channel) = (space.size() as u64, space.longest_channel(state));
+                findings.limit =
+                    watch(Milestone { states, longest_channel, broken: goal.wanted ^ unbroken })
+                        .err();
+                if findings.limit.is_some() {
+                    break;
+                }
+            }
             let is_overfull =
                 goal.bounds.in_flight.is_some_and(|max| space.longest_channel(state) as u64 > max);
             let at_end = match if is_overfull { Ok(false) } else { space.expand(state, &mut edges) }

@@ -7,7 +7,7 @@ mod depth;
 mod persistence;
 mod weighted;
 
-pub(crate) use breadth::BreadthFirst;
+pub(crate) use breadth::{BreadthFirst, Milestone};
 pub(crate) use components::strong_components;
 pub(crate) use depth::DepthFirst;
 pub(crate) use weighted::Graph;

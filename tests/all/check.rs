@@ -214,7 +214,7 @@ fn a_verdict_says_where_a_fault_does_less_than_its_name() {
 fn no_long_run_is_offered_for_beeping_nodes() {
     let run =
         hustings("check beep-ring -n 3 --max-depth 6 --fault crash=2 --property stable-leader");
-    assert!(run.out.contains("meet a bound") && !run.out.contains("--for"), "{}", run.out);
+    assert!(run.out.contains("meets a bound") && !run.out.contains("--for"), "{}", run.out);
 }
 
 #[test]

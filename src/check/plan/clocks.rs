@@ -6,6 +6,7 @@
 
 use super::{Outcome, Task};
 use crate::check::continuation::Unfinished;
+use crate::check::lookout::Lookout;
 use crate::check::{Explored, Hindrance, Technique};
 use crate::graph::{BreadthFirst, Failure, Findings, Goal, Until, Witness};
 use crate::network::Move;
@@ -19,7 +20,9 @@ use rand::SeedableRng;
 use rand_pcg::Pcg64Mcg;
 
 /// If the zones have more whole readings than about this, they are not searched one by one.
-const MAX_READINGS: f64 = 2e7;
+/// Where runs meet a bound the verdict rests on sampling anyway, and the limit is lower.
+const MAX_READINGS: f64 = 5e6;
+const MAX_READINGS_IF_BOUNDED: f64 = 2e5;
 
 /// How a search of zones is reduced.
 #[derive(Clone, Copy)]
@@ -110,8 +113,11 @@ pub(super) fn search_zones<'a>(
         Err(stop) => return Findings::unstarted(stop).map(Some),
     };
     let keeps_edges = goal.wanted & task.search.endless != 0;
+    let lookout = task.lookout.clone();
     let explore = |zones: &mut Zones| {
-        let (graph, findings) = BreadthFirst::run(zones, goal, keeps_edges)?;
+        let watch = &mut Lookout::watching(lookout.as_deref());
+        let (graph, findings) = BreadthFirst::watched(zones, goal, keeps_edges, watch)?;
+        zones.debug();
         Ok(Explored { graph, ..Explored::without_graph(findings) })
     };
     let mut findings = None;
@@ -171,7 +177,14 @@ fn search_part(task: &mut Task, goal: Goal, mut setup: Setup) -> Result<Option<O
                 let mut runs = runs_to_bounds(zones, graph).peekable();
                 let unfinished = runs.peek().map(|_| task.unfinished(actors));
                 unfinished.map_or(Ok(()), |unfinished| unfinished.judge(first, &mut runs, findings))
-            } else if persistence != 0 && zones.readings() > MAX_READINGS {
+            } else if persistence != 0
+                && zones.readings()
+                    > if findings.boundary.is_some() {
+                        MAX_READINGS_IF_BOUNDED
+                    } else {
+                        MAX_READINGS
+                    }
+            {
                 sample(task.unfinished(actors), zones, persistence, findings)
             } else {
                 let loops =
@@ -224,7 +237,11 @@ pub(super) fn integers(task: &mut Task, goal: Goal) -> Result<Option<Outcome>, F
     for (wanted, deadline) in Vec::from_iter(parts.chain(timed)) {
         let findings =
             match IntegerClocks::start(&mut task.worker.space, task.scenario, options, deadline) {
-                Ok(mut space) => unfinished.explore(&mut space, Goal { wanted, ..goal })?,
+                Ok(mut space) => unfinished.explore(
+                    &mut space,
+                    Goal { wanted, ..goal },
+                    task.lookout.as_deref(),
+                )?,
                 Err(stop) => Findings::unstarted(stop)?,
             };
         task.test_conditions(&findings)?;

@@ -23,7 +23,7 @@ const MAX_STATES_FOR_LOOP: u64 = 2_000_000;
 
 impl Search<'_> {
     /// These reductions are learned anew for each arrangement, which pays only where those are large.
-    pub(super) fn suits_learning(&self, actors: &Actors) -> bool {
+    pub(in crate::check) fn suits_learning(&self, actors: &Actors) -> bool {
         let is_large = !actors.topology.is_ring() || self.is_lone;
         self.job.reduces() && is_large && self.base.n <= MAX_NODES
     }
@@ -173,12 +173,14 @@ pub(super) fn search(task: &mut Task, goal: Goal) -> Result<Option<Outcome>, Fai
     if !search.suits_learning(actors) || task.scenario.has_clocks() {
         return Ok(None);
     }
-    let lessons = task.lessons(goal);
+    let (lessons, lookout) = (task.lessons(goal), task.lookout.clone());
     let mut space = match task.learner(goal.wanted, lessons) {
         Ok(learner) => ReducedActors::new(learner, search.within_one.0),
         Err(stop) => return Outcome::of(Findings::<Move>::unstarted(stop)?, 0),
     };
-    let explored = task.learn(&mut space, lessons, |space| search.explore(space, goal, false))?;
+    let explored = task.learn(&mut space, lessons, |space| {
+        search.explore_watched(space, goal, false, lookout.as_deref())
+    })?;
     let Some(Explored { graph, findings, frontier, .. }) = explored else { return Ok(None) };
     let scenario = task.scenario;
     let Some(mut findings) = task.realise(findings, lessons, |witness| {

@@ -13,6 +13,7 @@ mod unreduced;
 mod worst_case;
 
 use super::continuation::Unfinished;
+use super::lookout::Lookout;
 use super::worker::Worker;
 use super::{Applied, Hindrance, Search, Technique};
 use crate::graph::{Bounds, Failure, Findings, Goal};
@@ -20,6 +21,8 @@ use crate::meter::Meter;
 use crate::network::{Order, Scenario, TimedMove};
 use crate::protocol::{Actors, Fault, Kind, Mask, mask_where};
 use crate::system::packed::{Options, Reduction};
+use std::cell::RefCell;
+use std::rc::Rc;
 
 /// Searches for the properties of a goal, unless it passes.
 type Attempt = fn(&mut Task, Goal) -> Result<Option<Outcome>, Failure>;
@@ -46,6 +49,7 @@ pub(super) struct Task<'a> {
     worker: &'a mut Worker,
     scenario: &'a Scenario,
     meter: &'a Meter,
+    lookout: Option<Rc<RefCell<Lookout<'a>>>>,
     /// The reductions that were made so far, and those that could not be.
     reductions: Vec<Applied>,
     /// Whether a fault on a message waits until that message is at the head of its channel.
@@ -79,15 +83,28 @@ pub(super) fn run(
 ) -> Result<(Findings<TimedMove>, Vec<Applied>), Failure> {
     let simpler = search.without_idle_faults(scenario);
     let mut task = Task::new(search, worker, simpler.as_ref().unwrap_or(scenario), meter);
+    let lookout = Rc::new(RefCell::new(Lookout::new(search, task.actors(), scenario, meter)));
+    task.lookout = search.continues.then(|| lookout.clone());
     let before_ends = !mask_where(&search.rules.claims, Kind::is_at_end);
     let (mut total, mut open, mut most_states) = (Findings::default(), goal.wanted, 0);
     let mut attempts = plan.iter();
-    while let Some(attempt) = attempts.next().filter(|_| open != 0) {
+    while let (again, Some(attempt)) = (attempts.clone(), attempts.next().filter(|_| open != 0)) {
+        lookout.borrow_mut().open = open;
         let Some(Outcome { mut findings, mut decided }) =
             attempt(&mut task, Goal { wanted: open, ..goal })?
         else {
             continue;
         };
+        if let Some(scouted) = lookout.borrow_mut().take_pause() {
+            findings.adopt(scouted);
+            (findings.limit, decided, attempts) = (None, 0, again);
+            let is_over = goal.is_over(total.broken() | findings.broken());
+            for witness in findings.witnesses.iter().filter(|_| !is_over) {
+                search.announce(task.actors(), scenario, witness);
+            }
+            // A run that was found and cannot be made would pause the search again.
+            task.lookout.take_if(|_| findings.broken() & !goal.sought == 0);
+        }
         // A condition can tell that faults were postponed or left out, and the plan then starts again.
         let sees_postponing =
             task.postpones_faults && findings.seen.read_messages & before_ends != 0;
@@ -121,14 +138,15 @@ impl Search<'_> {
     /// The same arrangement without the faults that add no run, if it has any.
     fn without_idle_faults(&self, scenario: &Scenario) -> Option<Scenario> {
         let is_idle = |kind: Fault| scenario.adds_no_run(kind) && !kind.strikes_messages();
-        (self.job.reduces() && scenario.all_faults().any(|(fault, _)| is_idle(fault.kind))).then(
-            || {
-                let mut simpler = scenario.clone();
-                simpler.faults.retain(|&kind, _| !is_idle(kind));
-                simpler.aimed.retain(|fault, _| !is_idle(fault.kind));
-                simpler
-            },
-        )
+        (self.job.reduces()
+            && self.goal.bounds == Bounds::NONE
+            && scenario.all_faults().any(|(fault, _)| is_idle(fault.kind)))
+        .then(|| {
+            let mut simpler = scenario.clone();
+            simpler.faults.retain(|&kind, _| !is_idle(kind));
+            simpler.aimed.retain(|fault, _| !is_idle(fault.kind));
+            simpler
+        })
     }
 }
 
@@ -145,7 +163,15 @@ impl<'a> Task<'a> {
             && scenario.order(worker.space.tables.actors.channels) == Order::Fifo
             && scenario.faults.keys().any(|fault| fault.strikes_messages())
             && !scenario.aimed.keys().any(|fault| fault.kind.strikes_messages());
-        Self { search, worker, scenario, meter, reductions: Vec::new(), postpones_faults }
+        Self {
+            search,
+            worker,
+            scenario,
+            meter,
+            lookout: None,
+            reductions: Vec::new(),
+            postpones_faults,
+        }
     }
 
     /// What continues the runs that a search of this arrangement leaves unfinished.

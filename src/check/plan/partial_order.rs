@@ -70,7 +70,12 @@ pub(super) fn singletons(task: &mut Task, goal: Goal) -> Result<Option<Outcome>,
     if let Err(stop) = task.worker.space.start(task.scenario, options) {
         return Outcome::of(Findings::<Move>::unstarted(stop)?, 0);
     }
-    let (mut findings, can_go_on) = match task.search.explore(&mut task.worker.space, goal, true) {
+    let (mut findings, can_go_on) = match task.search.explore_watched(
+        &mut task.worker.space,
+        goal,
+        true,
+        task.lookout.as_deref(),
+    ) {
         Err(Failure::Irreducible) => return Outcome::of(give_up(task), 0),
         explored => explored.map(|explored| (explored.findings, explored.can_go_on))?,
     };

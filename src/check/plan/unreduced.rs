@@ -33,7 +33,11 @@ pub(super) fn depth_first(task: &mut Task, goal: Goal) -> Result<Option<Outcome>
 pub(super) fn breadth_first(task: &mut Task, goal: Goal) -> Result<Option<Outcome>, Failure> {
     let (options, actors) = (task.options(Reduction::None), task.actors().clone());
     let findings = match task.worker.space.start(task.scenario, options) {
-        Ok(()) => task.unfinished(&actors).explore(&mut task.worker.space, goal)?,
+        Ok(()) => task.unfinished(&actors).explore(
+            &mut task.worker.space,
+            goal,
+            task.lookout.as_deref(),
+        )?,
         Err(stop) => Findings::unstarted(stop)?,
     };
     task.test_conditions(&findings)?;

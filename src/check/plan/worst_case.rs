@@ -16,7 +16,6 @@ use crate::network::{Arrangements, Cause, Move, Scenario, Symmetry, TimedMove};
 use crate::protocol::Actors;
 use crate::system::packed::{Deadline, Image, Pace, Tables, Walk};
 use crate::system::{ActorSystem, TimedSystem};
-use crate::work::ThreadPool;
 use rustc_hash::FxHashMap;
 
 /// The first deadline that is tried, the factor by which it is raised, and the last.
@@ -36,16 +35,12 @@ struct Longest {
 
 impl Search<'_> {
     /// The worst case of all arrangements.
-    pub(in crate::check) fn worst_case(
-        &self,
-        actors: &Actors,
-        pool: &ThreadPool,
-    ) -> Result<WorstCase, Cause> {
+    pub(in crate::check) fn worst_case(&self, actors: &Actors) -> Result<WorstCase, Cause> {
         let all = Arrangements::new(self.base.clone(), self.rules.is_named(), Symmetry::None);
         let (meter, mut total) = (Meter::start(self.limits), Findings::default());
         let (mut worst, mut place) = (Longest::default(), self.base.clone());
         for scenario in (0..all.count()).map(|number| all.get(number)) {
-            let within_one = (self.within_one.0, pool.threads());
+            let within_one = (self.within_one.0, self.pool.threads());
             let search = Self { is_lone: all.count() == 1, within_one, ..self.clone() };
             let (longest, findings) = search
                 .longest(actors, &scenario, &meter)

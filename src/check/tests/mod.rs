@@ -3,11 +3,13 @@
 mod aliases;
 mod conduct;
 mod damaged;
+mod deadlines;
 mod earned;
 mod graphs;
 mod in_flight;
 mod networks;
 mod odds;
+mod production;
 mod published;
 mod questions;
 pub(crate) mod random_servers;
@@ -49,8 +51,10 @@ fn run(algorithm: &Algorithm, n: u64, job: &Job) -> Result<Part, Error> {
     Ok(super::run(&algorithm.configure()?.rules, n, job, Shard::WHOLE, Limits::default(), &pool)?)
 }
 
-/// The job as the default search, the unreduced one, and stateright's.
+/// The job as the default search, the unreduced one, and stateright's. None continues its runs at
+/// random, since each would draw other ones.
 fn engines(job: &Job) -> [Job; 3] {
+    let job = &Job { skips_sampling: true, ..job.clone() };
     let stateright = Job { engine: Engine::Stateright, ..job.clone() };
     [job.clone(), Job { no_reduce: true, ..job.clone() }, stateright]
 }
@@ -63,7 +67,10 @@ fn agreed(algorithm: &Algorithm, n: u64, job: &Job) -> Part {
     let [fast, plain, theirs] = engines(job).map(|job| run(algorithm, n, &job).expect(&case));
     assert_eq!(fast.verdicts(), plain.verdicts(), "the reduced search differs: {case}");
     assert_eq!(plain.verdicts(), theirs.verdicts(), "stateright differs: {case}");
-    if matches!(rules.family, Family::Actors(_)) {
+    // The packed system has the clock of one deadline at a time, and the reference system those of all.
+    let has_deadline =
+        job.scenario.has_clocks() && rules.claims.iter().any(|claim| claim.kind.is_deadline());
+    if matches!(rules.family, Family::Actors(_)) && !has_deadline {
         assert_eq!(plain.states, theirs.states, "{case}");
     }
     assert_eq!([fast.bounded, plain.bounded], [theirs.bounded; 2], "{case}");

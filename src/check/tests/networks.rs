@@ -59,7 +59,7 @@ pub(super) fn size(algorithm: &Algorithm, n: u64, job: &Job, max: u64) -> Option
     limit.is_none().then_some(states)
 }
 
-fn timings() -> impl Strategy<Value = (Option<Delay>, u32)> {
+pub(super) fn timings() -> impl Strategy<Value = (Option<Delay>, u32)> {
     let delays = [(1, 1), (1, 2), (2, 3), (1, 3), (2, FOR_EVER)];
     let timings = delays.map(|(least, most)| Some(Delay::Uniform(least, most))).into_iter();
     (select(Vec::from_iter(timings.chain([Some(Delay::Unit); 2]))), select(&[0, 0, 0, 300_000]))

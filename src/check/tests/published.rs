@@ -47,7 +47,9 @@ fn every_setting_of_table_6_holds() {
 fn the_engines_agree_under_every_fault() {
     for name in RINGS.into_iter().chain(BEEPERS) {
         let algorithm = built_in(name);
-        let faults = algorithm.configure().unwrap().rules.faults();
+        let mut faults = algorithm.configure().unwrap().rules.faults();
+        // The others are tried on random protocols.
+        faults.retain(|&fault| fault <= Fault::Pause);
         for &fault in &faults {
             agreed(&algorithm, 1, &with_fault(fault));
             agreed(
@@ -57,7 +59,7 @@ fn the_engines_agree_under_every_fault() {
             );
             agreed(&algorithm, 3, &with_fault(fault));
         }
-        let every = faults.iter().take(7).map(|&fault| (fault, 1)).collect();
+        let every = faults.iter().map(|&fault| (fault, 1)).collect();
         agreed(&algorithm, 2, &on(Scenario { faults: every, ..Scenario::default() }));
     }
 }

@@ -5,6 +5,8 @@ use super::wild_actors::{Seed, dice};
 use crate::{About, Algorithm, Channels, Election, Property, Role, Seat, Service, Topology, View};
 use stateright::actor::{Actor, Id, Out};
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 use std::time::Duration;
 
 // The low bits of a seed say which of these a protocol has.
@@ -23,6 +25,37 @@ pub(super) const REVIVES: u64 = 128;
 /// A condition reads the order of the seats, and one reads the messages in flight.
 pub(super) const READS_SEATS: u64 = 256;
 pub(super) const READS_MESSAGES: u64 = 512;
+
+/// A seed that begins with this byte also has storage to start with, a deadline, a condition that
+/// records each view that it is shown, and perhaps conditions that read the links.
+const PRODUCTION: u64 = 0xa5 << 56;
+pub(super) const READS_LINKS: u64 = 1024;
+
+pub(super) fn production(seed: u64) -> u64 {
+    seed << 8 >> 8 | PRODUCTION
+}
+
+fn is_production(seed: u64) -> bool {
+    seed == production(seed)
+}
+
+/// By seed, a hash of each view that the recording condition was shown.
+static SHOWN: Mutex<BTreeMap<u64, BTreeSet<u64>>> = Mutex::new(BTreeMap::new());
+
+/// The views that were shown since the last call.
+pub(super) fn take_shown(seed: u64) -> BTreeSet<u64> {
+    SHOWN.lock().unwrap().remove(&seed).unwrap_or_default()
+}
+
+/// For each node whether it is paused and serves, and which of its links work; if the seed lets
+/// conditions read that.
+fn connections(seed: u64, view: &View<State>) -> Vec<(bool, bool, Vec<bool>)> {
+    let seats =
+        0..if is_production(seed) && seed & READS_LINKS != 0 { view.nodes().count() } else { 0 };
+    let links =
+        |from| seats.clone().filter(|&to| to != from).map(|to| view.link_works(from, to)).collect();
+    seats.clone().map(|seat| (view.is_paused(seat), view.serves(seat), links(seat))).collect()
+}
 
 pub(super) struct Server(u64, Seat);
 
@@ -150,7 +183,10 @@ fn rarely(seed: u64, odds: u64) -> impl Fn(&View<State>) -> bool + Send + Sync {
         }
         let messages =
             (seed & READS_MESSAGES != 0 && odds > 100).then(|| view.in_flight::<Msg>().count());
-        dice((seed, odds, nodes, messages))(odds) == 0
+        match connections(seed, view) {
+            links if links.is_empty() => dice((seed, odds, nodes, messages))(odds) == 0,
+            links => dice((seed, odds, nodes, messages, links))(odds) == 0,
+        }
     }
 }
 
@@ -159,6 +195,7 @@ impl Election for Server {
     const ABOUT: About = About::new("server", "");
     const TOPOLOGY: Topology = Topology::Complete;
     const ANONYMOUS: bool = true;
+    const TAKES_INPUTS: bool = true;
 
     fn new(seed: &Seed, seat: Seat) -> Self {
         Self(seed.0, seat)
@@ -184,7 +221,27 @@ impl Election for Server {
             Property::finally("good-end", never(8)),
             Property::eventually_always("good-for-good", never(9)),
         ]);
+        if is_production(seed) {
+            let limit = Duration::from_millis(1 + dice(seed)(6));
+            properties.push(Property::within("good-in-time", limit, never(2)));
+            properties.push(Property::invariant("recorded", move |view| {
+                let nodes = Vec::from_iter(view.nodes().map(|node| (*node.state, node.up)));
+                let hash = dice((nodes, connections(seed, view)))(u64::MAX);
+                SHOWN.lock().unwrap().entry(seed).or_default().insert(hash);
+                true
+            }));
+        }
         properties
+    }
+
+    fn inputs(&self, state: &State) -> Vec<Msg> {
+        (0..state.phase + u8::from(state.role == Role::Leader))
+            .map(|kind| (state.term, kind, None))
+            .collect()
+    }
+
+    fn first_storage(&self) -> Option<Self::Storage> {
+        (is_production(self.0) && self.0 >> 21 & 1 == 1).then_some((1, None))
     }
 
     fn service(seed: &Seed, seat: Seat) -> Option<Service> {

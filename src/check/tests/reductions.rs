@@ -12,6 +12,7 @@ use proptest::sample::select;
 #[track_caller]
 fn compared(algorithm: &Algorithm, n: u64, job: &Job) -> Option<(Part, u64)> {
     let count = size(algorithm, n, job, 1200)?;
+    let job = &Job { skips_sampling: true, ..job.clone() };
     let plain = Job { no_reduce: true, ..job.clone() };
     let [plain, fast] = [&plain, job].map(|job| run(algorithm, n, job).unwrap());
     assert_eq!((fast.verdicts(), fast.bounded), (plain.verdicts(), plain.bounded), "{job:?}");
@@ -97,7 +98,7 @@ proptest! {
 
     #[test]
     fn shards_of_one_arrangement_join_to_its_verdicts(seed: u64, faults in faults()) {
-        let (rules, job) = (server(seed).configure().unwrap().rules, varied(seed, faults, 6));
+        let (rules, job) = (server(seed).configure().unwrap().rules, Job { skips_sampling: true, ..varied(seed, faults, 6) });
         let Some((whole, _)) = compared(&server(seed), 3, &job) else { return Err(TestCaseError::reject("it is too large")) };
         let shard = |index| crate::check::run(&rules, 3, &job, Shard { index, of: 3 }, Limits::default(), &ThreadPool::default());
         let joined = join((1..=3).map(|index| shard(index).unwrap()).collect()).unwrap();

@@ -197,6 +197,12 @@ impl Walk {
             .observe(claims, at_end, wanted, holds)
     }
 
+    /// Whether nothing but a fault can happen, and no boundary is the reason.
+    pub fn is_end(&mut self, tables: &Tables, moment: &Moment) -> bool {
+        self.enabled.list(tables, &moment.words)
+            && !moment.words[..self.layout.n].iter().any(|&local| tables.is_beyond(local))
+    }
+
     /// The first seat with a live leader.
     pub fn leader(&self, tables: &Tables, moment: &Moment) -> Option<usize> {
         let mut nodes = moment.words[..self.layout.n].iter().map(|&local| tables.brief(local));
