@@ -12,7 +12,7 @@ use crate::protocol::{Fault, Property, Role};
 use crate::stored::json::{Value, json};
 use crate::system::Action;
 use crate::trace::joined;
-use crate::trace::{Shows, Trace};
+use crate::trace::{Run, Shows, Trace};
 use crate::words::list;
 use serde::Serialize;
 
@@ -162,10 +162,66 @@ pub(crate) fn story(trace: &Trace, violates: bool) -> String {
     text
 }
 
-/// The command that simulates a trace's network for a long time, with its nodes' faults as a script.
+/// The values of `--at` that give a simulation the inputs of a run of `n` nodes, and its faults on
+/// nodes and links.
+fn script(n: u32, run: &Run) -> Vec<String> {
+    let cut = |from, to, one_way| format!("cut={from}-{}{to}", if one_way { "to-" } else { "" });
+    let (mut script, mut open) = (Vec::new(), Vec::<(Action, Vec<String>)>::new());
+    for (number, step) in (0..).zip(&run.steps) {
+        let mut ends = |is_ended: &dyn Fn(&Action) -> bool| {
+            open.retain(|(fault, _)| !is_ended(fault));
+            // A script heals every link at once, so the other faults begin again.
+            Vec::from_iter(
+                ["heal".to_owned()]
+                    .into_iter()
+                    .chain(open.iter().flat_map(|(_, events)| events.clone())),
+            )
+        };
+        let events = match &step.action {
+            Action::Crash { node } | Action::Abort { node, crashes: true, .. } => {
+                vec![format!("crash={node}")]
+            }
+            Action::Wipe { node } | Action::Abort { node, wipes: true, .. } => {
+                vec![format!("down={node}"), format!("wipe={node}")]
+            }
+            Action::Down { node } | Action::Abort { node, .. } => vec![format!("down={node}")],
+            Action::Back { node, .. } => vec![format!("up={node}")],
+            Action::Pause { node } => vec![format!("pause={node}")],
+            Action::Resume { node } => vec![format!("resume={node}")],
+            Action::Input { node, message } => vec![format!(
+                "input={}@{node}",
+                message.replace(|c: char| !c.is_alphanumeric(), "")
+            )],
+            Action::Isolate { node } => vec![format!("isolate={node}")],
+            &Action::Cut { from, to, one_way } => vec![cut(from, to, one_way)],
+            Action::Partition { group } => {
+                let others = (0..n).filter(|seat| !group.contains(seat));
+                others
+                    .flat_map(|other| group.iter().map(move |&seat| cut(seat, other, false)))
+                    .collect()
+            }
+            Action::Heal => ends(&|fault| matches!(fault, Action::Partition { .. })),
+            &Action::Repair { from, to, one_way } => {
+                ends(&|fault| *fault == Action::Cut { from, to, one_way })
+            }
+            &Action::Reconnect { node } => ends(&|fault| *fault == Action::Isolate { node }),
+            _ => continue,
+        };
+        script.extend(events.iter().map(|event| format!("{}:{event}", step.at.unwrap_or(number))));
+        if matches!(
+            step.action,
+            Action::Isolate { .. } | Action::Cut { .. } | Action::Partition { .. }
+        ) {
+            open.push((step.action.clone(), events));
+        }
+    }
+    script
+}
+
+/// The command that simulates a trace's network for a long time, with its faults as a script.
 pub(super) fn long_run(
     program: &str,
-    Trace { algorithm, params, network, run, .. }: &Trace,
+    Trace { algorithm, params, property, network, run, .. }: &Trace,
 ) -> Option<String> {
     // Beeping nodes have no long runs, and take no other steps than these.
     run.steps.iter().find(|it| !matches!(it.action, Action::Step { .. } | Action::Crash { .. }))?;
@@ -176,17 +232,8 @@ pub(super) fn long_run(
     let last = run.steps.last().and_then(|step| step.at).unwrap_or(0);
     flags.push(("--for", (last + 100_000).to_string()));
     flags.extend(params.iter().map(|(key, value)| ("--param", format!("{key}={value}"))));
-    for (number, step) in (0..).zip(&run.steps) {
-        let (event, node) = match step.action {
-            Action::Crash { node } | Action::Abort { node, crashes: true, .. } => ("crash", node),
-            Action::Down { node } | Action::Abort { node, .. } => ("down", node),
-            Action::Back { node, .. } => ("up", node),
-            Action::Pause { node } => ("pause", node),
-            Action::Resume { node } => ("resume", node),
-            _ => continue,
-        };
-        flags.push(("--at", format!("{}:{event}={node}", step.at.unwrap_or(number))));
-    }
+    flags.push(("--property", property.clone()));
+    flags.extend(script(network.n as u32, run).into_iter().map(|event| ("--at", event)));
     let is_drawn = matches!(network.links.delay, Some(Delay::Uniform(_, most)) if most != FOR_EVER);
     let timing = if is_drawn { network.links.delay } else { None };
     let mut network = network.clone();

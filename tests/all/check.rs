@@ -191,15 +191,6 @@ fn a_report_says_what_the_model_assumes_and_no_more() {
 }
 
 #[test]
-fn the_long_run_that_is_offered_has_the_faults_of_the_livelock() {
-    let job = "check raft -n 2 --delay 1 --param timeout=3..6 --param heartbeat=1 --fault crash";
-    let text = hustings(&format!("{job} --property stable-leader")).out;
-    let offered = text.lines().find_map(|it| Some(it.split_once(" simulate ")?.1)).unwrap();
-    let runs = &results(&format!("simulate {offered} --trials 1"), 3)[0];
-    assert!(offered.contains(":crash=") && runs["leaderless_share"] == 1.0, "{text}");
-}
-
-#[test]
 fn a_verdict_says_where_a_fault_does_less_than_its_name() {
     for (flags, words) in [
         ("--fault pause", "up to 1 pause, which adds no run here"),

@@ -20,6 +20,7 @@ mod formats;
 mod help;
 mod layers;
 mod list;
+mod liveness;
 mod merge;
 mod networks;
 mod orders;

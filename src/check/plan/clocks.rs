@@ -117,7 +117,6 @@ pub(super) fn search_zones<'a>(
     let explore = |zones: &mut Zones| {
         let watch = &mut Lookout::watching(lookout.as_deref());
         let (graph, findings) = BreadthFirst::watched(zones, goal, keeps_edges, watch)?;
-        zones.debug();
         Ok(Explored { graph, ..Explored::without_graph(findings) })
     };
     let mut findings = None;

@@ -7,6 +7,7 @@ mod deadlines;
 mod earned;
 mod graphs;
 mod in_flight;
+mod lookout;
 mod networks;
 mod odds;
 mod production;

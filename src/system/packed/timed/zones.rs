@@ -90,20 +90,6 @@ impl<'a> Zones<'a> {
             .fold(self.readings, |count, factor| count * factor as f64)
     }
 
-    pub fn debug(&self) {
-        if std::env::var("ZD").is_ok() {
-            eprintln!(
-                "zones {} uncovered {} keys {} words {} readings {:e} maxlist {:?}",
-                self.size(),
-                self.uncovered().len(),
-                self.kept.largest.len(),
-                self.kept.largest.keys().map(|k| k.0).max().unwrap_or(0),
-                self.readings(),
-                self.kept.largest.values().map(|v| v.len()).max()
-            );
-        }
-    }
-
     /// The zones that no other covers.
     pub fn uncovered(&self) -> Vec<u32> {
         (0..self.size() as u32)

@@ -1,0 +1,125 @@
+//! Whether a leader comes and how soon, at real timeouts and under the faults of production.
+
+use crate::command::{hustings, hustings_in, results};
+use serde_json::json;
+
+const RAFT: &str = "check raft -n 3 --delay 5..10 --expect bounded";
+
+#[test]
+fn raft_recovers_from_one_crash_and_not_from_two() {
+    let stable =
+        |flags, code| results(&format!("{RAFT} --property stable-leader {flags}"), code).remove(0);
+    assert_eq!(stable("--fault crash", 0)["properties"][0].get("suspected_livelock"), None);
+    assert_eq!(stable("--fault crash=2", 3)["properties"][0]["suspected_livelock"], true);
+    results(&format!("{RAFT} --fault crash --deadline 5s"), 0);
+    results(&format!("{RAFT} --fault crash=2 --deadline 1min"), 1);
+    assert_ne!(hustings(&format!("{RAFT} --fault crash=2 --deadline 1e9")).code, 0);
+}
+
+#[test]
+fn a_majority_beside_an_isolated_node_whose_term_rises_for_ever_passes() {
+    results(&format!("{RAFT} --fault isolate@2 --lasting --property stable-leader"), 0);
+}
+
+#[test]
+fn the_long_run_that_is_offered_shows_the_livelock() {
+    for (fault, event) in
+        [("crash", ":crash="), ("partition --lasting", ":cut="), ("isolate --lasting", ":isolate=")]
+    {
+        let text = hustings(&format!(
+            "check raft -n 2 --delay 5..10 --fault {fault} --property stable-leader"
+        ))
+        .out;
+        let offered =
+            text.lines().find_map(|line| Some(line.split_once(" simulate ")?.1)).expect(&text);
+        assert!(offered.contains(event) && text.contains("suspected livelock"), "{text}");
+        results(&format!("simulate {offered} --trials 1"), 1);
+    }
+}
+
+/// docs/liveness.md derives both times.
+#[test]
+fn the_worst_cases_of_bully_and_lease_are_those_derived_by_hand() {
+    let bully = "check bully -n 3 --param probe=30 --fault crash@leader";
+    let lease = "check lease -n 3 --fault crash@leader";
+    for (job, time, exact) in
+        [(bully, 10 + 30 + 21 + 21, true), (lease, 9 + 4400 + 20 + 15_000 + 4400 + 40, false)]
+    {
+        let job = format!("{job} --expect bounded --property at-most-one-live-leader");
+        let worst = &results(&format!("{job} --worst-case"), 0)[0]["worst_case"];
+        assert_eq!((&worst["time"], &worst["exact"]), (&json!(time), &json!(exact)));
+        results(&format!("{job} --deadline {time}"), 0);
+        results(&format!("{job} --deadline {}", time - 1), 1);
+    }
+    let endless =
+        &results("check bully -n 3 --fault crash@leader --worst-case", 1)[0]["worst_case"];
+    assert_eq!((&endless["time"], &endless["exact"]), (&json!(null), &json!(true)));
+}
+
+#[test]
+fn a_missed_deadline_a_worst_case_and_a_livelock_are_saved_and_replay() {
+    let folder = tempfile::tempdir().unwrap();
+    for (job, code) in [
+        ("bully -n 3 --dead 2 --deadline 20ms", 1),
+        ("bully -n 3 --dead 2 --worst-case", 1),
+        ("raft -n 2 --delay 5..10 --fault crash --property stable-leader", 3),
+    ] {
+        let out = hustings_in(folder.path(), &format!("check {job} --traces traces")).out;
+        let file = out.lines().find_map(|line| Some(line.split_once(" replay ")?.1)).expect(&out);
+        let replayed = hustings_in(folder.path(), &format!("replay {file}"));
+        assert_eq!(replayed.code, code, "{job}\n{}{}", replayed.out, replayed.err);
+    }
+}
+
+#[test]
+fn a_lost_disk_gives_raft_two_leaders_in_a_term_and_a_transfer_does_not() {
+    results("check raft -n 3 --fault wipe", 1);
+    results("check raft -n 3 --inputs 2 --fault restart --expect bounded", 0);
+}
+
+#[test]
+fn only_fencing_keeps_a_paused_leaders_write_out() {
+    let job = "check lease -n 3 --fault pause --expect bounded --param";
+    results(&format!("{job} writes=on"), 1);
+    results(&format!("{job} fencing=on"), 0);
+}
+
+#[test]
+fn a_printed_command_asks_the_same_question() {
+    let flags = "--delay 1..2 --delay 0,1-2=3..4 --cut 2-to-0 --start 0..1 --fault isolate@2 --lasting --deadline 9";
+    let first = hustings(&format!("check bully -n 3 --property leader-in-time {flags}")).out;
+    let again = first.lines().find_map(|line| Some(line.split_once(" check ")?.1)).expect(&first);
+    let second = hustings(&format!("check {}", again.trim_end_matches("--traces traces"))).out;
+    assert_eq!(first, second);
+}
+
+#[test]
+fn times_are_read_with_and_without_units() {
+    let job = |flags| results(&format!("check bully -n 2 {flags}"), 0)[0]["job"].clone();
+    let plain = job("--delay 1..10 --start 0..2 --deadline 1500");
+    assert_eq!(job("--delay '1ms .. 10 MS' --start 0..2ms --deadline 1.5s"), plain);
+    assert_eq!(job("--delay 1..10ms --start 0s..0.002s --deadline 0.025min"), plain);
+}
+
+#[test]
+fn a_flag_that_cannot_apply_is_refused_with_its_cure() {
+    for (flags, words) in [
+        ("raft --deadline 5s", "--delay"),
+        ("raft --worst-case", "--delay"),
+        ("bully --deadline 0.5ms", "150ms"),
+        ("bully --worst-case --shard 1/2", "--shard"),
+        ("bully --lasting", "--fault partition"),
+        ("bully --inputs 1", "input"),
+        ("bully -n 3 --fault partition@leader", "cannot be aimed"),
+        ("bully -n 3 --fault crash@3", "seat"),
+        ("bully -n 3 --fault crash@boss", "leader or follower"),
+        ("bully -n 3 --cut all-to-all", "name a seat"),
+        ("bully -n 3 --cut 3-to-all", "seat"),
+        ("bully -n 3 --delay 1..2 --delay 0-3=4..5", "seat"),
+        ("bully --delay 1..2 --delay 1..3", "twice"),
+        ("bully --start 5..1", "1..5"),
+        ("beep-fixed --deadline 5ms", "no unit"),
+    ] {
+        hustings(&format!("check {flags}")).is_refused_with(words);
+    }
+}
