@@ -191,11 +191,20 @@ impl Search<'_> {
         meter: &Meter,
     ) -> Result<Findings<TimedMove>, Failure> {
         let system = ActorSystem::new(actors, &self.rules.claims, scenario);
-        let unfinished = Unfinished { search: self, actors, scenario, meter };
-        let findings = match scenario.has_clocks() {
-            true => self.stateright(TimedSystem::new(system, self.goal.wanted), unfinished)?,
-            false => self.stateright(system, unfinished)?,
-        };
+        // The clock of a deadline would unroll the cycles that other properties are about.
+        let deadlines = members(self.deadlines).map(|property| 1 << property);
+        let mut findings = Findings::default();
+        for wanted in [self.goal.wanted & !self.deadlines].into_iter().chain(deadlines) {
+            if wanted == 0 || findings.limit.is_some() || self.goal.is_over(findings.broken()) {
+                continue;
+            }
+            let search = &Search { goal: Goal { wanted, ..self.goal }, ..self.clone() };
+            let unfinished = Unfinished { search, actors, scenario, meter };
+            findings.join(match scenario.has_clocks() {
+                true => search.stateright(TimedSystem::new(system.clone(), wanted), unfinished)?,
+                false => search.stateright(system.clone(), unfinished)?,
+            });
+        }
         // stateright too takes equal values for one, and only the packed tables keep their aliases.
         if findings.limit.is_none() && !self.goal.is_over(findings.broken()) {
             let search = Self { continues: false, ..self.clone() };

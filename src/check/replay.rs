@@ -50,7 +50,7 @@ impl Replay {
             .including(std::slice::from_ref(&saved.property))
             .with_deadline(saved.network.deadline);
         let replaying = Replaying { rules, saved, property: saved.fit(rules)?, max_states };
-        match (Reference::new(rules, &saved.network)?, &rules.family) {
+        match (Reference::new(rules, &saved.network, 1 << replaying.property)?, &rules.family) {
             (Reference::Actors(system), _) => replaying.actors(&system),
             (Reference::Timed(system), _) => replaying.actors(&system),
             (Reference::Beeps(system), Family::Beepers(beepers)) => {

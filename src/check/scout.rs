@@ -8,6 +8,7 @@ use crate::system::Stop;
 use crate::system::packed::{Deadline, Odds, Tables, Walk};
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use rustc_hash::FxHashSet;
 
 /// The most steps of one run.
 const MAX_STEPS: usize = 2_000;
@@ -15,8 +16,8 @@ const MAX_STEPS: usize = 2_000;
 /// How many more steps are spent on shorter runs, once a violation is found.
 const STEPS_TO_SHORTEN: u64 = 30_000;
 
-/// A counter seems to grow without end if this many runs in a row meet states of a node that no
-/// earlier run has met, more than halfway to their last step.
+/// A counter seems to grow without end if this many runs in a row meet new states of their nodes as
+/// often in their last quarter as in their second.
 const GROWING_RUNS: u32 = 3;
 
 /// Makes random runs of one arrangement.
@@ -94,7 +95,9 @@ impl<'a> Scout<'a> {
         (self.odds.fault_gap, self.odds.outage) = (Some(any_magnitude()), any_magnitude());
         self.odds.is_extreme = self.odds.rng.random();
         let safety = wanted & mask_where(self.claims, Kind::is_safety);
-        let (mut moment, mut moves, mut halfway) = (self.walk.start(), Vec::new(), 0);
+        let (mut moment, mut moves, mut met) =
+            (self.walk.start(), Vec::new(), FxHashSet::default());
+        let mut fresh = [0; 4];
         let broken = loop {
             self.steps += 1;
             let at_end = self.walk.is_end(&self.tables, &moment);
@@ -114,13 +117,12 @@ impl<'a> Scout<'a> {
             if self.walk.apply(&mut self.tables, &mut moment, next).is_err() {
                 break 0;
             }
-            moves.push(next);
-            if moves.len() == MAX_STEPS / 2 {
-                halfway = self.tables.local_states();
+            if let Some((node, _)) = next.step.input() {
+                fresh[4 * moves.len() / MAX_STEPS] += usize::from(met.insert(moment.local(node)));
             }
+            moves.push(next);
         };
-        let is_growing =
-            moves.len() == MAX_STEPS && self.tables.local_states() > halfway + MAX_STEPS / 100;
+        let is_growing = fresh[3] > MAX_STEPS / 200 && 5 * fresh[3] >= 4 * fresh[1];
         self.growing_runs = if is_growing { self.growing_runs + 1 } else { 0 };
         self.period = self.period.max(moment.longest_window);
         members(broken).next().map(|property| Witness::new(property, moves, false))

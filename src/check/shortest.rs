@@ -8,7 +8,7 @@ use super::worker::Worker;
 use crate::graph::{Findings, Goal, Witness};
 use crate::meter::{Limits, Meter};
 use crate::network::{Cause, Scenario, TimedMove};
-use crate::protocol::{Actors, Mask, Topology};
+use crate::protocol::{Actors, Topology};
 use crate::system::{ActorSystem, MAX_TRACED_NODES, TimedSystem};
 use std::time::Duration;
 
@@ -94,7 +94,7 @@ impl Search<'_> {
             self.confirm(system, scenario.clone(), &witness, is_suspect)
         } else {
             self.confirm(
-                || TimedSystem::new(system(), Mask::MAX),
+                || TimedSystem::new(system(), 1 << witness.property),
                 scenario.clone(),
                 &witness,
                 is_suspect,

@@ -104,8 +104,7 @@ impl Links {
         };
         let mut grouped = seats.iter().flat_map(|&from| seats.iter().map(move |&to| (from, to)));
         let moved = |end| if end == ALL_SEATS { end } else { permutation(end) };
-        (super::scenario::mutant("cut")
-            || self.cuts().all(|(from, to)| self.cuts.contains(&(moved(from), moved(to)))))
-            && (super::scenario::mutant("delay") || grouped.all(keeps_delay))
+        self.cuts().all(|(from, to)| self.cuts.contains(&(moved(from), moved(to))))
+            && grouped.all(keeps_delay)
     }
 }

@@ -170,7 +170,7 @@ impl<A> Scenario<A> {
     pub fn is_invariant_under(&self, permutation: impl Fn(u32) -> u32) -> bool {
         let keeps =
             |seats: &BTreeSet<u32>| seats.iter().all(|&seat| seats.contains(&permutation(seat)));
-        (mutant("aim") || self.aimed_seats().all(|seat| permutation(seat) == seat))
+        self.aimed_seats().all(|seat| permutation(seat) == seat)
             && keeps(&self.dead)
             && keeps(&self.started)
             && self.links.is_invariant_under(&permutation)
@@ -251,7 +251,4 @@ impl Scenario {
     pub fn is_unlimited(&self) -> bool {
         self.all_faults().any(|(_, &count)| count == ANY)
     }
-}
-pub fn mutant(name: &str) -> bool {
-    std::env::var("MUTANT").is_ok_and(|m| m == name)
 }

@@ -28,12 +28,13 @@ pub(crate) enum Reference {
 }
 
 impl Reference {
-    pub fn new(rules: &Rules, scenario: &Scenario) -> Result<Self, Cause> {
+    /// It keeps time for the deadlines among the `wanted` properties.
+    pub fn new(rules: &Rules, scenario: &Scenario, wanted: Mask) -> Result<Self, Cause> {
         Ok(match &rules.family {
             Family::Actors(actors) => {
                 let system = ActorSystem::new(actors, &rules.claims, scenario);
                 match scenario.links.delay.map(Delay::bounds) {
-                    Some(_) => Self::Timed(TimedSystem::new(system, Mask::MAX)),
+                    Some(_) => Self::Timed(TimedSystem::new(system, wanted)),
                     None => Self::Actors(system),
                 }
             }

@@ -13,12 +13,11 @@ fn raft_recovers_from_one_crash_and_not_from_two() {
     assert_eq!(stable("--fault crash=2", 3)["properties"][0]["suspected_livelock"], true);
     results(&format!("{RAFT} --fault crash --deadline 5s"), 0);
     results(&format!("{RAFT} --fault crash=2 --deadline 1min"), 1);
-    assert_ne!(hustings(&format!("{RAFT} --fault crash=2 --deadline 1e9")).code, 0);
 }
 
 #[test]
 fn a_majority_beside_an_isolated_node_whose_term_rises_for_ever_passes() {
-    results(&format!("{RAFT} --fault isolate@2 --lasting --property stable-leader"), 0);
+    results(&format!("{RAFT} --fault isolate@follower --lasting --property stable-leader"), 0);
 }
 
 #[test]

@@ -114,6 +114,9 @@ impl<'a> Task<'a> {
     ) -> Result<Option<Explored<S::Move>>, Failure> {
         let mut searched = 0;
         let explored = loop {
+            // A search under a false assumption may have shown conditions states that no run reaches.
+            #[cfg(test)]
+            crate::check::tests::random_servers::SHOWN.take();
             let mut found = match space.begin() {
                 Ok(()) => explore(space),
                 Err(stop) => Findings::unstarted(stop).map(Explored::without_graph),

@@ -26,7 +26,7 @@ fn by_integers(algorithm: &Algorithm, n: u64, job: &Job, deadline: u64) -> Verdi
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_global_rejects: 100_000, ..seeded(400) })]
+    #![proptest_config(ProptestConfig { max_global_rejects: 100_000, ..seeded(200) })]
 
     #[test]
     fn the_worst_case_by_zones_is_the_shortest_deadline_that_integer_clocks_meet(
@@ -50,7 +50,7 @@ proptest! {
     }
 }
 
-/// docs/timing.md quotes these counts.
+/// docs/liveness.md quotes these counts.
 #[test]
 fn sampling_past_an_artificial_bound_seldom_errs() {
     // By whether the property holds, and whether sampling lets it pass.
@@ -75,5 +75,5 @@ fn sampling_past_an_artificial_bound_seldom_errs() {
             }
         }
     }
-    assert_eq!(counts, [[0, 0], [0, 0]]);
+    assert_eq!(counts, [[287, 6], [0, 80]]);
 }

@@ -68,7 +68,7 @@ fn agreed(algorithm: &Algorithm, n: u64, job: &Job) -> Part {
     let [fast, plain, theirs] = engines(job).map(|job| run(algorithm, n, &job).expect(&case));
     assert_eq!(fast.verdicts(), plain.verdicts(), "the reduced search differs: {case}");
     assert_eq!(plain.verdicts(), theirs.verdicts(), "stateright differs: {case}");
-    // The packed system has the clock of one deadline at a time, and the reference system those of all.
+    // The two systems keep the clock of a deadline in different ways.
     let has_deadline =
         job.scenario.has_clocks() && rules.claims.iter().any(|claim| claim.kind.is_deadline());
     if matches!(rules.family, Family::Actors(_)) && !has_deadline {

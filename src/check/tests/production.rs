@@ -58,8 +58,9 @@ fn assert_same_views(seed: u64, n: u64, scenario: Scenario) -> Result<(), TestCa
     let seed = production(seed) & !READS_MESSAGES;
     let job = Job { properties: vec!["recorded".into()], max_states: Some(1500), ..on(scenario) };
     let shown = |no_reduce| {
+        SHOWN.take();
         let part = run(&server(seed), n, &Job { no_reduce, ..job.clone() }).unwrap();
-        (take_shown(seed), matches!(part.properties[0].note, Some(Note::Stopped(_))))
+        (SHOWN.take(), matches!(part.properties[0].note, Some(Note::Stopped(_))))
     };
     prop_assume!(size(&server(seed), n, &job, 700).is_some());
     let [(plain, false), (reduced, false)] = [true, false].map(shown) else {

@@ -5,8 +5,8 @@ use super::wild_actors::{Seed, dice};
 use crate::{About, Algorithm, Channels, Election, Property, Role, Seat, Service, Topology, View};
 use stateright::actor::{Actor, Id, Out};
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Mutex;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 // The low bits of a seed say which of these a protocol has.
@@ -39,12 +39,9 @@ fn is_production(seed: u64) -> bool {
     seed == production(seed)
 }
 
-/// By seed, a hash of each view that the recording condition was shown.
-static SHOWN: Mutex<BTreeMap<u64, BTreeSet<u64>>> = Mutex::new(BTreeMap::new());
-
-/// The views that were shown since the last call.
-pub(super) fn take_shown(seed: u64) -> BTreeSet<u64> {
-    SHOWN.lock().unwrap().remove(&seed).unwrap_or_default()
+thread_local! {
+    /// A hash of each view that the recording condition has been shown.
+    pub(in crate::check) static SHOWN: RefCell<BTreeSet<u64>> = RefCell::default();
 }
 
 /// For each node whether it is paused and serves, and which of its links work; if the seed lets
@@ -227,7 +224,7 @@ impl Election for Server {
             properties.push(Property::invariant("recorded", move |view| {
                 let nodes = Vec::from_iter(view.nodes().map(|node| (*node.state, node.up)));
                 let hash = dice((nodes, connections(seed, view)))(u64::MAX);
-                SHOWN.lock().unwrap().entry(seed).or_default().insert(hash);
+                SHOWN.with_borrow_mut(|shown| shown.insert(hash));
                 true
             }));
         }

@@ -40,7 +40,7 @@ fn run_with(system: &BeepSystem, beeps: u64, meter: &Meter) -> Result<Vec<BeepMo
 impl Job {
     pub(super) fn beep_witnesses(&self, beeps: &Sums, meter: &Meter) -> Result<Vec<Witness>, Halt> {
         let Reference::Beeps(system) =
-            Reference::new(&self.rules, &self.scenario).map_err(Halt::Shared)?
+            Reference::new(&self.rules, &self.scenario, 0).map_err(Halt::Shared)?
         else {
             unreachable!("a system is of its rules' family")
         };

@@ -4,6 +4,7 @@ use super::model::Election;
 use crate::explore::{Upstream, Walk};
 use crate::network::Unit;
 use crate::network::{Cause, Scenario};
+use crate::protocol::Mask;
 use crate::protocol::{Claim, Kind, Rules, members};
 use crate::report::diagram::{Captions, Layout};
 use crate::report::title;
@@ -101,7 +102,7 @@ pub(super) fn scene(
 ) -> Result<Arc<dyn AnyScene>, Cause> {
     let title = format!("{}, {scenario}", title(rules.name, &rules.params));
     let (claims, reference, scenario) =
-        (rules.claims.clone(), Reference::new(rules, scenario)?, scenario.clone());
+        (rules.claims.clone(), Reference::new(rules, scenario, Mask::MAX)?, scenario.clone());
     Ok(match reference {
         Reference::Actors(system) => Arc::new(Scene { system, claims, title, scenario, recorded }),
         Reference::Timed(system) => Arc::new(Scene { system, claims, title, scenario, recorded }),

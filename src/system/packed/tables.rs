@@ -226,11 +226,6 @@ impl Tables {
         &self.timer_commands[effect.timers as usize]
     }
 
-    /// How many states of single nodes have been met.
-    pub fn local_states(&self) -> usize {
-        self.locals.len()
-    }
-
     /// Every seat that has been started.
     pub fn seats(&self) -> impl Iterator<Item = Seat> {
         self.starts.keys().copied()

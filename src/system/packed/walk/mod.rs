@@ -37,6 +37,11 @@ pub(crate) struct Moment {
 }
 
 impl Moment {
+    /// The number of a node's state.
+    pub fn local(&self, node: u32) -> u32 {
+        self.words[node as usize]
+    }
+
     /// Equal for two moments from which the same runs can follow.
     pub fn fingerprint(&self) -> u64 {
         let parts = (&self.words, &self.windows);
