@@ -32,6 +32,15 @@ class Run:
     def results(self) -> list[dict[str, Any]]:
         return list(json.loads(self.out)["results"])
 
+    def states(self) -> int:
+        return int(self.results()[0]["states"])
+
+    def verdict(self) -> str:
+        """That of a check, where a search that a limit stopped is "not finished"."""
+        result = self.results()[0]
+        verdict = "bounded" if result.get("bounded") else str(result["verdict"])
+        return verdict.replace("inconclusive", "not finished")
+
     def __str__(self) -> str:
         return f"{self.cpu:.3g} s, {self.megabytes:,.0f} MB"
 

@@ -1,4 +1,4 @@
-"""The benchmarks on Raft: the election of examples/raft_election.rs, and the catalog's."""
+"""The benchmarks on the Raft election of examples/raft_election.rs."""
 
 import re
 from collections.abc import Container
@@ -78,18 +78,7 @@ def against_spin(_full: bool) -> None:
 
 def reach(full: bool) -> None:
     """A search that a limit stops is a row too, and says so."""
-    table("Raft's reach, on two threads", "model", "work", "verdict", "states", "elapsed", "memory")
-    limit = f"--timeout {900 if full else 60}"
-
-    def report(model: str, job: str, run: Run) -> None:
-        result = run.results()[0]
-        verdict = "bounded" if result.get("bounded") else result["verdict"]
-        costs = (f"{result['states']:,}", f"{run.wall:.2g} s", f"{run.megabytes:,.0f} MB")
-        row(model, f"`{job}`", verdict.replace("inconclusive", "not finished"), *costs)
-
+    table("The example's reach, on two threads", "work", "verdict", "states", "elapsed", "memory")
     for job in (work(5, 3), work(7, 2), work(5, 4)):
-        report("example", job, example(f"{job} {limit}", 2, exits=(0, 3)))
-    faults = "--unreliable --fault restart=1"
-    for n, setting in ((5, "off"), (3, "on")):
-        job = f"{work(n, 2)} --param prevote={setting} --param check-quorum={setting} {faults}"
-        report("catalog", job, hustings(f"{job} {limit}", 2, exits=(0, 3)))
+        run = example(f"{job} --timeout {900 if full else 60}", 2, exits=(0, 3))
+        row(f"`{job}`", run.verdict(), f"{run.states():,}", f"{run.wall:.2g} s", f"{run.megabytes:,.0f} MB")

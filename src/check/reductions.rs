@@ -1,5 +1,7 @@
 //! Which reductions a search made, and what kept it from the others.
 
+use crate::protocol::Fault;
+
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum Technique {
     PartialOrder,
@@ -7,7 +9,14 @@ pub(crate) enum Technique {
     /// With the classes of interchangeable seats, where it was used.
     Symmetry(Vec<Vec<u32>>),
     Automorphisms,
-    Saturation,
+    /// With reversible moves, subsumption and lazy conditions.
+    SilentMoves,
+    /// A question with more runs was searched in place of the real one: on an unreliable `network`
+    /// without clocks, and with any number of the `widened` faults.
+    Coarser {
+        network: bool,
+        widened: Vec<Fault>,
+    },
     Zones,
     /// A machine's key, with the number of outcomes on which it was tested.
     Key(u64),

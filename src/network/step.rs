@@ -115,6 +115,16 @@ impl Move {
         }
     }
 
+    /// The node that makes it, or that it stops.
+    pub fn node(self) -> Option<u32> {
+        match self {
+            Self::Handle { node, .. } | Self::Abort { node, .. } | Self::Fail { node, .. } => {
+                Some(node)
+            }
+            _ => None,
+        }
+    }
+
     /// The channel from which it takes a message, and that message's position.
     #[inline]
     pub fn arrival(self) -> Option<(Link, u32)> {

@@ -194,6 +194,8 @@ pub(crate) struct Reads {
     pub messages: bool,
     /// Which links work, who is paused or who serves.
     pub outages: bool,
+    /// A bit for each seat of which it learned more than whether it leads. Those past 63 share the last.
+    pub nodes: u64,
 }
 
 /// Shows a `world` to a `condition`. Returns its answer, and what it asked for.
@@ -210,12 +212,20 @@ struct Watched<'a> {
     reads: Cell<Reads>,
 }
 
+impl Watched<'_> {
+    fn note_node(&self, index: usize) {
+        let reads = self.reads.get();
+        self.reads.set(Reads { nodes: reads.nodes | 1 << index.min(63), ..reads });
+    }
+}
+
 impl World for Watched<'_> {
     fn n(&self) -> usize {
         self.world.n()
     }
 
     fn node(&self, index: usize) -> Node<'_, dyn Any> {
+        self.note_node(index);
         self.world.node(index)
     }
 
@@ -231,6 +241,7 @@ impl World for Watched<'_> {
 
     fn is_paused(&self, index: usize) -> bool {
         self.reads.set(Reads { outages: true, ..self.reads.get() });
+        self.note_node(index);
         self.world.is_paused(index)
     }
 
@@ -240,7 +251,7 @@ impl World for Watched<'_> {
     }
 
     fn serves(&self, index: usize) -> bool {
-        self.reads.set(Reads { leaders: true, outages: true, ..self.reads.get() });
+        self.reads.set(Reads { leaders: true, outages: true, nodes: u64::MAX, ..self.reads.get() });
         self.world.serves(index)
     }
 

@@ -1,5 +1,4 @@
-//! The search with the reductions that are learned from the handlers: dead messages, symmetry and
-//! saturation.
+//! The search with the reductions that are learned from the handlers: dead messages and symmetry.
 
 use super::{Outcome, Task, partial_order};
 use crate::check::Explored;
@@ -34,6 +33,7 @@ impl Search<'_> {
         let search = Self { is_lone: true, ..self.clone() };
         search.suits_learning(actors)
             && !self.base.has_clocks()
+            && !self.base.unreliable
             && partial_order::hindrance(self).is_some()
             && self.base.budget().without_messages() != Budget::default()
             && !self.base.is_unlimited()
@@ -47,7 +47,6 @@ impl<'a> Task<'a> {
         Lessons {
             dead_messages: goal.bounds == Bounds::NONE,
             symmetry: self.actors().topology == Topology::Complete,
-            saturation: self.scenario.unreliable && goal.bounds == Bounds::NONE,
             postpones_faults: self.postpones_faults,
         }
     }
@@ -97,9 +96,6 @@ impl<'a> Task<'a> {
             };
             let seats = hindrance.or(classes.is_empty().then_some(why));
             self.record(Technique::Symmetry(classes), seats);
-        }
-        if self.scenario.unreliable {
-            self.record(Technique::Saturation, bounds);
         }
     }
 

@@ -7,6 +7,8 @@
 //! To add a reduction, write its attempt in a file of this folder and put it in [`REDUCED`].
 
 mod clocks;
+mod closure;
+pub(super) mod coarser;
 mod learned;
 pub(super) mod partial_order;
 mod unreduced;
@@ -29,11 +31,13 @@ type Attempt = fn(&mut Task, Goal) -> Result<Option<Outcome>, Failure>;
 
 /// The plan of a check.
 pub(super) const REDUCED: &[Attempt] = &[
+    coarser::search,
     clocks::zones,
     clocks::plain_zones,
     clocks::integers,
     partial_order::persistent_sets,
     partial_order::singletons,
+    closure::search,
     learned::search,
     unreduced::depth_first,
     unreduced::breadth_first,

@@ -1,6 +1,7 @@
 //! Every check here is made by each engine, with and without reductions, and they must agree.
 
 mod aliases;
+mod closure;
 mod conduct;
 mod damaged;
 mod deadlines;
@@ -13,6 +14,7 @@ mod odds;
 mod production;
 mod published;
 mod questions;
+mod random_cycles;
 pub(crate) mod random_servers;
 mod reductions;
 mod script;

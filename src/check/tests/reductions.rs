@@ -4,7 +4,7 @@ use super::networks::{faults, size, varied};
 use super::random_servers::*;
 use super::wild_actors::wild;
 use super::*;
-use crate::check::{Applied, Hindrance, Technique, join};
+use crate::check::{Applied, Hindrance, Stated, Technique, join};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -33,7 +33,7 @@ proptest! {
     /// A seed's bits choose among symmetric protocols, nearly symmetric ones, ones in which a stale
     /// message comes to life, and conditions that read seats or messages.
     #[test]
-    fn dead_messages_symmetry_and_saturation_change_no_verdict(
+    fn dead_messages_and_symmetry_change_no_verdict(
         seed: u64, features in select(&[0, 0, ASYMMETRIC, REVIVES, REVIVES, READS_SEATS, READS_SEATS, READS_MESSAGES]),
         n in select(&[2, 3, 3, 3, 4]), faults in faults(), is_calm: bool, variation in 0..9u8,
     ) {
@@ -71,7 +71,7 @@ fn the_random_protocols_meet_each_reduction_and_each_hindrance() {
     let unsorted = |why| Applied::Unused(Technique::Symmetry(Vec::new()), why);
     assert!(seen.contains(&Applied::Used(Technique::Symmetry(vec![vec![0, 1, 2]]))));
     assert!(seen.contains(&Applied::Used(Technique::Symmetry(vec![vec![1, 2]]))));
-    assert!(seen.contains(&Applied::Used(Technique::Saturation)));
+    assert!(seen.contains(&Applied::Used(Technique::SilentMoves)));
     assert!(seen.contains(&unsorted(Hindrance::Conflict(0, 1))));
     assert!(seen.contains(&unsorted(Hindrance::ReadsMessages)));
     assert!(4 * reduced < 3 * unreduced, "{reduced} of {unreduced}");
@@ -79,10 +79,11 @@ fn the_random_protocols_meet_each_reduction_and_each_hindrance() {
 
 fn raft(threads: usize, shard: Shard) -> Part {
     let rules = built_in("raft").param("terms", 2).configure().unwrap().rules;
-    let (job, pool) = (
-        Job { max_states: Some(5000), ..with_fault(Fault::Restart) },
-        ThreadPool { threads: Some(threads), progress: None },
-    );
+    // No coarser question can decide `terminates`.
+    let (properties, stated) =
+        (vec!["one-leader-a-term".into(), "terminates".into()], Stated::Asynchronous);
+    let job = Job { max_states: Some(5000), properties, stated, ..with_fault(Fault::Restart) };
+    let pool = ThreadPool { threads: Some(threads), progress: None };
     crate::check::run(&rules, 5, &job, shard, Limits::default(), &pool).unwrap()
 }
 

@@ -107,7 +107,7 @@ fn seats_are_not_interchanged_if_only_one_passes_the_boundary() {
 }
 
 #[test]
-fn saturation_draws_no_reply_from_a_node_whose_coin_is_pending() {
+fn no_reply_is_drawn_from_a_node_whose_coin_is_pending() {
     let tossing = script!(
         |seat, memory, event, o| match (seat.identity(), event) {
             (1, Start) => o.send(seat.peers().next().unwrap(), 0),
@@ -125,6 +125,6 @@ fn saturation_draws_no_reply_from_a_node_whose_coin_is_pending() {
     let part = agreed(&tossing, 2, &job);
     assert!(
         part.verdict == Verdict::Holds
-            && part.reductions.contains(&Applied::Used(Technique::Saturation))
+            && part.reductions.contains(&Applied::Used(Technique::SilentMoves))
     );
 }

@@ -15,7 +15,13 @@ impl fmt::Display for Technique {
                 write!(f, "symmetry of seats {}", classes.join(" and of "))
             }
             Self::Automorphisms => f.write_str("automorphisms of the graph"),
-            Self::Saturation => f.write_str("saturation"),
+            Self::SilentMoves => f.write_str("silent moves"),
+            Self::Coarser { network, widened } => {
+                let network = network.then(|| "an unreliable network".to_owned());
+                let faults = widened.iter().map(|fault| format!("any number of {fault} faults"));
+                let changes = Vec::from_iter(network.into_iter().chain(faults));
+                write!(f, "a coarser question ({})", changes.join(", "))
+            }
             Self::Zones => f.write_str("zones"),
             Self::Key(tests) => write!(
                 f,

@@ -22,7 +22,9 @@ pub(crate) use actors::{Options, PackedActors};
 pub(crate) use beep_table::BeepTable;
 pub(crate) use beeps::PackedBeeps;
 pub(crate) use conditions::Scene;
-pub(crate) use reduced::{Image, Learner, Learning, Lessons, Obstacle, ReducedActors};
+pub(crate) use reduced::{
+    Beyond, Closure, Image, Learner, Learning, Lessons, Obstacle, ReducedActors,
+};
 pub(crate) use reduction::Reduction;
 pub(crate) use tables::{Brief, Call, Effect, Local, Tables};
 pub(crate) use timed::{Deadline, IntegerClocks, Pace, Zones};

@@ -25,14 +25,13 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(crate) struct Lessons {
     pub dead_messages: bool,
     pub symmetry: bool,
-    pub saturation: bool,
     /// Whether faults wait for the head of a FIFO channel, which needs no learning.
     pub postpones_faults: bool,
 }
 
 impl Lessons {
     pub fn learns(self) -> bool {
-        self.dead_messages || self.symmetry || self.saturation
+        self.dead_messages || self.symmetry
     }
 }
 
@@ -102,14 +101,13 @@ impl<'a> Learner<'a> {
         let (mut enabled, colouring) =
             (EnabledMoves::new(&tables, layout.wiring), Default::default());
         enabled.configure(scenario, Reduction::None, lessons.postpones_faults);
-        let scratches =
-            vec![Scratch { enabled, draft: start.clone(), colouring, acts: None }; threads];
+        let scratches = vec![Scratch { enabled, draft: start.clone(), colouring }; threads];
         let dead = lessons.dead_messages.then(|| DeadMessages::new(scenario));
         let symmetry = lessons
             .symmetry
             .then(|| Symmetry::new(&tables, &layout, scenario, &starts, &[]))
             .flatten();
-        let knowledge = Knowledge { tables, dead, symmetry, judge, saturates: lessons.saturation };
+        let knowledge = Knowledge { tables, dead, symmetry, judge };
         let (store, boundary, conflicts, contradicted_at, walk) = Default::default();
         Ok(Self {
             scenario,
@@ -180,13 +178,11 @@ impl<'a> Learner<'a> {
 
     /// Why the search so far does not stand, if it does not.
     pub fn obstacle(&self) -> Option<Obstacle> {
-        let Knowledge { dead, symmetry, judge, saturates, .. } = &self.knowledge;
+        let Knowledge { dead, symmetry, judge, .. } = &self.knowledge;
         let has_outages = || self.scenario.budget().has(|fault| fault.kind.strikes_links());
         if let Some((a, b)) = symmetry.as_ref().and_then(|symmetry| symmetry.conflict) {
             Some(Obstacle::Conflict(a, b))
-        } else if judge.reads_messages.load(Relaxed)
-            && (dead.is_some() || symmetry.is_some() || *saturates)
-        {
+        } else if judge.reads_messages.load(Relaxed) && (dead.is_some() || symmetry.is_some()) {
             Some(Obstacle::ReadsMessages)
         } else if symmetry.is_some() && self.reads_outages() && has_outages() {
             Some(Obstacle::ReadsOutages)
@@ -296,12 +292,6 @@ impl<'a> Learner<'a> {
             self.walk = Walk::new(tables, self.scenario, None, &self.layout.meter).ok();
         }
         let walk = self.walk.as_mut()?;
-        for index in (0..acts.len()).rev() {
-            let others = acts[..index].iter().chain(&acts[index + 1..]);
-            if acts[index].is_optional && walk.follow(tables, others).is_some() {
-                acts.remove(index);
-            }
-        }
         let (mut moment, mut moves) = walk.follow(tables, acts.iter())?;
         if moment.words[..self.layout.n] != *locals {
             return None;

@@ -1,19 +1,18 @@
-//! The successors of a state, each saturated, rid of its dead messages and sorted.
+//! The successors of a state, each rid of its dead messages and sorted.
 
 use super::super::access::Access;
 use super::super::channels::{EMPTY, Edit};
 use super::super::enabled::EnabledMoves;
 use super::super::step::{Layout, Stepper};
-use super::super::tables::{Call, Tables};
-use super::super::walk::Act;
+use super::super::tables::Tables;
 use super::dead::{DeadMessages, LIVE};
 use super::orbits::Judge;
 use super::symmetry::{Colouring, Symmetry};
-use crate::network::{Input, Life, Link, Move};
+use crate::network::{Link, Move};
 use crate::system::Stop;
 
 /// The longest chain of replies that is followed. A circular one is longer.
-const MAX_CHAIN: u8 = 3;
+pub(super) const MAX_CHAIN: u8 = 3;
 
 /// All that a search has learned of the model.
 pub(crate) struct Knowledge {
@@ -21,7 +20,6 @@ pub(crate) struct Knowledge {
     pub dead: Option<DeadMessages>,
     pub symmetry: Option<Symmetry>,
     pub judge: Judge,
-    pub saturates: bool,
 }
 
 /// Memory that one thread uses for one state after another.
@@ -30,8 +28,6 @@ pub(crate) struct Scratch {
     pub enabled: EnabledMoves,
     pub draft: Vec<u32>,
     pub colouring: Colouring,
-    /// The moves that saturation made, if they are wanted.
-    pub acts: Option<Vec<Act>>,
 }
 
 pub(crate) struct Expander<'a> {
@@ -64,9 +60,7 @@ impl Expander<'_> {
             if can_abort {
                 self.stepper().aborts(step, &mut moves)?;
             }
-            if !is_taken(&self.knowledge.tables, step)
-                || self.knowledge.saturates && self.only_sends(step)?
-            {
+            if !is_taken(&self.knowledge.tables, step) {
                 continue;
             }
             self.stepper().apply(step)?;
@@ -79,23 +73,8 @@ impl Expander<'_> {
             && !words[..self.layout.n].iter().any(|&it| self.knowledge.tables.is_beyond(it)))
     }
 
-    /// Whether a move is one that saturation has already made.
-    #[inline]
-    fn only_sends(&mut self, step: Move) -> Result<bool, Stop> {
-        let Move::Handle { node, input: input @ (Input::Message { .. } | Input::Timer(_)) } = step
-        else {
-            return Ok(false);
-        };
-        let mut stepper = self.stepper();
-        let Some(call) = stepper.call_of(node, input) else { return Ok(false) };
-        Ok(stepper.call(node, call)?.local == stepper.draft[node as usize])
-    }
-
     /// Reduces the draft, given a reduced state that it was made from, or one without any word.
     pub fn reduce(&mut self, before: &[u32]) -> Result<(), Stop> {
-        if self.knowledge.saturates {
-            self.saturate(before)?;
-        }
         if self.knowledge.dead.is_some() {
             self.drop_dead(before)?;
         }
@@ -108,78 +87,6 @@ impl Expander<'_> {
         let nodes =
             (0..self.layout.n).filter(|&node| before.get(node) != Some(&self.scratch.draft[node]));
         nodes.map(|node| 1 << node).sum()
-    }
-
-    /// Makes each move that changes no node and only sends, until nothing is new. On an unreliable
-    /// network a message need never arrive, so more of them take no run away.
-    fn saturate(&mut self, before: &[u32]) -> Result<(), Stop> {
-        let (layout, moved) = (self.layout, self.moved(before));
-        let is_new = |draft: &[u32], link| {
-            before.get(layout.place(link)) != Some(&draft[layout.place(link)])
-        };
-        let mut links: Vec<_> = layout
-            .wiring
-            .links()
-            .filter(|&it| moved >> it.node & 1 == 1 || is_new(&self.scratch.draft, it))
-            .collect();
-        for node in (0..layout.n as u32).filter(|node| moved >> node & 1 == 1) {
-            for timer in 0..self.knowledge.tables.brief(self.scratch.draft[node as usize]).timers {
-                self.send_early(
-                    node,
-                    Input::Timer(timer),
-                    Call::Handle(Input::Timer(timer)),
-                    &mut links,
-                )?;
-            }
-        }
-        while let Some(link @ Link { node, port }) = links.pop() {
-            let mut rest = self.scratch.draft[layout.place(link)];
-            while rest != EMPTY {
-                let queue = self.knowledge.tables.queues.get(rest);
-                let call = Call::Handle(Input::Message { port, message: queue.head });
-                self.send_early(node, Input::Message { port, message: 0 }, call, &mut links)?;
-                rest = queue.rest;
-            }
-        }
-        Ok(())
-    }
-
-    /// Makes a call if it only sends, and adds the channels that thereby grow to `links`.
-    #[inline]
-    fn send_early(
-        &mut self,
-        node: u32,
-        input: Input,
-        call: Call,
-        links: &mut Vec<Link>,
-    ) -> Result<(), Stop> {
-        let (layout, local) = (self.layout, self.scratch.draft[node as usize]);
-        let (brief, known) = (self.knowledge.tables.brief(local), links.len());
-        if brief.life != Life::Up || brief.options > 0 {
-            return Ok(());
-        }
-        let mut stepper = self.stepper();
-        let effect = stepper.call(node, call)?;
-        for send in Tables::sends_of(effect).filter(|_| effect.local == local) {
-            let (link, message) = stepper.tables.sends[send];
-            let was = stepper.draft[layout.place(link)];
-            if !layout.drops(&stepper.tables, stepper.draft, link) {
-                stepper.edit(link, Edit::Push(message))?;
-            }
-            links.extend((stepper.draft[layout.place(link)] != was).then_some(link));
-        }
-        if let Some(acts) = self.scratch.acts.as_mut().filter(|_| links.len() > known) {
-            let message =
-                if let Call::Handle(Input::Message { message, .. }) = call { message } else { 0 };
-            acts.push(Act {
-                step: Move::Handle { node, input },
-                local,
-                messages: [message; 2],
-                is_optional: true,
-                pip: 0,
-            });
-        }
-        Ok(())
     }
 
     fn drop_dead(&mut self, before: &[u32]) -> Result<(), Stop> {
@@ -245,6 +152,12 @@ impl Expander<'_> {
             .symmetry
             .iter()
             .for_each(|it| it.sort(&self.knowledge.tables, draft, colouring));
+        self.permute()
+    }
+
+    /// Makes the swaps of the colouring in the draft.
+    pub fn permute(&mut self) -> Result<(), Stop> {
+        let Scratch { draft, colouring, .. } = self.scratch;
         for &swap in &colouring.swaps {
             while self
                 .knowledge

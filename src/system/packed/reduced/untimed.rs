@@ -41,26 +41,22 @@ impl<'a> ReducedActors<'a> {
     /// A real run along a path, to some `image` of its last state.
     pub fn realise(&mut self, path: &[(u32, usize)], image: Image) -> Option<Vec<TimedMove>> {
         let (draft, share) = (self.learner.start.clone(), self.share);
-        let mut last = Scratch { acts: Some(Vec::new()), draft, ..self.learner.scratch() };
+        let mut last = Scratch { draft, ..self.learner.scratch() };
         self.expander(&mut last).reduce(&[]).ok()?;
-        let mut acts = last.acts.take()?;
-        self.learner.rename(&mut acts, &last.colouring.swaps);
+        let mut acts = Vec::new();
         for &(state, edge) in path {
             let (words, mut count, mut taken) = (self.learner.store.get(state).to_vec(), 0.., None);
             let visit = |step, scratch: &mut Scratch| {
                 if count.next() == Some(edge) {
                     taken = Some((step, scratch.clone()));
                 }
-                scratch.acts = Some(Vec::new());
             };
-            last.acts = Some(Vec::new());
             self.expander(&mut last)
                 .expand(&words, |tables, step| share.takes(tables, &words, step), visit)
                 .ok()?;
             let step;
             (step, last) = taken?;
             acts.push(Act::of(&self.learner.knowledge.tables, &self.learner.layout, &words, step));
-            acts.extend(last.acts.take()?);
             self.learner.rename(&mut acts, &last.colouring.swaps);
         }
         self.learner.finish(acts, &last.draft, image)

@@ -14,8 +14,6 @@ pub(crate) struct Act {
     pub local: u32,
     /// The messages at its positions.
     pub messages: [u32; 2],
-    /// Whether a reduction made it unasked, so that the run may not need it.
-    pub is_optional: bool,
     /// When it happens, where there are clocks.
     pub pip: u64,
 }
@@ -47,8 +45,7 @@ fn with_positions(step: Move, link: Link, [position, to]: [u32; 2]) -> Move {
 
 impl Act {
     /// The passing of time.
-    pub const WAIT: Self =
-        Self { step: Move::Wait, local: 0, messages: [0; 2], is_optional: false, pip: 0 };
+    pub const WAIT: Self = Self { step: Move::Wait, local: 0, messages: [0; 2], pip: 0 };
 
     /// That of a move from the state that `words` spell.
     pub fn of(tables: &Tables, layout: &Layout, words: &[u32], step: Move) -> Self {

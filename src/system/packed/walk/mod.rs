@@ -3,6 +3,7 @@
 
 mod acts;
 mod random;
+mod shorten;
 
 pub(crate) use acts::Act;
 pub(crate) use random::Odds;
@@ -214,6 +215,11 @@ impl Walk {
         nodes.position(|node| {
             node.role == Role::Leader && node.life.is_up() && node.service.is_none()
         })
+    }
+
+    /// Takes in the boundary that a node lies beyond, if one does and that is the least so far.
+    pub fn note_boundary(&self, tables: &Tables, moment: &Moment, least: &mut Option<String>) {
+        moment.words[..self.layout.n].iter().for_each(|&local| tables.note_boundary(local, least));
     }
 
     /// The pips after which the deadline is missed, if it is running.

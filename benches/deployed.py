@@ -1,0 +1,67 @@
+"""The checks of the catalog's Raft, Bully and lease, at the sizes and settings that people deploy."""
+
+from measure import Run
+from programs import built_at, hustings, spin
+from raft import stored
+from tables import comparison, confirm, row, table, versus
+
+OPTIONS = "--param prevote=on --param check-quorum=on"
+
+# The last commit whose search had no silent sets, and no reduction under clocks but zones.
+BEFORE_SILENT_SETS = "526658f"
+
+# A verdict of any kind is a result here.
+EXITS = (0, 1, 3)
+
+
+def raft(n: int, terms: int, options: str = OPTIONS) -> str:
+    return f"check raft -n {n} --fault restart --param terms={terms} {options}".strip()
+
+
+def promela(n: int, terms: int, table_bits: int, forgets: bool = False) -> Run:
+    return spin("raft-options", table_bits, N=n, TERMS=terms, FORGETS=int(forgets))
+
+
+def reach(full: bool) -> None:
+    """A search that a limit stops is a row too, and says so."""
+    table("Deployed elections, on one thread", "work", "verdict", "states", "cost")
+    for work in (
+        raft(3, 2),
+        raft(5, 1),
+        raft(5, 2),
+        raft(7, 1),
+        raft(5, 2, options=""),
+        raft(7, 2, options=""),
+        "check raft -n 5 --delay 5..10",
+        "check bully -n 4",
+        "check bully -n 5",
+        "check lease -n 4 --fault partition",
+        "check lease -n 5 --fault partition --param versions=2",
+        "check lease -n 4 --fault pause",
+    ):
+        run = hustings(f"{work} --timeout {900 if full else 120}", exits=EXITS)
+        row(f"`{work}`", run.verdict(), f"{run.states():,}", run)
+
+
+def against_before(full: bool) -> None:
+    comparison(f"Deployed elections against {BEFORE_SILENT_SETS}, on one thread")
+    leases = ["check lease -n 4 --fault partition", "check lease -n 4 --fault pause"]
+    for work in (raft(3, 2), raft(5, 2, options=""), *leases * full):
+        ours = hustings(work, exits=EXITS)
+        before = hustings(work, program=built_at(BEFORE_SILENT_SETS), exits=EXITS)
+        confirm(ours.verdict() == before.verdict(), f"both give `{work}` one verdict")
+        versus(work, ours, f"{BEFORE_SILENT_SETS}: {before.states():,} states", before)
+
+
+def against_spin(full: bool) -> None:
+    """The Promela model must have our states, and catch a server that forgets its vote."""
+    for terms in (1, 2):
+        ours, theirs = hustings(f"{raft(2, terms)} --no-reduce", exits=EXITS), promela(2, terms, 22)
+        confirm(ours.states() == stored(theirs), f"SPIN counts {ours.states()} states")
+    forgetful = promela(3, 1, 24, forgets=True)
+    confirm("LEADER" in forgetful.out or "!=4" in forgetful.out, "SPIN finds two leaders of a term")
+    comparison("Raft with PreVote and CheckQuorum against SPIN, on one thread")
+    for n, terms, bits in [(2, 3, 24), *[(3, 1, 27)] * full]:
+        ours, theirs = hustings(f"{raft(n, terms)} --expect bounded"), promela(n, terms, bits)
+        confirm(theirs.number("errors") == 0, f"SPIN clears Raft:\n{theirs.out}")
+        versus(raft(n, terms), ours, f"SPIN: {stored(theirs):,} states", theirs)
