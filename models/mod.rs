@@ -14,6 +14,7 @@ pub(crate) mod ring;
 
 pub use anonymous::bakhshi_expected_delay::BakhshiExpectedDelay;
 pub use anonymous::fokkink_pang::FokkinkPang;
+pub use anonymous::herman::Herman;
 pub use anonymous::itai_rodeh::ItaiRodeh;
 pub use anonymous::itai_rodeh_sync::ItaiRodehSync;
 pub use anonymous::leader_async::LeaderAsync;

@@ -225,6 +225,7 @@ impl Catalog {
             Algorithm::of::<LeaderSync>(),
             Algorithm::of::<LeaderAsync>(),
             Algorithm::of::<BakhshiExpectedDelay>(),
+            Algorithm::of::<Herman>(),
             Algorithm::of::<Kutten>(),
             Algorithm::of::<EchoExtinction>(),
             Algorithm::of::<FloodMax>(),

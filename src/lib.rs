@@ -62,6 +62,7 @@ mod system;
 mod trace;
 mod words;
 mod work;
+mod worst;
 
 // Test code that needs private items.
 #[cfg(test)]
@@ -79,12 +80,14 @@ pub use check::WorstCase;
 pub use error::Error;
 pub use estimate::{Estimate, Exponent, Fit, Growth};
 pub use exact::{
-    ExactCost, ExactCosts, ExactMass, ExactProbability, ExactRange, ExactViolation, ExactWitness,
+    ExactCost, ExactCosts, ExactMass, ExactProbability, ExactRange, ExactStart, ExactViolation,
+    ExactWitness,
 };
 pub use library::check::{Check, Verdicts};
 pub use library::estimate::Estimation;
 pub use library::exact::Exact;
 pub use library::simulate::Simulation;
+pub use library::worst::Worst;
 pub use machine::{Io, Key, Machine, Observed, Opaque};
 pub use network::{Delay, Shape};
 pub use protocol::{
@@ -96,6 +99,7 @@ pub use simulate::{
     Difference, Failover, Frequency, GateVerdict, LongRuns, Measurement, Run, Summary, Violation,
 };
 pub use stateright;
+pub use worst::WorstRun;
 
 /// Has `cargo test` run the examples in the manual's page on the library.
 #[cfg(doctest)]

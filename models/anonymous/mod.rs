@@ -2,6 +2,7 @@
 
 pub mod bakhshi_expected_delay;
 pub mod fokkink_pang;
+pub mod herman;
 pub mod itai_rodeh;
 pub mod itai_rodeh_sync;
 pub mod leader_async;

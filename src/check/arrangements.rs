@@ -46,7 +46,7 @@ impl Search<'_> {
         let (rules, job, pool) = (self.rules, self.job, self.pool);
         let symmetry =
             if job.reduces() { Symmetry::declared(rules, actors) } else { Symmetry::None };
-        let all = Arrangements::new(self.base.clone(), rules.is_named(), symmetry);
+        let all = Arrangements::of(rules, self.base.clone(), symmetry);
         let (meter, is_lone) = (Meter::start(self.limits), all.count() == 1);
         let is_split = is_lone && self.can_split(actors);
         let within_one =
@@ -112,6 +112,7 @@ impl Search<'_> {
         }
         let scope = Scope {
             permuted: rules.is_named() && self.base.ids.is_none(),
+            any_start: all.starts() > 1,
             arrangements: all.count(),
             symmetry: all.symmetry,
         };

@@ -61,7 +61,9 @@ impl Search<'_> {
         let Scenario { n, ids, .. } = &self.base;
         // A condition can read seats, and the unit schedule breaks ties by them.
         let serve = || {
-            let is_uniform = self.base.is_uniform() && !self.base.has_unit_schedule();
+            let is_uniform = self.base.is_uniform()
+                && self.base.start_states.is_empty()
+                && !self.base.has_unit_schedule();
             let is_permuted = self.rules.is_named() && ids.is_none() && *n <= MAX_NODES;
             self.job.reduces() && is_uniform && is_permuted && self.conditions() == 0
         };
@@ -97,6 +99,9 @@ fn image(scenario: &Scenario, seats: &[u32]) -> Scenario {
     let mut image = scenario.clone();
     if let Some((moved, ids)) = image.ids.as_mut().zip(scenario.ids.as_ref()) {
         seats.iter().zip(ids).for_each(|(&seat, &id)| moved[seat as usize] = id);
+    }
+    for (&seat, &start) in seats.iter().zip(&scenario.start_states) {
+        image.start_states[seat as usize] = start;
     }
     if let Initiators::At(initiators) = &mut image.initiators {
         initiators.iter_mut().for_each(|it| *it = seats[*it as usize]);

@@ -28,7 +28,8 @@ struct Beeps<'a> {
     beeper: Arc<dyn Beeper>,
     medium: Medium,
     scenario: &'a Scenario,
-    start: BeepNode,
+    /// The nodes by seat, with how many in a row are alike.
+    start: Vec<(BeepNode, u64)>,
     spread: Spread,
 }
 
@@ -38,8 +39,9 @@ impl Search<'_> {
         beepers: &Beepers,
         shard: Shard,
     ) -> Result<(Scope, Tally<Option<Trace>>), Cause> {
-        let all = Arrangements::new(self.base.clone(), false, Symmetry::None);
-        let scope = Scope { arrangements: all.count(), ..Scope::default() };
+        let all = Arrangements::of(self.rules, self.base.clone(), Symmetry::None);
+        let scope =
+            Scope { arrangements: all.count(), any_start: all.starts() > 1, ..Scope::default() };
         let mut tally = Tally::default();
         for number in shard.of(all.count()) {
             tally.absorb(self.beeps_on(beepers, &all.get(number))?, self.job.max_states);
@@ -58,7 +60,9 @@ impl Search<'_> {
         let (beeper, blame) = (self.rules.sized(beepers, self.base.n)?, |it| {
             self.rules.fails_to_start(self.base.n, it)
         });
-        let (start, spread) = (beeper.start().map_err(blame)?, beeper.spread().map_err(blame)?);
+        let start = |(number, count)| Ok((beeper.start(number)?, count));
+        let start = scenario.start_runs().into_iter().map(start).collect::<Result<_, _>>();
+        let (start, spread) = (start.map_err(blame)?, beeper.spread().map_err(blame)?);
         let beeps = Beeps { search: self, beeper, medium: beepers.medium, scenario, start, spread };
         let tally = beeps.check().map_err(|failure| self.blame(scenario, failure))?;
         let confirm = |witness, is_suspect| match self.base.n {
@@ -84,10 +88,11 @@ impl Beeps<'_> {
 
     fn packed(&self, keeps_odds: bool, meter: &Meter) -> Result<PackedBeeps, Stop> {
         let Search { rules, job, base, .. } = self.search;
-        let start = if keeps_odds { self.start.clone() } else { self.start.without_odds() };
+        let mut start = self.start.clone();
+        start.iter_mut().filter(|_| !keeps_odds).for_each(|(node, _)| *node = node.without_odds());
         PackedBeeps::new(self.beeper.clone(), self.medium, job.reduces(), &rules.claims, meter)
             .on(self.scenario.graph())
-            .start(vec![(start, base.n)], base.budget())
+            .start(start, base.budget())
     }
 
     /// The search by the engine that was asked for.
@@ -182,11 +187,11 @@ impl Beeps<'_> {
 
     /// Follows the real odds a short way, to see that they keep the rules. Tells whether a run ended.
     fn vet_odds(&self) -> Result<bool, Failure> {
-        let Search { base, limits, .. } = self.search;
+        let Search { limits, .. } = self.search;
         let meter = Meter::start(limits.at_most(CONFIRMING[0]));
         let real = PackedBeeps::new(self.beeper.clone(), self.medium, true, &[], &meter)
             .on(self.scenario.graph());
-        let Ok(mut real) = real.start(vec![(self.start.clone(), base.n)], Budget::default()) else {
+        let Ok(mut real) = real.start(self.start.clone(), Budget::default()) else {
             return Ok(false);
         };
         Ok(BreadthFirst::search(&mut real, Goal::EVERYTHING)?.1.ends)

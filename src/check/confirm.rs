@@ -77,7 +77,7 @@ impl Search<'_> {
             return Err(unconfirmed(system.breach(&last)));
         }
         let Some(run) = run else { return Ok(Confirmed::Walked) };
-        let trace = Trace {
+        let mut trace = Trace {
             format: FORMAT,
             algorithm: self.rules.name.to_owned(),
             params: self.rules.params.clone(),
@@ -90,11 +90,13 @@ impl Search<'_> {
             length: Some(run.steps.len()),
             run,
         };
-        if !ends_in_one_state
-            && !is_suspect
-            && Replay::within(self.rules, &trace, MAX_STATES_AFTER)?.ending == Ending::Passes
-        {
-            return Err(unconfirmed(None));
+        if !ends_in_one_state && !is_suspect {
+            let replay = Replay::within(self.rules, &trace, MAX_STATES_AFTER)?;
+            if replay.ending == Ending::Passes {
+                return Err(unconfirmed(None));
+            } else if replay.trace.shows == Shows::Relapse {
+                trace = replay.trace;
+            }
         }
         Ok(Confirmed::Spelled(trace.into()))
     }

@@ -135,6 +135,12 @@ impl Search<'_> {
         tally.limit.is_some() || goal.is_over(tally.broken())
     }
 
+    /// The model's [goal](crate::Property::goal), if a search wants it. It must stay true at every
+    /// step, which only a search of real states and single steps can show.
+    fn wanted_goal(&self, search: Goal) -> Option<usize> {
+        self.rules.goal().filter(|&property| search.wanted >> property & 1 == 1)
+    }
+
     fn blame(&self, scenario: &Scenario, failure: Failure) -> Cause {
         match failure {
             Failure::Breach { step, what } => Cause::Misbehaves(
@@ -184,7 +190,12 @@ impl Search<'_> {
             };
             findings.witnesses.extend(members(endless).map(witness));
         }
-        let (persistence, mut frontier) = (goal.lasting & goal.wanted, Vec::new());
+        let (mut persistence, mut frontier) = (goal.lasting & goal.wanted, Vec::new());
+        if let Some(property) = self.wanted_goal(goal)
+            && graph.relapse(space, property, &mut findings)
+        {
+            persistence ^= 1 << property;
+        }
         if persistence != 0 {
             let one_leader = mask_of(&self.rules.claims, Kind::StableLeader);
             frontier = graph.persistence(space, persistence, one_leader, &mut findings);

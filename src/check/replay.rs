@@ -162,14 +162,22 @@ impl Replaying<'_> {
                 && !kind.is_persistence()
                 && !saved.shows.is_cost()
         };
-        let (mut entry, mut moves) = (None, Vec::new());
+        let holds = |state: &S::State| system.judge(state).flagged >> property & 1 == 0;
+        let (mut entry, mut moves, mut relapses) = (None, Vec::new(), false);
         for (number, recorded) in (1..).zip(&saved.run.steps) {
-            let Some(step) = recorded.find(system, &state).filter(|_| !is_reached(&state)) else {
+            let Some(step) =
+                recorded.find(system, &state).filter(|_| !is_reached(&state) && !relapses)
+            else {
                 parts_at.get_or_insert(number);
                 break;
             };
             let (taken, next) = Step::take(system, &state, &step);
             parts_at = parts_at.or((taken != *recorded).then_some(number));
+            relapses = kind == Kind::Goal
+                && !saved.shows.is_cost()
+                && !(taken.action.is_fault() || S::is_disturbance(&step))
+                && holds(&state)
+                && !holds(&next);
             run.steps.push(taken);
             moves.push(step);
             let before = std::mem::replace(&mut state, next);
@@ -189,6 +197,8 @@ impl Replaying<'_> {
         let ending = match kind {
             _ if saved.shows.is_cost() && parts_at.is_none() => Ending::Shows,
             _ if saved.shows.is_cost() => Ending::Passes,
+            _ if relapses => Ending::Violates,
+            _ if saved.shows == Shows::Relapse => Ending::Passes,
             _ if saved.shows == Shows::Boundary && is_whole => Ending::Shows,
             _ if saved.shows == Shows::Livelock && is_whole && !is_reached(&state) => {
                 outlook(&state, moves)
@@ -204,8 +214,10 @@ impl Replaying<'_> {
         if ending == Ending::Passes && saved.length.is_none() && !saved.could_show(kind) {
             return Err(Cause::Refused(rules.name, Refusal::Damaged(Damage::NoViolation)));
         }
-        let stem = saved.stem.filter(|_| ending == Ending::Violates);
-        let trace = Trace { run, stem, length: saved.length.map(|_| length), ..(*saved).clone() };
+        let stem = saved.stem.filter(|_| ending == Ending::Violates && !relapses);
+        let shows = if relapses { Shows::Relapse } else { saved.shows };
+        let trace =
+            Trace { run, stem, shows, length: saved.length.map(|_| length), ..(*saved).clone() };
         Ok(Replay { trace, parts_at, ending })
     }
 }

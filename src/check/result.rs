@@ -19,6 +19,8 @@ use std::path::Path;
 pub(crate) struct Scope {
     /// Whether the identities 1 to n were tried in every order.
     pub permuted: bool,
+    /// Whether every combination of start states was.
+    pub any_start: bool,
     /// How many arrangements there are, up to the symmetry.
     pub arrangements: u64,
     pub symmetry: Symmetry,

@@ -34,6 +34,7 @@ impl From<Part> for Saved {
             properties: part.properties.into_iter().map(judgement).collect(),
             scope: stored::Scope {
                 permuted: scope.permuted,
+                any_start: scope.any_start,
                 arrangements: scope.arrangements,
                 symmetry: scope.symmetry.into(),
                 left_out: Vec::new(),
@@ -102,6 +103,7 @@ impl From<Saved> for Part {
             properties,
             scope: Scope {
                 permuted: scope.permuted,
+                any_start: scope.any_start,
                 arrangements: scope.arrangements,
                 symmetry: scope.symmetry.into(),
             },

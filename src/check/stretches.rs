@@ -304,6 +304,10 @@ impl Handlers for Stretches {
         unreachable!("a machine's network is complete")
     }
 
+    fn start_states(&self, n: usize) -> u32 {
+        self.real.start_states(n)
+    }
+
     fn quorum(&self, n: usize) -> Option<usize> {
         self.real.quorum(n)
     }

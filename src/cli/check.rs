@@ -58,7 +58,7 @@ pub(super) struct Check {
 
 impl Check {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
-        self.flags.network.layout.spare(&[self.output.page()])?;
+        self.flags.network.spare(&[self.output.page()])?;
         let Self { engine, no_reduce, worst_case, expect: expected, shard, .. } = self;
         let job = Job { engine, no_reduce, worst_case, ..self.search.job(&self.flags.network)? };
         let sweep =

@@ -16,19 +16,21 @@ fn running() -> Vec<clap::Id> {
     let command = <SamplingFlags as clap::Args>::augment_args(clap::Command::new(""));
     let flags = command.get_arguments().map(|flag| flag.get_id().clone());
     let is_harmless = |id: &clap::Id| ["threads", "timeout", "max_memory"].contains(&id.as_str());
-    flags.filter(|id| !is_harmless(id)).chain(["effort".into()]).collect()
+    flags.filter(|id| !is_harmless(id)).chain(["effort".into(), "worst".into()]).collect()
 }
 
 /// Measure how time and messages grow with n: the class, and the leading coefficient
 #[derive(clap::Args)]
 #[command(
     mut_arg("ids", |ids| ids.hide(true)),
+    mut_arg("start_states", |numbers| numbers.hide(true)),
     mut_arg("trials", |trials| trials.help("Runs for each size [default: by what a run costs]")),
     after_help = "\
 Examples:
   hustings estimate algorithm-p algorithm-d --html growth.html
   hustings estimate algorithm-p --expect 'messages=n log n' --expect 'time=O(n)'
   hustings estimate beep-feedback --param f=n -n 10,100,1e3,1e4,1e6,1e9 --trials 5000
+  hustings estimate algorithm-d franklin --worst
   hustings estimate --from results.json
 
 Without -n the sizes are powers of two, as far as the runs stay quick.
@@ -42,6 +44,9 @@ pub(super) struct Estimate {
     /// Do this many times the usual work, in more trials and larger sizes
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, allow_negative_numbers = true)]
     effort: f64,
+    /// Fit the most expensive runs that a search finds, as `worst` does, in place of the means
+    #[arg(long)]
+    worst: bool,
     /// Fit the JSON that simulate, merge, estimate or survey printed, and run nothing
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = running())]
     from: Vec<PathBuf>,
@@ -61,7 +66,7 @@ pub(super) struct Estimate {
 impl Estimate {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
         let outputs = [self.output.page(), ("--points", self.points.as_deref())];
-        self.sampling.flags.network.layout.spare(&outputs)?;
+        self.sampling.flags.network.spare(&outputs)?;
         self.points.iter().try_for_each(|path| self.output.spare(path, "--points writes"))?;
         for path in &self.from {
             self.output.spare(path, "--from reads")?;
@@ -101,7 +106,7 @@ impl Estimate {
         catalog: &Catalog,
     ) -> Result<(Vec<estimate::Estimate>, Option<Error>), Error> {
         let mut fitting = Fitting::new(self.sampling.job(None)?);
-        fitting.effort = self.effort;
+        (fitting.effort, fitting.worst) = (self.effort, self.worst);
         (fitting.classes, fitting.expectations) = (self.classes.clone(), self.expect.clone());
         let experiment = self.sampling.flags.experiment(catalog, &self.algorithms, fitting)?;
         let results = options::run(experiment.admit()?)?;

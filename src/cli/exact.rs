@@ -103,7 +103,7 @@ impl Exact {
             refuse!("--export writes the model of one size; give one, as in -n {}", sizes[0]);
         }
         let outputs = [self.output.page(), ("--export", self.export.as_deref())];
-        self.flags.network.layout.spare(&outputs)?;
+        self.flags.network.spare(&outputs)?;
         self.export.iter().try_for_each(|path| self.output.spare(path, "--export writes"))?;
         let draft = self.export.as_deref().map(Draft::new).transpose()?;
         self.output.emit_until(|| {

@@ -121,7 +121,7 @@ impl Explore {
         let (scenario, place) = match &trace {
             Some(it) => (it.network.clone(), format!("the end of the run for {}", it.property)),
             None => (
-                Arrangements::new(job.scenario, rules.is_named(), Symmetry::None).get(0),
+                Arrangements::of(&rules, job.scenario, Symmetry::None).get(0),
                 "the start".to_owned(),
             ),
         };

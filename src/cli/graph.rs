@@ -24,21 +24,30 @@ struct Spec(Shape, Option<PathBuf>);
 impl Layout {
     /// Refuses an output, given with its flag, that would take the place of the edge list.
     pub fn spare(&self, outputs: &[(&str, Option<&Path>)]) -> Result<(), Error> {
-        let Some(Spec(_, Some(file))) = &self.graph else { return Ok(()) };
-        if let Some((flag, _)) = outputs.iter().find(|it| it.1.is_some_and(|it| is_same(it, file)))
-        {
-            refuse!(
-                "{flag} would overwrite {}, which --graph reads; name another file",
-                file.display()
-            );
-        }
-        Ok(())
+        spare(("--graph", self.graph.as_ref().and_then(|Spec(_, file)| file.as_deref())), outputs)
     }
 
     pub fn apply<A>(&self, scenario: Scenario<A>) -> Scenario<A> {
         let orientation = if self.unoriented { Orientation::Any } else { Orientation::Shared };
         Scenario { shape: self.graph.clone().map(|spec| spec.0), orientation, ..scenario }
     }
+}
+
+/// Refuses an output that would take the place of an input. Each is given with its flag.
+pub(super) fn spare(
+    (reader, input): (&str, Option<&Path>),
+    outputs: &[(&str, Option<&Path>)],
+) -> Result<(), Error> {
+    let Some(input) = input else { return Ok(()) };
+    if let Some((flag, _)) =
+        outputs.iter().find(|(_, output)| output.is_some_and(|output| is_same(output, input)))
+    {
+        refuse!(
+            "{flag} would overwrite {}, which {reader} reads; name another file",
+            input.display()
+        );
+    }
+    Ok(())
 }
 
 /// A name comes before a file, which `./line` still reaches.

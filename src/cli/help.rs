@@ -6,10 +6,13 @@ use clap::{Arg, Command, CommandFactory, FromArgMatches};
 
 /// The headings of `--help`, each with its flags in their order.
 const GROUPS: [(&str, &str); 7] = [
-    ("Network", "n ids graph unoriented initiators param sweep"),
+    ("Network", "n ids start-states graph unoriented initiators param sweep"),
     ("Faults", "fault lasting inputs at cut dead unreliable"),
     ("Timing", "schedule delay drift start for"),
-    ("Question", "all trace from property deadline worst-case expect class distribution"),
+    (
+        "Question",
+        "all trace from property deadline worst-case cost worst expect class distribution",
+    ),
     ("Method", "engine no-reduce float trials trial effort seed shard threads"),
     ("Limits", "max-depth max-in-flight max-states max-steps max-memory timeout"),
     ("Output", "format html plots svg traces witness samples points export port help"),

@@ -21,6 +21,7 @@ mod search;
 mod signals;
 mod simulate;
 mod survey;
+mod worst;
 
 use crate::catalog::Catalog;
 use crate::error::Error;
@@ -60,6 +61,7 @@ enum Command {
     Replay(replay::Replay),
     Simulate(simulate::Simulate),
     Exact(exact::Exact),
+    Worst(worst::Worst),
     Estimate(estimate::Estimate),
     #[cfg(feature = "catalog")]
     Reproduce(reproduce::Reproduce),
@@ -92,6 +94,7 @@ pub fn run(catalog: Catalog) -> ExitCode {
     let outcome = match command {
         Command::Survey(command) => command.run(&catalog),
         Command::Estimate(command) => command.run(&catalog),
+        Command::Worst(command) => command.run(&catalog),
         Command::List(command) => command.run(&catalog),
         Command::Exact(command) => command.run(&catalog),
         Command::Simulate(command) => command.run(&catalog),

@@ -1,18 +1,19 @@
 //! The flags that several commands share.
 
-use super::graph::Layout;
+use super::graph::{Layout, spare};
 pub(super) use super::output::Output;
 use crate::catalog::{Algorithm, Catalog, with_params};
 use crate::error::{Error, refuse, spelling};
 use crate::experiment::{Experiment, Question, Results, Tasks};
 use crate::meter::Limits;
 use crate::network::{Aimed, Scenario};
-use crate::parse::{self, Cut, Ids, Sizes, Timed};
+use crate::parse::{self, Cut, Ids, Sizes, StartStates, Timed};
 use crate::protocol::MAX_COUNTED_NODES;
 use crate::simulate::USUAL_SEED;
 use crate::sweep::{Axis, FAULT};
 use crate::work::ThreadPool;
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -50,11 +51,14 @@ pub(super) struct NetworkFlags {
     /// Network sizes: 5, 2..6 (inclusive), 10..200:10, or 10,100,1e6
     #[arg(short, value_name = "SIZES", value_parser = parse::sizes, allow_negative_numbers = true)]
     n: Option<Sizes>,
-    /// Fix one ring's identities, and with them n: 3,7,1,5,2
+    /// Fix one ring's identities, and with them n: 3,7,1,5,2, or a file with that list
     #[arg(long, value_parser = parse::ids)]
     ids: Option<Ids>,
+    /// Fix each node's start state, by its number from 0, where a model has several: 0,1,1
+    #[arg(long, value_name = "NUMBERS", value_parser = parse::start_states)]
+    start_states: Option<StartStates>,
     #[command(flatten)]
-    pub layout: Layout,
+    layout: Layout,
     /// Let only this many nodes start by themselves, in any seats; a message wakes the others
     #[arg(long, value_name = "COUNT", value_parser = parse::within(1, MAX_COUNTED_NODES), allow_negative_numbers = true)]
     initiators: Option<u64>,
@@ -71,6 +75,12 @@ impl NetworkFlags {
         self.n.as_ref().map(|Sizes(sizes)| sizes.as_slice())
     }
 
+    /// Refuses an output, given with its flag, that would take the place of a file that these read.
+    pub fn spare(&self, outputs: &[(&str, Option<&Path>)]) -> Result<(), Error> {
+        self.layout.spare(outputs)?;
+        spare(("--ids", self.ids.as_ref().and_then(|Ids(_, file)| file.as_deref())), outputs)
+    }
+
     pub fn apply<A>(&self, mut scenario: Scenario<A>) -> Scenario<A> {
         for &Cut { from, to, is_one_way } in &self.cuts {
             match is_one_way {
@@ -79,7 +89,11 @@ impl NetworkFlags {
             }
         }
         Scenario {
-            ids: self.ids.clone().map(|Ids(ids)| ids),
+            ids: self.ids.clone().map(|Ids(ids, _)| ids),
+            start_states: self
+                .start_states
+                .clone()
+                .map_or(Vec::new(), |StartStates(numbers)| numbers),
             initiators: self.initiators.into(),
             dead: self.dead.iter().copied().collect(),
             ..self.layout.apply(scenario)

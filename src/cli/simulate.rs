@@ -25,7 +25,8 @@ Examples:
   hustings simulate raft --delay 5..10 --for 10s --fault crash@leader --deadline 2s --expect 'failover.p90<=500'
   hustings simulate algorithm-p -n 1e5 --trials 400 --shard 3/8 --format json
 
-Without -n the sizes are 10, 100, 1000 and 10000; with --for the size is 5.")]
+Without -n the sizes are 10, 100, 1000 and 10000; with --for the size is 5, and for a model
+with a goal they are 10 and 100.")]
 pub(super) struct Simulate {
     /// The algorithms to run [default: the usual ones]
     algorithms: Vec<String>,
@@ -86,10 +87,7 @@ impl Simulate {
         let experiment = flags.experiment(catalog, &self.algorithms, Sampling::from(job))?;
         let experiment = Experiment { sweep, shard: self.shard, ..experiment };
         let tasks = experiment.admit()?;
-        flags
-            .network
-            .layout
-            .spare(&[self.output.page(), ("--samples", self.samples.as_deref())])?;
+        flags.network.spare(&[self.output.page(), ("--samples", self.samples.as_deref())])?;
         self.samples.iter().try_for_each(|path| self.output.spare(path, "--samples writes"))?;
         let (draft, mut rows) = (self.samples.as_deref().map(Draft::new).transpose()?, Vec::new());
         let outcome = self.output.emit_until(|| {

@@ -11,6 +11,7 @@ mod sample;
 mod synthetic;
 mod term;
 mod words;
+mod worst;
 
 pub use exponent::Exponent;
 pub use fit::Fit;

@@ -116,7 +116,7 @@ impl Plan {
     }
 
     /// The sizes that may be measured, rising.
-    fn candidates(&self, rules: &Rules) -> Vec<u64> {
+    pub(super) fn candidates(&self, rules: &Rules) -> Vec<u64> {
         let mut sizes = self.sizes.clone().unwrap_or_else(|| {
             // Until n is well above the initiators, the cost is that of all nodes starting.
             let least =
@@ -134,7 +134,7 @@ impl Plan {
 
     /// Refuses, before any work, a plan that makes no sense for this algorithm.
     pub fn admit(&self, rules: &Rules) -> Result<(), Failure> {
-        if self.job.scenario.ids.is_some() {
+        if self.job.scenario.ids.is_some() || !self.job.scenario.start_states.is_empty() {
             return Err(Failure::FixedIdentities);
         } else if matches!(self.job.scenario.shape, Some(Shape::Given(_) | Shape::All)) {
             return Err(Failure::FixedGraph);
@@ -216,13 +216,8 @@ impl Measurer<'_> {
     }
 
     fn simulate(&self, n: u64, trials: u64) -> Result<Measurement, Failure> {
-        let mut job = SimulationJob { trials: Trials::Count(trials), ..self.plan.job.sized(n) };
-        // A run that fails by design is one of the algorithm's runs, and its costs count.
-        let Rules { claims, may_fail, .. } = self.rules;
-        if job.properties.is_empty() && !may_fail.is_empty() {
-            let promised = claims.iter().map(|it| it.name).filter(|it| !may_fail.contains(it));
-            job.properties = promised.map(str::to_owned).collect();
-        }
+        let job = SimulationJob { trials: Trials::Count(trials), ..self.plan.job.sized(n) };
+        let job = job.without_failures_by_design(self.rules);
         let (it, mut best) =
             (simulate::run(self.rules, self.sampler, &job, self.pool)?, self.best.borrow_mut());
         if best.get(&n).is_none_or(|known| known.trials < trials) {

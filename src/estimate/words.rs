@@ -23,7 +23,7 @@ impl From<Failure> for Error {
                 )
             }
             Failure::FixedIdentities => {
-                "--ids fixes one size, and a growth rate takes several; leave it out".to_owned()
+                "--ids fixes one size, as does --start-states, and a growth rate takes several; leave it out".to_owned()
             }
             Failure::FixedGraph => {
                 "a growth rate takes a graph for each size; give a shape, such as --graph grid"

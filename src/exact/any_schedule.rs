@@ -14,6 +14,8 @@
 //!
 //! A second or a wrong leader is there to the end as long as no role changes once it is decided.
 //! Where one does, or the model has an invariant of its own, properties need every order.
+//!
+//! A goal ends a run in the first state in which it holds, so with one no order is left out at all.
 
 use super::charges::Charges;
 use super::ends::{all_finished, ending, safety};
@@ -23,7 +25,7 @@ use super::totals::{Analysis, Loops, Totals};
 use super::{Halt, Kept};
 use crate::meter::Meter;
 use crate::network::{Input, Move, Scenario, Symmetry, ends_early};
-use crate::protocol::{Actors, Claim, Kind, Rules, mask_of, mask_where};
+use crate::protocol::{Actors, Claim, Kind, Mask, Rules, mask_of, mask_where};
 use crate::system::packed::{Call, PackedActors, Reduction};
 use crate::system::{Space, Stop};
 use dashu_ratio::RBig;
@@ -32,6 +34,8 @@ pub(super) struct AnySchedule {
     pub system: PackedActors,
     charges: Charges,
     claims: Vec<Claim>,
+    /// The model's goal, or no property.
+    goal: Mask,
     meter: Meter,
     /// Whether a node of this arrangement has been seen to change a role that it had decided.
     changes_decision: bool,
@@ -45,6 +49,7 @@ impl AnySchedule {
             system,
             charges,
             claims: rules.claims.clone(),
+            goal: mask_of(&rules.claims, Kind::Goal),
             meter: meter.clone(),
             changes_decision: false,
         }
@@ -60,7 +65,7 @@ impl AnySchedule {
             kept = Kept::new(self.process(scenario, Reduction::None)?, !analysis.job.wanted.float);
             totals.broken = analysis.broken_in(&kept)?;
         }
-        let tested = self.system.test_conditions(safety(&self.claims));
+        let tested = self.system.test_conditions(safety(&self.claims) | self.goal);
         tested.map(|()| (totals, kept)).map_err(Halt::Conflates)
     }
 
@@ -70,11 +75,15 @@ impl AnySchedule {
         scenario: &Scenario,
         analysis: &Analysis,
     ) -> Result<(Totals, Kept, Reduction), Halt> {
+        let has_goal = self.goal != 0;
         let mut attempt = |reduction, loops| {
             let (totals, kept) =
                 analysis.solve_kept(self.process(scenario, reduction)?, true, loops)?;
             Ok((totals, kept, reduction))
         };
+        if has_goal {
+            return attempt(Reduction::None, Loops::Any);
+        }
         let attempts =
             [(Reduction::PersistentSets, Loops::None), (Reduction::Singletons, Loops::Left)];
         for (reduction, loops) in attempts.into_iter().filter(|_| !analysis.job.wanted.export) {
@@ -126,6 +135,11 @@ impl AnySchedule {
             let at_end = moves.is_empty() && !self.system.is_beyond(state);
             let broken =
                 if is_judged { self.system.judge(state, at_end, wanted).flagged } else { 0 };
+            let is_at_goal =
+                self.goal != 0 && self.system.judge(state, false, self.goal).flagged == 0;
+            if is_at_goal {
+                moves.clear();
+            }
             for &taken in &moves {
                 rewards.clear();
                 (rewards.events.broken, rewards.events.timers_left) = (broken, timers_left);
@@ -141,7 +155,10 @@ impl AnySchedule {
             if moves.is_empty() {
                 rewards.clear();
                 (rewards.events.broken, rewards.events.timers_left) = (broken, timers_left);
-                let mark = if at_end { self.end(state, &mut rewards)? } else { Mark::Cut };
+                let mark = match at_end || is_at_goal {
+                    true => self.end(state, is_at_goal, &mut rewards)?,
+                    false => Mark::Cut,
+                };
                 match rewards.is_clear() {
                     true => process.set_mark(state + 1, mark),
                     false => closing.push((state + 1, mark, rewards.clone())),
@@ -179,6 +196,7 @@ impl AnySchedule {
             || system.judge(state, true, mask_where(&self.claims, Kind::is_at_end)).flagged != 0;
         let is_finished = || all_finished(&system.tables, system.locals(state));
         let ends = has_timers
+            && self.goal == 0
             && !is_cut
             && ends_early(is_finished(), !moves.iter().all(is_timeout), is_bad_end);
         if ends {
@@ -219,10 +237,19 @@ impl AnySchedule {
         ))
     }
 
-    fn end(&mut self, state: u32, rewards: &mut FixedRewards) -> Result<Mark, Halt> {
+    fn end(
+        &mut self,
+        state: u32,
+        is_at_goal: bool,
+        rewards: &mut FixedRewards,
+    ) -> Result<Mark, Halt> {
         let (tables, locals) = (&self.system.tables, self.system.locals(state));
         locals.iter().try_for_each(|&local| self.charges.state(tables, local, None, rewards))?;
-        Ok(ending(tables, locals))
+        Ok(match self.goal {
+            0 => ending(tables, locals),
+            _ if is_at_goal => Mark::Done,
+            _ => Mark::Stalled,
+        })
     }
 
     /// The moves along a path of the process that was built last.

@@ -119,7 +119,7 @@ impl Job {
             let meter = &Meter::start(self.limits);
             let wanted = self.wanted.distribution.then(|| horizons.as_deref().unwrap_or_default());
             let analysis = Analysis { job: self, schedule, meter, horizons: wanted };
-            let all = Arrangements::new(self.scenario.clone(), self.rules.is_named(), symmetry);
+            let all = Arrangements::of(&self.rules, self.scenario.clone(), symmetry);
             match self.each_arrangement(actors, &all, &analysis) {
                 Err(Halt::Asymmetric) => symmetry = Symmetry::None,
                 Ok(explored) => match explored.totals.lacking().filter(|_| horizons.is_none()) {

@@ -7,14 +7,17 @@ use crate::system::packed::{Local, Tables};
 
 /// The properties that one state can break.
 pub(super) fn safety(claims: &[Claim]) -> Mask {
-    mask_where(claims, |kind| kind.is_judged_by_exact() && kind != Kind::Terminates)
+    mask_where(claims, |kind| {
+        kind.is_judged_by_exact() && !matches!(kind, Kind::Terminates | Kind::Goal)
+    })
 }
 
 impl Kind {
     /// The others are about what comes after the election, about how long a condition is false, or
-    /// about all runs together.
+    /// about all runs together. Of a goal, it judges whether it comes, and not whether it stays.
     pub fn is_judged_by_exact(self) -> bool {
-        !self.is_persistence() && !self.is_deadline() && self != Self::Sometimes
+        self == Self::Goal
+            || !self.is_persistence() && !self.is_deadline() && self != Self::Sometimes
     }
 }
 

@@ -21,6 +21,7 @@ mod process;
 mod results;
 mod saved;
 mod solve;
+mod starts;
 mod sums;
 #[cfg(test)]
 mod tests;
@@ -34,7 +35,8 @@ pub(crate) use kept::{Export, Kept};
 pub(crate) use number::{Number, decimal};
 pub(crate) use process::{Mark, Measure, Process, Transition};
 pub use results::{
-    ExactCost, ExactCosts, ExactMass, ExactProbability, ExactRange, ExactViolation, ExactWitness,
+    ExactCost, ExactCosts, ExactMass, ExactProbability, ExactRange, ExactStart, ExactViolation,
+    ExactWitness,
 };
 
 use crate::meter::{Limit, Limits};
@@ -189,19 +191,18 @@ impl Job {
 
     /// The costs when every hop takes one pip.
     pub fn unit(&self) -> Result<Solved<ExactCosts>, Failure> {
-        self.solve(Schedule::Unit, Totals::costs).map_err(|halt| self.failure(halt))
+        self.solve(Schedule::Unit, Self::unit_costs).map_err(|halt| self.failure(halt))
     }
 
     /// The costs under either schedule.
     pub fn answer(mut self, schedule: Schedule) -> Result<Answer, Failure> {
         self.scenario.settle(&self.rules);
         let solved = match schedule {
-            Schedule::Unit => {
-                self.solve(schedule, |it, rules| Ok(Costs::Unit(it.costs(rules)?.into())))
-            }
-            Schedule::Any => {
-                self.solve(schedule, |it, rules| Ok(Costs::Any(it.range(rules)?.into())))
-            }
+            Schedule::Unit => self
+                .solve(schedule, |job, explored| Ok(Costs::Unit(job.unit_costs(explored)?.into()))),
+            Schedule::Any => self.solve(schedule, |job, explored| {
+                Ok(Costs::Any(explored.totals.range(&job.rules)?.into()))
+            }),
         };
         let solved = solved.map_err(|halt| self.failure(halt))?;
         Ok(Answer { job: Self { pool: ThreadPool::default(), ..self }, solved })
@@ -210,23 +211,25 @@ impl Job {
     fn solve<C>(
         &self,
         schedule: Schedule,
-        read: fn(&Totals, &Rules) -> Result<C, Halt>,
+        read: fn(&Self, &Explored) -> Result<C, Halt>,
     ) -> Result<Solved<C>, Halt> {
         self.vet(schedule)?;
         let mut job = self.clone();
         job.scenario.settle(&self.rules);
         job.rates.retain(|_, rate| *rate != RBig::ZERO);
-        let Explored { totals, states, symmetry, export, witnesses } = match &self.rules.family {
+        let explored = match &self.rules.family {
             Family::Actors(actors) => job.arrangements(actors, schedule)?,
             Family::Beepers(beepers) => job.beeps(beepers)?,
         };
-        Ok(Solved {
-            costs: read(&totals, &self.rules)?,
-            states,
-            symmetry,
-            caveats: totals.caveats(),
-            export,
-            witnesses,
+        let costs = read(&job, &explored)?;
+        let Explored { totals, states, symmetry, export, witnesses } = explored;
+        Ok(Solved { costs, states, symmetry, caveats: totals.caveats(), export, witnesses })
+    }
+
+    fn unit_costs(&self, explored: &Explored) -> Result<ExactCosts, Halt> {
+        Ok(ExactCosts {
+            worst_start: self.worst_start(explored)?,
+            ..explored.totals.costs(&self.rules)?
         })
     }
 

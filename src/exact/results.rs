@@ -10,7 +10,8 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ExactCosts {
-    /// Pips, or steps of a beeping algorithm, until every node has finished.
+    /// Pips, or steps of a beeping algorithm, until every node has finished or the
+    /// [goal](crate::Property::goal) holds.
     pub time: ExactCost,
     /// Messages, or beeps, of all the nodes together.
     pub messages: ExactCost,
@@ -29,6 +30,26 @@ pub struct ExactCosts {
     pub violated: Vec<ExactViolation>,
     /// A run with the fewest messages and one with the most, if they were asked for and exist.
     pub witnesses: Vec<ExactWitness>,
+    /// Where nodes have several start states, the start with the greatest mean time.
+    pub worst_start: Option<ExactStart>,
+}
+
+/// One combination of start states, and the mean time from it. Where identities, initiators or the
+/// graph are open too, it is that of the worst choice of those.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ExactStart {
+    /// The mean time, which is infinite if the election may never end. Where runs were cut off it is
+    /// a lower bound.
+    pub time: f64,
+    /// The same as a fraction, where it is known exactly.
+    pub fraction: Option<String>,
+    /// Each node's state, as it prints.
+    pub states: Vec<String>,
+    /// The numbers of those states, as `--start-states` takes them.
+    pub numbers: Vec<u32>,
+    /// The identities by seat, unless nodes are anonymous.
+    pub ids: Option<Vec<Identity>>,
 }
 
 /// One cost, over all arrangements and coins.

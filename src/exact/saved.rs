@@ -1,7 +1,7 @@
 //! An answer in its stored form, and its witnesses as traces.
 
 use super::{
-    Answer, Costs, ExactCost, ExactMass, ExactProbability, ExactRange, ExactViolation,
+    Answer, Costs, ExactCost, ExactMass, ExactProbability, ExactRange, ExactStart, ExactViolation,
     ExactWitness, Job, Witness,
 };
 use crate::error::Error;
@@ -83,6 +83,13 @@ impl From<&Answer> for stored::Entry {
             probability,
             fraction,
         };
+        let start = |ExactStart { time, fraction, states, numbers, ids }| stored::Start {
+            time,
+            fraction,
+            states,
+            numbers,
+            ids,
+        };
         let witness = |ExactWitness { extreme, messages, ids, initiators, trace }| {
             (
                 extreme,
@@ -108,6 +115,7 @@ impl From<&Answer> for stored::Entry {
             costs: own,
             time_if_finished: unit.and_then(|it| it.time_if_finished.as_ref()).map(Into::into),
             stalled: unit.map(|it| probability(it.stalled.clone())),
+            worst_start: unit.and_then(|costs| costs.worst_start.clone()).map(start),
             violated: costs.violated().iter().cloned().map(violation).collect(),
             roles_change_late: solved.caveats.late_role,
             timers_left: solved.caveats.timers_left,

@@ -3,7 +3,7 @@
 use super::distribution::Distribution;
 use super::process::{Events, Mark, Measure, Process};
 use super::results::{ExactCosts, ExactProbability, ExactRange, ExactViolation};
-use super::solve::Solver;
+use super::solve::{Objective, Solver};
 use super::sums::{Likelihood, Sums};
 use super::{Caveats, Halt, Job, Kept, Number, Schedule, is_lower_bound};
 use crate::meter::{Limit, Meter};
@@ -39,6 +39,8 @@ pub(super) struct Totals {
     pub costs: Vec<Sums>,
     /// The time of the runs in which the clock stops, if there are any.
     pub finishing: Option<Sums>,
+    /// The greatest mean time of one arrangement, and the number of the first that has it.
+    pub slowest: (Sums, u64),
     /// By property.
     pub broken: Vec<Likelihood>,
     stalled: Likelihood,
@@ -130,6 +132,7 @@ impl Analysis<'_> {
         process.steps().iter().for_each(|step| events.add(step.events));
         let has_end = process.has(Mark::Done) || process.has(Mark::Stalled);
         Ok(Totals {
+            slowest: (Sums { distribution: None, ..costs[Measure::TIME.0].clone() }, 0),
             costs,
             finishing,
             broken,
@@ -174,13 +177,21 @@ impl Analysis<'_> {
         let seen = process.steps().iter().fold(0, |seen, step| seen | step.events.broken);
         let claims = self.job.rules.claims.iter().enumerate();
         let likelihoods = claims.map(|(property, claim)| {
-            let traps = if claim.kind == Kind::Terminates && solver.has_cycle() {
+            let traps = if matches!(claim.kind, Kind::Terminates | Kind::Goal) && solver.has_cycle()
+            {
                 solver.traps()
             } else {
                 Vec::new()
             };
-            let from_each = if traps.contains(&true) {
-                solver.reach(&|branch| traps[branch.to as usize])?
+            let stalls = claim.kind == Kind::Goal && process.has(Mark::Stalled);
+            let is_lost = |state: u32| {
+                traps.get(state as usize) == Some(&true)
+                    || stalls && process.mark(state) == Mark::Stalled
+            };
+            let from_each = if is_lost(0) {
+                vec![N::ONE]
+            } else if stalls || traps.contains(&true) {
+                solver.reach(&|branch| is_lost(branch.to))?
             } else if seen >> property & 1 == 1 {
                 solver.reach(&|branch| process.step(branch).events.broken >> property & 1 == 1)?
             } else {
@@ -195,6 +206,9 @@ impl Analysis<'_> {
 impl Totals {
     /// Adds those of the arrangement of this `number`, which is above all so far.
     pub fn add(&mut self, other: Self, number: u64) {
+        if Objective::Max.prefers(&other.slowest.0.worst, &self.slowest.0.worst, RBig::lt) {
+            self.slowest = (other.slowest.0, number);
+        }
         self.costs.iter_mut().zip(other.costs).for_each(|(sums, term)| sums.add(term, number));
         match (&mut self.finishing, other.finishing) {
             (Some(sums), Some(term)) => sums.add(term, number),
@@ -278,6 +292,7 @@ impl Totals {
             roles_change_late: self.events.late_role,
             timers_left: self.events.timers_left,
             witnesses: Vec::new(),
+            worst_start: None,
         })
     }
 

@@ -16,12 +16,21 @@ pub(crate) struct Fitting {
     /// The user's, to be tried beside the usual ones.
     pub classes: Vec<Class>,
     pub expectations: Vec<Expectation>,
+    /// Whether worst cases are fitted, in place of means.
+    pub worst: bool,
     sizes: Option<Vec<u64>>,
 }
 
 impl Fitting {
     pub fn new(job: SimulationJob) -> Self {
-        Self { job, effort: 1.0, classes: Vec::new(), expectations: Vec::new(), sizes: None }
+        Self {
+            job,
+            effort: 1.0,
+            classes: Vec::new(),
+            expectations: Vec::new(),
+            worst: false,
+            sizes: None,
+        }
     }
 
     fn plan(&self) -> Result<Plan, Error> {
@@ -39,7 +48,10 @@ impl Question for Fitting {
 
     fn split(&self, rules: &Rules, sizes: Option<&[u64]>) -> Result<Vec<Self>, Error> {
         let task = Self { sizes: sizes.map(<[_]>::to_vec), ..self.clone() };
-        task.plan()?.admit(rules)?;
+        match self.worst {
+            true => task.plan()?.admit_worst(rules)?,
+            false => task.plan()?.admit(rules)?,
+        }
         for expectation in &self.expectations {
             expectation.admit(&self.classes, rules.costs.iter().map(|cost| cost.name))?;
         }
@@ -53,11 +65,12 @@ impl Question for Fitting {
     fn answer(mut self, context: Context) -> Result<Attempt<Estimate>, Error> {
         let Context { algorithm: Configured { rules, sampler }, limits, pool, .. } = context;
         self.job.limits = limits;
-        let (estimate, stop) = self.plan()?.run_until(&rules, &sampler, &pool)?;
-        Ok(Attempt {
-            answer: Some(estimate.completed()),
-            error: stop.map(Error::from),
-            next: Next::All,
-        })
+        let (estimate, error) = if self.worst {
+            self.plan()?.run_worst(&rules, &sampler, &pool)?
+        } else {
+            let (estimate, stop) = self.plan()?.run_until(&rules, &sampler, &pool)?;
+            (estimate, stop.map(Error::from))
+        };
+        Ok(Attempt { answer: Some(estimate.completed()), error, next: Next::All })
     }
 }

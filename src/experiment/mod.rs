@@ -7,10 +7,12 @@ mod check;
 mod estimate;
 mod exact;
 mod simulate;
+mod worst;
 
 pub(crate) use estimate::Fitting;
 pub(crate) use exact::{Solution, Solving};
 pub(crate) use simulate::{Sampled, Sampling};
+pub(crate) use worst::Maximising;
 
 use crate::catalog::{Algorithm, Configured, with_params};
 use crate::error::{Error, refuse};
@@ -271,12 +273,13 @@ impl<A> Results<A> {
     }
 }
 
-/// The sizes that were `given`, or that fixed identities or a fixed graph imply, or else the
+/// The sizes that were `given`, or that fixed identities, start states or a fixed graph imply, or else the
 /// `usual` ones.
 pub(crate) fn sizes<A>(given: Option<&[u64]>, scenario: &Scenario<A>, usual: &[u64]) -> Vec<u64> {
     match (given, &scenario.ids, &scenario.shape) {
         (Some(sizes), ..) => sizes.to_vec(),
         (_, Some(ids), _) => vec![ids.len() as u64],
+        _ if !scenario.start_states.is_empty() => vec![scenario.start_states.len() as u64],
         (.., Some(Shape::Given(graph))) => vec![graph.n() as u64],
         (.., Some(Shape::All)) if usual.iter().any(|&n| n > MAX_LISTED) => (2..=6).collect(),
         _ => usual.to_vec(),

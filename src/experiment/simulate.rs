@@ -11,6 +11,7 @@ use crate::work::Shard;
 use std::sync::Arc;
 
 const USUAL_SIZES: &[u64] = &[10, 100, 1000, 10_000];
+const USUAL_SIZES_WITH_GOAL: &[u64] = &[10, 100];
 const USUAL_SIZES_OF_LONG_RUNS: &[u64] = &[5];
 
 /// The question of `simulate`.
@@ -46,8 +47,11 @@ impl Question for Sampling {
     fn split(&self, rules: &Rules, given: Option<&[u64]>) -> Result<Vec<Self>, Error> {
         // Sizes that nobody asked for must not clash with the number of initiators.
         let least = self.job.scenario.initiators.count().unwrap_or(1);
-        let usual =
-            if self.job.duration.is_some() { USUAL_SIZES_OF_LONG_RUNS } else { USUAL_SIZES };
+        let usual = match (self.job.duration, rules.goal()) {
+            (Some(_), _) => USUAL_SIZES_OF_LONG_RUNS,
+            (None, Some(_)) => USUAL_SIZES_WITH_GOAL,
+            (None, None) => USUAL_SIZES,
+        };
         let usual: Vec<_> = usual.iter().copied().filter(|&n| n >= least).collect();
         let usual = if usual.is_empty() { vec![least] } else { usual };
         let task = |n| {

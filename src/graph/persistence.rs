@@ -13,6 +13,32 @@ impl BreadthFirst {
         self.edges(state).iter().copied().enumerate().filter(|it| it.1.weight != Label::Fault)
     }
 
+    /// Looks for a shortest run whose last step makes the condition of a `goal` false, and neither
+    /// begins nor ends a fault. Tells whether it found one.
+    pub fn relapse<S: Space>(
+        &self,
+        space: &mut S,
+        goal: usize,
+        findings: &mut Findings<S::Move>,
+    ) -> bool {
+        let holds = |state| {
+            let seen = space.judge(state, false, 1 << goal);
+            findings.seen |= seen;
+            seen.flagged == 0
+        };
+        let holds = Vec::from_iter((0..space.size() as u32).map(holds));
+        for state in (0..self.size() as u32).filter(|&state| holds[state as usize]) {
+            for (index, _) in self.ordinary(state).filter(|(_, edge)| !holds[edge.to as usize]) {
+                let moves = space.route(&[self.path_to(state), vec![(state, index)]].concat());
+                if !moves.last().is_some_and(S::is_disturbance) {
+                    findings.witnesses.push(Witness::new(goal, moves, true));
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
     /// Judges the `wanted` persistence properties in every bottom component that touches no bound.
     /// Those in `one_leader` are also broken by a move that changes who leads.
     ///

@@ -51,6 +51,12 @@ impl Estimation {
         self
     }
 
+    /// Fits the most expensive runs that [`Algorithm::worst`] finds, in place of the means.
+    pub fn worst(mut self) -> Self {
+        self.0.question.worst = true;
+        self
+    }
+
     /// Also tries this class, written as for `--class`: `"sqrt(n) log(n)^1.5"`, or `"log log n"`.
     pub fn class(mut self, class: &str) -> Self {
         let class = self.0.read("class", class, str::parse::<Class>);

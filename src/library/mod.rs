@@ -7,6 +7,7 @@ pub(crate) mod exact;
 mod graph;
 mod options;
 pub(crate) mod simulate;
+pub(crate) mod worst;
 
 use crate::catalog::Algorithm;
 use crate::error::Error;

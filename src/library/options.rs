@@ -7,6 +7,7 @@ use super::check::Check;
 use super::estimate::Estimation;
 use super::exact::Exact;
 use super::simulate::Simulation;
+use super::worst::Worst;
 use crate::network::timing::millionths;
 use crate::network::{Aimed, Delay, GroupDelay, Orientation, Shape};
 use crate::protocol::{Aim, Fault, Identity};
@@ -20,7 +21,7 @@ macro_rules! impl_for {
     };
 }
 
-impl_for!(Check, Exact, Simulation, Estimation => {
+impl_for!(Check, Exact, Simulation, Estimation, Worst => {
     /// Runs on a graph. With [`Shape::All`], a check covers each connected graph, and the other
     /// engines take all to be equally likely.
     pub fn graph(mut self, shape: impl Into<Shape>) -> Self {
@@ -80,10 +81,17 @@ impl_for!(Check, Exact, Simulation, Estimation => {
     }
 });
 
-impl_for!(Check, Exact, Simulation => {
+impl_for!(Check, Exact, Simulation, Worst => {
     /// Fixes the identities, by seat, in place of 1 to n in any order. There must be n of them.
     pub fn ids(mut self, ids: impl IntoIterator<Item = Identity>) -> Self {
         self.scenario().ids = Some(ids.into_iter().collect());
+        self
+    }
+
+    /// Fixes each seat's [start state](crate::Election::start_states), by its number from 0, in place
+    /// of every combination. There must be n of them.
+    pub fn start_states(mut self, numbers: impl IntoIterator<Item = u32>) -> Self {
+        self.scenario().start_states = numbers.into_iter().collect();
         self
     }
 });

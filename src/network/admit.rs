@@ -20,7 +20,26 @@ impl<A> Scenario<A> {
         let refusal =
             refusal.or((self.unit == Unit::Ms && !counts_milliseconds).then_some(Refusal::NoUnit));
         let refusal = refusal.or_else(|| self.refusal_of_network(rules));
+        let refusal = refusal.or_else(|| self.refusal_of_starts(rules));
         refusal.map_or(Ok(()), |refusal| Err(Cause::Refused(rules.name, refusal)))
+    }
+
+    fn refusal_of_starts(&self, rules: &Rules) -> Option<Refusal> {
+        let (n, given, count) = (self.n, self.start_states.len(), rules.start_states(self.n));
+        Some(if count == 0 {
+            Refusal::NoStartState
+        } else if count > 1 && n > MAX_NODES {
+            Refusal::TooManyNodes { n, max: MAX_NODES }
+        } else if given == 0 {
+            return None;
+        } else if count == 1 {
+            Refusal::OneStartState
+        } else if given as u64 != n {
+            Refusal::StartStateCount { given, n }
+        } else {
+            let &number = self.start_states.iter().find(|&&number| number >= count)?;
+            Refusal::NoSuchStartState { number, count }
+        })
     }
 
     fn misfit(&self, rules: &Rules) -> Option<Misfit> {
@@ -33,7 +52,7 @@ impl<A> Scenario<A> {
             return Some(Misfit::NoSides);
         }
         let shape = self.shape.as_ref()?;
-        let names_seats = self.ids.is_some() || !self.is_uniform();
+        let names_seats = self.ids.is_some() || !self.start_states.is_empty() || !self.is_uniform();
         match topology {
             Topology::OneWayRing | Topology::TwoWayRing => Some(Misfit::Ring),
             Topology::Complete => Some(Misfit::Complete),

@@ -1,7 +1,8 @@
-//! Every arrangement of graph, identities, sides and initiators, by number, so that none is ever listed.
+//! Every arrangement of graph, identities, sides, initiators and start states, by number, so that
+//! none is ever listed.
 
 use super::{AbortPoints, Initiators, Orientation, Scenario, Shape, Symmetry};
-use crate::protocol::{Graph, Identity};
+use crate::protocol::{Graph, Identity, Rules};
 
 /// The arrangements of one size. Counts stop at `u64::MAX`, which no search reaches.
 pub(crate) struct Arrangements {
@@ -14,15 +15,27 @@ pub(crate) struct Arrangements {
     /// The sets of nodes whose sides are swapped. A rotation or a reflection maps each to another.
     swaps: u64,
     subsets: u64,
+    /// The start states that each node may have. A symmetry maps each combination to another too.
+    start_states: u64,
     pub symmetry: Symmetry,
 }
 
 impl Arrangements {
-    /// Those of `base`, whose identities are permuted if `named` and it fixes none.
+    /// Those of an algorithm in a scenario.
+    pub fn of(rules: &Rules, base: Scenario, symmetry: Symmetry) -> Self {
+        let open = if base.start_states.is_empty() { rules.start_states(base.n) } else { 1 };
+        Self { start_states: open.into(), ..Self::new(base, rules.is_named(), symmetry) }
+    }
+
+    /// Those of `base` where nodes have one start state. Its identities are permuted if `named` and
+    /// it fixes none.
     pub fn new(base: Scenario, named: bool, symmetry: Symmetry) -> Self {
         let (n, permuted) = (base.n, named && base.ids.is_none());
-        let symmetry =
-            if permuted && n >= 3 && base.is_uniform() { symmetry } else { Symmetry::None };
+        let symmetry = if permuted && n >= 3 && base.is_uniform() && base.start_states.is_empty() {
+            symmetry
+        } else {
+            Symmetry::None
+        };
         // The unit schedule breaks a tie between equal messages by their sides.
         // And a node that goes down between two sends has sent to one side first.
         let tells_sides = base.has_unit_schedule() || base.abort_points() == AbortPoints::All;
@@ -39,16 +52,29 @@ impl Arrangements {
         let graphs = base.shape.as_ref().map(|shape| shape.graphs(n)).unwrap_or_default();
         let swappable = if base.orientation == Orientation::Any { n.min(64) as u32 } else { 0 };
         let swaps = 2u64.saturating_pow(swappable);
-        Self { base, permuted, graphs, orders, swaps, subsets, symmetry }
+        Self { base, permuted, graphs, orders, swaps, subsets, start_states: 1, symmetry }
     }
 
     pub fn count(&self) -> u64 {
         let factors = [self.graphs.len().max(1) as u64, self.orders, self.swaps, self.subsets];
-        factors.into_iter().fold(1, u64::saturating_mul)
+        factors.into_iter().fold(self.starts(), u64::saturating_mul)
+    }
+
+    /// The combinations of start states.
+    pub fn starts(&self) -> u64 {
+        self.start_states.saturating_pow(self.base.n.min(64) as u32)
     }
 
     pub fn get(&self, number: u64) -> Scenario {
         let mut scenario = self.base.clone();
+        let (mut digits, number) = (number % self.starts(), number / self.starts());
+        if self.start_states > 1 {
+            scenario.start_states = vec![0; self.base.n as usize];
+            for start in scenario.start_states.iter_mut().rev() {
+                (*start, digits) =
+                    ((digits % self.start_states) as u32, digits / self.start_states);
+            }
+        }
         let (swaps, rest) =
             (number / self.subsets % self.swaps, number / self.subsets / self.swaps);
         if let Some(graph) = self.graphs.get((rest / self.orders) as usize) {

@@ -53,6 +53,17 @@ pub(crate) enum Refusal {
     },
     RepeatedIdentity(Identity),
     AllInitiate,
+    NoStartState,
+    /// Start states are given, and there is no choice.
+    OneStartState,
+    StartStateCount {
+        given: usize,
+        n: u64,
+    },
+    NoSuchStartState {
+        number: u32,
+        count: u32,
+    },
     Shape(Misfit),
     InitiatorCount {
         count: u64,
@@ -133,6 +144,8 @@ pub(crate) enum Damage {
         n: u64,
     },
     EmptyLoop,
+    /// It leaves its start states open.
+    StartStates,
     /// It leaves its graph or its sides open.
     Shape,
     /// The steps that it records do not break its property.

@@ -113,7 +113,7 @@ impl Census {
         let mut bears = |i: usize| match claims[i].kind {
             Kind::Sometimes => holds(i),
             Kind::StableLeader => self.live_leaders != 1,
-            Kind::EventuallyAlways | Kind::Within | Kind::LeaderInTime => !holds(i),
+            Kind::EventuallyAlways | Kind::Goal | Kind::Within | Kind::LeaderInTime => !holds(i),
             kind => self.breaks(kind, at_end, || holds(i)),
         };
         members(wanted).filter(|&i| bears(i)).map(|i| 1 << i).sum()

@@ -241,6 +241,10 @@ impl<A: Election> Handlers for Typed<A> {
         Self::erased(self.params.clone(), Some(graph.clone()), self.order.clone())
     }
 
+    fn start_states(&self, n: usize) -> u32 {
+        A::start_states(&self.params, n)
+    }
+
     fn quorum(&self, n: usize) -> Option<usize> {
         A::quorum(&self.params, n)
     }

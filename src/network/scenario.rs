@@ -13,13 +13,16 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(crate) const MAX_DELAY: u64 = 1_000_000_000;
 
 /// The networks that a job is about. An arrangement is a scenario that leaves no choice of
-/// graph, sides, identities or initiators open. `A` is the amount of a fault: a count in a search, or a rate.
+/// graph, sides, identities, initiators or start states open.
+/// `A` is the amount of a fault: a count in a search, or a rate.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Scenario<A = Count> {
     pub n: u64,
     /// By seat. Without them nodes are anonymous, or have 1 to n in any order.
     pub ids: Option<Vec<Identity>>,
     pub initiators: Initiators,
+    /// The number of each seat's start state. Without them a node may start in any that it has.
+    pub start_states: Vec<u32>,
     /// Without one, the network is the algorithm's own ring or complete network.
     pub shape: Option<Shape>,
     pub orientation: Orientation,
@@ -112,6 +115,32 @@ impl<A> Scenario<A> {
         Wiring { topology, n: self.n as u32 }
     }
 
+    /// The same network with no fault that has an amount.
+    pub fn without_faults(&self) -> Scenario {
+        let Self { n, lasting, unit, start, deadline, ignores_boundary, unreliable, drift, .. } =
+            *self;
+        Scenario {
+            ids: self.ids.clone(),
+            initiators: self.initiators.clone(),
+            start_states: self.start_states.clone(),
+            shape: self.shape.clone(),
+            orientation: self.orientation.clone(),
+            faults: BTreeMap::new(),
+            aimed: BTreeMap::new(),
+            links: self.links.clone(),
+            dead: self.dead.clone(),
+            started: self.started.clone(),
+            n,
+            lasting,
+            unit,
+            start,
+            deadline,
+            ignores_boundary,
+            unreliable,
+            drift,
+        }
+    }
+
     /// That of an arrangement, if it has one.
     #[inline]
     pub fn graph(&self) -> Option<&Graph> {
@@ -140,6 +169,17 @@ impl<A> Scenario<A> {
     /// The identities that are fixed, by seat.
     pub fn identities(&self) -> &[Identity] {
         self.ids.as_deref().unwrap_or_default()
+    }
+
+    /// The number of the state in which a seat of an arrangement starts.
+    pub fn start_state(&self, seat: u32) -> u32 {
+        self.start_states.get(seat as usize).copied().unwrap_or(0)
+    }
+
+    /// The same for all seats in order, with how many in a row have each.
+    pub fn start_runs(&self) -> Vec<(u32, u64)> {
+        let runs = self.start_states.chunk_by(u32::eq).map(|run| (run[0], run.len() as u64));
+        runs.chain(self.start_states.is_empty().then_some((0, self.n))).collect()
     }
 
     pub fn largest(&self) -> Identity {
@@ -171,6 +211,9 @@ impl<A> Scenario<A> {
         let keeps =
             |seats: &BTreeSet<u32>| seats.iter().all(|&seat| seats.contains(&permutation(seat)));
         self.aimed_seats().all(|seat| permutation(seat) == seat)
+            && (0..)
+                .zip(&self.start_states)
+                .all(|(seat, &own)| self.start_state(permutation(seat)) == own)
             && keeps(&self.dead)
             && keeps(&self.started)
             && self.links.is_invariant_under(&permutation)
@@ -218,6 +261,7 @@ impl<A> Scenario<A> {
                 _ => true,
             },
             swapped: self.orientation.is_swapped(index),
+            start: self.start_state(index),
             ..self.wiring(topology).seat(index)
         })
     }

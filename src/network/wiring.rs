@@ -47,7 +47,7 @@ impl Wiring {
     #[inline]
     pub fn seat(self, index: u32) -> Seat {
         let Self { topology, n } = self;
-        Seat { index, n, identity: 0, topology, initiator: true, swapped: false }
+        Seat { index, n, identity: 0, topology, initiator: true, swapped: false, start: 0 }
     }
 
     /// The channel that a message from `sender` to `address` takes.

@@ -2,10 +2,13 @@
 
 pub(crate) mod delay;
 pub(crate) mod gate;
+mod ids;
 pub(crate) mod sampling;
 pub(crate) mod sweep;
 
 pub(crate) use crate::numbers::*;
+
+pub(crate) use ids::{Ids, ids};
 
 use crate::error::{spelling, suggest};
 use crate::exact::decimal;
@@ -14,7 +17,7 @@ use crate::network::{ALL_SEATS, Aimed, Unit};
 use crate::network::{Count, faults};
 use crate::network::{MAX_DELAY, timing};
 use crate::protocol::Aim;
-use crate::protocol::{Fault, Identity, MAX_COUNTED_NODES, MAX_SIZES};
+use crate::protocol::{Fault, MAX_COUNTED_NODES, MAX_SIZES};
 use crate::work::Shard;
 use dashu_ratio::RBig;
 use indexmap::IndexSet;
@@ -25,7 +28,7 @@ use std::time::Duration;
 pub(crate) struct Sizes(pub Vec<u64>);
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Ids(pub Vec<Identity>);
+pub(crate) struct StartStates(pub Vec<u32>);
 
 /// The value of a flag with times in it, and the unit in which they were typed.
 #[derive(Clone, Copy, Debug)]
@@ -81,10 +84,9 @@ pub(crate) fn sizes(text: &str) -> Result<Sizes, String> {
     Ok(Sizes(sizes.into_iter().collect()))
 }
 
-pub(crate) fn ids(text: &str) -> Result<Ids, String> {
-    let identity =
-        |item| within(0, Identity::MAX.into())(item).map(|identity| identity as Identity);
-    items(text)?.into_iter().map(identity).collect::<Result<_, _>>().map(Ids)
+pub(crate) fn start_states(text: &str) -> Result<StartStates, String> {
+    let number = |item| within(0, u32::MAX.into())(item).map(|number| number as u32);
+    items(text)?.into_iter().map(number).collect::<Result<_, _>>().map(StartStates)
 }
 
 /// `KEY=VALUE`.

@@ -84,7 +84,11 @@ impl Spread {
 
 /// A beeping algorithm for one size. Where its odds are random, every draw is taken to be 1/2.
 pub(crate) trait Beeper: Send + Sync {
-    fn start(&self) -> Result<BeepNode, Breach>;
+    /// In how many states a node can start.
+    fn start_states(&self) -> Result<u32, Breach>;
+
+    /// A node in the start state of this number.
+    fn start(&self, number: u32) -> Result<BeepNode, Breach>;
 
     /// A live node after a step.
     fn step(&self, node: &BeepNode, beeped: bool, heard: bool) -> Result<BeepNode, Breach>;
@@ -149,6 +153,7 @@ impl Medium {
             topology,
             initiator: true,
             swapped: false,
+            start: 0,
         };
         Snapshot::new(
             (0..).zip(nodes).map(|(at, it)| (&it.control, it.role, seat(at), !it.crashed)),
@@ -221,8 +226,13 @@ impl<B: Beeping> Typed<B> {
 }
 
 impl<B: Beeping> Beeper for Typed<B> {
-    fn start(&self) -> Result<BeepNode, Breach> {
-        self.pure(None, || self.node(self.algorithm.start(), Some(self.first_odds().0)))
+    fn start_states(&self) -> Result<u32, Breach> {
+        guard(|| Ok(self.algorithm.start_states().len() as u32))
+    }
+
+    fn start(&self, number: u32) -> Result<BeepNode, Breach> {
+        let state = || self.algorithm.start_states().swap_remove(number as usize);
+        self.pure(None, || self.node(state(), Some(self.first_odds().0)))
     }
 
     fn step(&self, node: &BeepNode, beeped: bool, heard: bool) -> Result<BeepNode, Breach> {

@@ -67,8 +67,14 @@ pub trait Beeping: Send + Sync + 'static {
     /// The algorithm for `n` nodes.
     fn new(params: &Self::Params, n: u64) -> Self;
 
-    /// The state in which every node starts.
+    /// The state in which every node starts, unless [`start_states`](Self::start_states) lists others.
     fn start(&self) -> Self::State;
+
+    /// The states in which a node can start. `check` tries every combination, `simulate` draws one
+    /// for each run, and `exact` gives the mean over all of them and the worst.
+    fn start_states(&self) -> Vec<Self::State> {
+        vec![self.start()]
+    }
 
     /// The odds with which every node starts. A draw from `luck` is made once for the run.
     fn first_odds(&self, luck: &mut Luck) -> Self::Odds;

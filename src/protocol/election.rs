@@ -92,10 +92,18 @@ pub trait Election:
         Self::new(params, seat)
     }
 
+    /// In how many states each of `n` nodes can start. [`Seat::start_state`] tells `on_start` which
+    /// to take. `check` tries every combination, `simulate` draws one for each run, and `exact` gives
+    /// the mean over all of them and the worst.
+    fn start_states(_params: &Self::Params, _n: usize) -> u32 {
+        1
+    }
+
     /// What a node in this state has decided.
     fn role(state: &Self::State) -> Role;
 
-    /// Whether the node's part is over. The clock stops when every node has finished.
+    /// Whether the node's part is over. The clock stops when every node has finished, unless the
+    /// algorithm has a [goal](Property::goal).
     fn finished(state: &Self::State) -> bool {
         Self::role(state) != Role::Undecided
     }

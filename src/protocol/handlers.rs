@@ -115,6 +115,9 @@ pub(crate) trait Handlers: Send + Sync {
     /// The handlers of the same algorithm on a graph.
     fn on_graph(&self, graph: &Graph) -> Arc<dyn Handlers>;
 
+    /// See `Election::start_states`.
+    fn start_states(&self, n: usize) -> u32;
+
     /// See `Election::quorum`.
     fn quorum(&self, n: usize) -> Option<usize>;
 

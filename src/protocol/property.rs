@@ -122,6 +122,21 @@ impl<S> Property<S> {
         Self::on_view(name, Kind::EventuallyAlways, Box::new(condition))
     }
 
+    /// The goal of an election that never announces its end, such as a self-stabilising one. An
+    /// algorithm may have one.
+    ///
+    /// `exact` and `simulate` then end a run with the first pip, or lock step, after which the
+    /// condition holds, and no longer ask whether nodes have finished. `check` confirms that after
+    /// the last fault it comes to hold with probability 1 under random timing, and that no step makes
+    /// it false again, unless that step begins or ends a fault. It looks at every state, so the
+    /// condition must also be right while only some nodes have handled a pip's messages.
+    pub fn goal(
+        name: &'static str,
+        condition: impl Fn(&View<S>) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self::on_view(name, Kind::Goal, Box::new(condition))
+    }
+
     /// A deadline: the condition is never false for longer than `limit` at a stretch.
     ///
     /// A stretch starts anew with each disturbance, such as a crash or the end of a partition, and
@@ -191,6 +206,7 @@ pub(crate) enum Kind {
     StableLeader,
     Sometimes,
     EventuallyAlways,
+    Goal,
     Within,
     LeaderInTime,
     NoPanic,
@@ -226,7 +242,10 @@ impl Kind {
     /// Whether the property is about a condition on the [`View`].
     pub fn has_condition(self) -> bool {
         self.is_deadline()
-            || matches!(self, Self::Always | Self::AtEnd | Self::Sometimes | Self::EventuallyAlways)
+            || matches!(
+                self,
+                Self::Always | Self::AtEnd | Self::Sometimes | Self::EventuallyAlways | Self::Goal
+            )
     }
 
     /// Whether it limits the time for which its condition may be false.
@@ -252,7 +271,7 @@ impl Kind {
 
     /// Whether it is a persistence property: one that must hold throughout every bottom component.
     pub fn is_persistence(self) -> bool {
-        matches!(self, Self::StableLeader | Self::EventuallyAlways)
+        matches!(self, Self::StableLeader | Self::EventuallyAlways | Self::Goal)
     }
 
     /// Whether one state can break it.

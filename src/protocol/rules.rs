@@ -1,5 +1,6 @@
 //! An algorithm with its parameters set.
 
+use super::conduct::guard;
 use super::cost::{Heading, misnamed};
 use super::{Actors, Beepers, Claim, Kind, MAX_PROPERTIES, Medium, Spread, mask_of};
 use crate::error::spelling;
@@ -54,6 +55,8 @@ pub(crate) enum Flaw {
     Repeated(&'static str),
     /// It claims that the largest identity wins, and has none.
     Anonymous,
+    /// It has more than one goal.
+    Goals,
     /// A cost has a name that is taken, or that no file could hold.
     CostName(&'static str),
 }
@@ -66,6 +69,8 @@ impl Rules {
             Some(Flaw::Count(self.claims.len()))
         } else if let Some(twice) = self.claims.iter().find(|c| !names.insert(spelling(c.name))) {
             Some(Flaw::Repeated(twice.name))
+        } else if mask_of(&self.claims, Kind::Goal).count_ones() > 1 {
+            Some(Flaw::Goals)
         } else if let Some(name) = misnamed(&self.costs) {
             Some(Flaw::CostName(name))
         } else {
@@ -105,6 +110,24 @@ impl Rules {
         self.claims.retain(|claim| claim.kind != Kind::LeaderInTime);
         self.claims.extend(deadline.map(Claim::leader_in_time));
         self
+    }
+
+    /// The number of the property that is its goal, if it has one.
+    pub fn goal(&self) -> Option<usize> {
+        self.claims.iter().position(|claim| claim.kind == Kind::Goal)
+    }
+
+    /// In how many states each of `n` nodes can start. A beeping algorithm that panics here is
+    /// blamed when it starts.
+    pub fn start_states(&self, n: u64) -> u32 {
+        match &self.family {
+            Family::Actors(actors) => {
+                guard(|| Ok(actors.handlers.start_states(n as usize))).unwrap_or(0)
+            }
+            Family::Beepers(beepers) => {
+                beepers.sized(n).and_then(|beeper| beeper.start_states()).unwrap_or(1)
+            }
+        }
     }
 
     /// Whether nodes have identities.

@@ -59,6 +59,7 @@ pub struct Seat {
     pub(crate) initiator: bool,
     /// Whether its own left is the ring's right.
     pub(crate) swapped: bool,
+    pub(crate) start: u32,
 }
 
 impl Seat {
@@ -84,6 +85,13 @@ impl Seat {
     #[inline]
     pub fn is_initiator(&self) -> bool {
         self.initiator
+    }
+
+    /// The number, from 0, of the [start state](crate::Election::start_states) that the node is to
+    /// take. It is the same after a restart. In the seat of a beeping node it is always 0.
+    #[inline]
+    pub fn start_state(&self) -> u32 {
+        self.start
     }
 
     /// The address of the neighbour on one side of a ring. On an unoriented ring, two nodes need not

@@ -97,6 +97,8 @@ pub(super) fn coverage(parts: &[Part]) -> Vec<String> {
     } else {
         covered.push("anonymous nodes".to_owned());
     }
+    let any_start = parts.iter().any(|part| part.scope.any_start);
+    covered.extend(any_start.then(|| "every combination of start states".to_owned()));
     covered.extend(match &job.scenario.initiators {
         Initiators::All => None,
         Initiators::Any(count) => Some(format!("any {count} as initiators")),

@@ -96,7 +96,7 @@ impl Estimate {
                     "mean": summary.map(|summary| summary.mean),
                     "ci95": ([0, 1].map(|end| summary.and_then(|summary| Some(summary.ci95?[end])))),
                     "sd": summary.and_then(|summary| summary.sd),
-                    "is_lower_bound": cost.is_censored(measured),
+                    "is_lower_bound": cost.is_censored(measured) || measured.options.worst,
                     "fitted": fit.map(|fit| fit.at(n as f64)),
                 });
             }
@@ -231,6 +231,11 @@ impl Report for Estimates {
             estimate
                 .measurements(document.evidence.heading(&estimate.title(), estimate.units()), at);
             document.records.push(estimate.record());
+        }
+        if all.iter().any(|estimate| estimate.costs[0].options.worst) {
+            let words =
+                "Each point is the worst that a search found for that cost, and so a lower bound.";
+            document.body.gap().scope(words);
         }
         document.body.gap().paragraph(&self.key()).scope(&format!("{}. {CAVEAT}", seeds(all)));
         compare(&mut document.body, &Vec::from_iter(all));

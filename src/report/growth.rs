@@ -115,6 +115,7 @@ impl Estimate {
             let values = settings.entry(key.to_owned()).and_modify(|earlier| earlier.push(' '));
             *values.or_default() += value;
         }
+        settings.extend(first.options.worst.then(|| ("runs".to_owned(), "worst found".to_owned())));
         settings
     }
 

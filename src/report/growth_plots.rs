@@ -66,8 +66,15 @@ impl Estimate {
 
     /// Adds a plot of each cost, and the table of its means.
     pub(super) fn measurements(&self, blocks: &mut Blocks, pen: usize) {
-        blocks.figure(self.means().map(|cost| self.close_up(cost, pen)).collect(), BARS);
+        blocks.figure(self.means().map(|cost| self.close_up(cost, pen)).collect(), caption(self));
         blocks.folded_table("", self.cost_table());
+    }
+}
+
+fn caption(estimate: &Estimate) -> &'static str {
+    match estimate.costs[0].options.worst {
+        true => "Points are the most expensive runs that a search found, and so lower bounds.",
+        false => BARS,
     }
 }
 
@@ -102,6 +109,9 @@ pub(super) fn compare(body: &mut Blocks, estimates: &[&Estimate]) {
     ];
     body.figure(
         plots,
-        &format!("{BARS} Curves are the fits; their formulas are for all nodes together."),
+        &format!(
+            "{} Curves are the fits; their formulas are for all nodes together.",
+            caption(estimates[0])
+        ),
     );
 }

@@ -36,6 +36,7 @@ mod sweep;
 pub(crate) mod text;
 pub(crate) mod trace;
 mod verdict;
+mod worst;
 
 pub(crate) use crate::words::command_line;
 pub(crate) use check::{Checks, Expected};
@@ -50,6 +51,7 @@ pub(crate) use simulate::{Simulations, narrate, write_samples};
 pub(crate) use survey::Profiles;
 pub(crate) use sweep::Swept;
 pub(crate) use verdict::{Case, Finding, Outcome};
+pub(crate) use worst::WorstRuns;
 
 use crate::error::Error;
 use crate::stored::{self, FORMAT, checksum};

@@ -2,7 +2,7 @@
 
 use super::text::{count, figure, short, tinted};
 use super::{Case, Outcome, Table, title};
-use crate::reproduce::{Agreement, Bound, Order, Quantity, Reproduction, Scaling, Status, Term};
+use crate::reproduce::{Agreement, Bound, Quantity, Reproduction, Scaling, Status, Term};
 use crate::reproduce::{anonymous, rings};
 use crate::stored::json::{Value, json};
 
@@ -37,18 +37,6 @@ impl Section {
             Case::new(suite, &name, agreement.outcome(), &detail)
         };
         self.rows.iter().filter(|row| row.0 != Agreement::Untested).map(case).collect()
-    }
-}
-
-impl Order {
-    fn words(self) -> &'static str {
-        match self {
-            Self::Random => "random",
-            Self::Sorted => "sorted",
-            Self::Zigzag => "zigzag",
-            Self::BitReversed => "bit-reversed",
-            Self::Golden => "golden-ratio",
-        }
     }
 }
 
@@ -160,12 +148,11 @@ impl Reproduction {
                 ">\nours",
                 "most:\npublished",
                 ">\nours",
-                "\non a ring that is",
                 "\nverdict",
             ],
             format!(
                 "The tables give leading terms, so a row agrees if ours are within {} messages a node of \
-                 its mean, and no further above its most. Our most is that of the runs that we made.",
+                 its mean, and no further above its most. Our most is a lower bound, which `worst` found.",
                 rings::LINEAR_TERM
             ),
         );
@@ -178,8 +165,7 @@ impl Reproduction {
                 it.entry.mean.as_ref().map(published).unwrap_or_default(),
                 per_node(it.mean),
                 published(&it.entry.most),
-                per_node(it.most.0),
-                it.most.1.words().to_owned(),
+                per_node(it.most),
             ];
             section.judged(it.agreement, cells.into());
         }
@@ -256,7 +242,7 @@ impl Reproduction {
             json!({
                 "exhibit": it.entry.exhibit, "algorithm": it.entry.algorithm, "n": rings::N,
                 "published_mean": it.entry.mean.as_ref().map(|term| term.at(rings::N)), "mean": it.mean,
-                "published_most": it.entry.most.at(rings::N), "most": it.most.0, "ring": it.most.1,
+                "published_most": it.entry.most.at(rings::N), "most": it.most, "ring": it.ring,
                 "agreement": it.agreement,
             })
         });

@@ -53,6 +53,9 @@ pub(super) fn upshot(trace: &Trace) -> String {
                 counted(messages as u64, "message")
             )
         }
+        _ if trace.shows == Shows::Relapse => {
+            format!("{property} is violated: it held before step {last}, and no longer does")
+        }
         _ if trace.shows == Shows::Witness => {
             format!("{property} is satisfied after {}", counted(last as u64, "step"))
         }
@@ -329,7 +332,7 @@ impl Replayed {
             }
             Ending::Passes if self.saved.shows.is_cost() => (
                 Outcome::Inconclusive,
-                format!("The model no longer makes the run that was saved as {property}; use exact --witness."),
+                format!("The model no longer makes the run that was saved as {property}; use exact --witness, or worst."),
             ),
             Ending::Passes if matches!(self.saved.shows, Shows::Witness | Shows::Boundary) => (
                 Outcome::Inconclusive,

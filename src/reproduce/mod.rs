@@ -19,7 +19,6 @@ pub(crate) use claims::Bound;
 pub(crate) use compare::{Comparison, Row};
 pub(crate) use contents::Status;
 pub(crate) use published::{GrowthClaim, PAPERS, Paper, PublishedExperiment, Quantity, Relation};
-pub(crate) use rings::Order;
 pub(crate) use term::Term;
 
 use crate::catalog::{Catalog, Configured};

@@ -1,11 +1,11 @@
-//! Lavault's Tables 1 and 2: each algorithm's messages on random rings, and on costly ones.
+//! Lavault's Tables 1 and 2: each algorithm's messages on random rings, and the most that a search
+//! finds.
 
 use super::agreement::Agreement;
 use super::runs::{Runs, Setup};
 use super::term::Term;
 use crate::error::Error;
-use crate::protocol::Identity;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 /// The size of the rings.
 pub(crate) const N: u64 = 512;
@@ -23,66 +23,33 @@ pub(crate) struct RingEntry {
     pub most: Term,
 }
 
-/// An order of identities that is the worst, or nearly, for some algorithm.
-#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Order {
-    Random,
-    /// Every identity travels until it meets the largest.
-    Sorted,
-    /// Every other node is a peak, and the peaks are sorted and send the same way.
-    Zigzag,
-    /// Half of the local maxima survive each round.
-    BitReversed,
-    /// Multiples of the golden ratio, of which a Fibonacci number survive each round.
-    Golden,
-}
-
-impl Order {
-    const BUILT: [Self; 4] = [Self::Sorted, Self::Zigzag, Self::BitReversed, Self::Golden];
-
-    fn ring(self) -> Vec<Identity> {
-        let key = |seat: u32| match self {
-            Self::Random | Self::Sorted => seat,
-            Self::Zigzag => (seat ^ 1).rotate_right(1),
-            Self::BitReversed => seat.reverse_bits(),
-            Self::Golden => seat.wrapping_mul(0x9e37_79b9),
-        };
-        let mut keys: Vec<_> = (0..N as u32).map(key).collect();
-        keys.sort_unstable();
-        (0..N as u32).map(|seat| keys.partition_point(|&it| it <= key(seat)) as u32).collect()
-    }
-}
+/// The work of the search for each row, for each run that the paper's figures get.
+const WORK_OF_A_TRIAL: u64 = 10_000;
 
 /// A row beside our figures.
 pub(crate) struct RingCosts {
     pub entry: &'static RingEntry,
     pub mean: f64,
-    /// The most messages of any run that we made, and its ring.
-    pub most: (f64, Order),
+    /// The most messages of any run that we made.
+    pub most: f64,
+    /// How the ring of that run came about.
+    pub ring: &'static str,
     pub agreement: Agreement,
 }
 
 impl RingEntry {
     pub(super) fn measure(&'static self, runs: &Runs) -> Result<RingCosts, Error> {
         let random = runs.sample(&Setup::of(&self.algorithm, N), (runs.trials / 10).max(2))?;
-        let (mut most, mut is_troubled) =
-            ((random.messages.max, Order::Random), random.is_troubled());
-        for order in Order::BUILT {
-            let ring = order.ring();
-            for ids in [ring.iter().rev().copied().collect(), ring] {
-                let run =
-                    runs.sample(&Setup { ids: Some(ids), ..Setup::of(&self.algorithm, N) }, 1)?;
-                is_troubled |= run.is_troubled();
-                if run.messages.max > most.0 {
-                    most = (run.messages.max, order);
-                }
-            }
-        }
+        let worst = runs.worst(&Setup::of(&self.algorithm, N), runs.trials * WORK_OF_A_TRIAL)?;
+        let is_troubled = random.is_troubled() || worst.is_troubled();
+        let (most, ring) = match random.messages.max > worst.messages.max {
+            true => (random.messages.max, "random"),
+            false => (worst.messages.max, "searched"),
+        };
         let (mean, slack) = (random.messages.mean, LINEAR_TERM * N as f64);
-        let fits = most.0 <= self.most.at(N) + slack
+        let fits = most <= self.most.at(N) + slack
             && self.mean.as_ref().is_none_or(|term| (mean - term.at(N)).abs() <= slack);
         let agreement = if fits && !is_troubled { Agreement::Agrees } else { Agreement::Differs };
-        Ok(RingCosts { entry: self, mean, most, agreement })
+        Ok(RingCosts { entry: self, mean, most, ring, agreement })
     }
 }

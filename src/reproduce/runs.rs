@@ -8,6 +8,7 @@ use crate::network::{Orientation, Scenario};
 use crate::protocol::Identity;
 use crate::simulate::{self, Measurement, SimulationJob, Trials};
 use crate::work::ThreadPool;
+use crate::worst::WorstJob;
 use serde::Deserialize;
 use std::collections::BTreeMap;
 
@@ -58,6 +59,16 @@ impl Runs<'_> {
         };
         network.describe(&mut job.scenario);
         Ok(simulate::run(&rules, &sampler, &job, self.pool)?)
+    }
+
+    /// The run with the most messages that a search of so much `work` finds.
+    pub fn worst(&self, network: &Setup, work: u64) -> Result<Measurement, Error> {
+        let Configured { rules, sampler, .. } = network.configure()?;
+        let mut runs = SimulationJob { seed: self.seed, ..SimulationJob::new(network.n) };
+        network.describe(&mut runs.scenario);
+        let search = WorstJob { runs, cost: "messages".to_owned(), work };
+        let (found, stop) = search.run(&rules, &sampler, self.pool, None)?;
+        stop.map_or(Ok(found.measured), Err)
     }
 
     pub fn solve(&self, network: &Setup) -> Result<ExactCosts, Error> {

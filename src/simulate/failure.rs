@@ -37,6 +37,8 @@ pub(crate) enum Objection {
     Delay,
     /// Nor timers that could be kept going.
     LongRun,
+    /// A run ends at its goal.
+    LongRunWithGoal,
     Trials(u64),
     Rate(Fault, f64),
     /// The fault ends, and nothing says when.

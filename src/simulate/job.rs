@@ -1,5 +1,6 @@
 //! What to simulate.
 
+use super::course::Course;
 use super::failure::{Failure, Objection};
 use super::gate::Gate;
 use super::script::{Incident, Scripted, Target};
@@ -12,6 +13,7 @@ use crate::protocol::{
 use crate::work::Shard;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 /// The longest run or fault. Its ticks still fit the clock.
 pub(crate) const MAX_PIPS: u64 = 1_000_000_000_000;
@@ -84,6 +86,8 @@ pub(crate) struct SimulationJob {
     pub distribution: bool,
     /// Whether each trial is kept, beside the tallies.
     pub keeps_trials: bool,
+    /// What a message-passing run does in place of each draw.
+    pub course: Option<Arc<Course>>,
 }
 
 /// How long a model says that a message takes. Where its range has no end no even draw exists, and
@@ -116,6 +120,7 @@ impl SimulationJob {
             limits: Limits::default(),
             distribution: false,
             keeps_trials: false,
+            course: None,
         }
     }
 
@@ -133,6 +138,17 @@ impl SimulationJob {
     /// The same job with so many initiators, or with all.
     pub fn initiated(mut self, count: Option<u64>) -> Self {
         self.scenario.initiators = count.into();
+        self
+    }
+
+    /// The same job, which unless it names its properties leaves out those that the algorithm keeps
+    /// only with high probability. A run that breaks one is among its runs, and has costs too.
+    pub fn without_failures_by_design(mut self, Rules { claims, may_fail, .. }: &Rules) -> Self {
+        if self.properties.is_empty() && !may_fail.is_empty() {
+            let promised =
+                claims.iter().map(|claim| claim.name).filter(|name| !may_fail.contains(name));
+            self.properties = promised.map(str::to_owned).collect();
+        }
         self
     }
 
@@ -213,6 +229,8 @@ impl SimulationJob {
             Objection::Delay
         } else if is_beeping && (self.duration.is_some() || self.max_in_flight.is_some()) {
             Objection::LongRun
+        } else if rules.goal().is_some() && self.duration.is_some() {
+            Objection::LongRunWithGoal
         } else if self.scenario.lasting || self.scenario.unreliable {
             Objection::OnlyInSearch
         } else if let Some(&pips) = spans.find(|pips| !(1..=MAX_PIPS).contains(pips)) {
@@ -304,6 +322,10 @@ impl SimulationJob {
             Family::Beepers(beepers) if beepers.medium == Medium::Ring => 100_000 + 1000 * n,
             Family::Beepers(_) => 100_000 + 1000 * n.min(1000),
         };
+        // A goal is often met by random walks round the network, which take some n² rounds.
+        let round = if matches!(rules.family, Family::Actors(_)) { n } else { 1 };
+        let walks = rules.goal().map_or(0, |_| n.saturating_pow(2).saturating_mul(2 * round));
+        let usual = usual.saturating_add(walks);
         let longest_deadline = rules.claims.iter().map(|claim| claim.limit).max().unwrap_or(0);
         let times = 1 + self.duration.unwrap_or(0) / 100 + longest_deadline / 100;
         self.max_steps.unwrap_or(usual.saturating_mul(times).min(MAX_USUAL))

@@ -66,6 +66,10 @@ impl<'a> Judge<'a> {
         self.untested |= all & !running & !self.broken;
     }
 
+    pub fn reach_goal(&mut self, goal: usize) {
+        self.untested &= !(1 << goal);
+    }
+
     pub fn violate(&mut self, properties: Mask, step: u64) {
         self.broken |= properties;
         self.untested &= !properties;

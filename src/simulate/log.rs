@@ -1,7 +1,7 @@
 //! What happened in one run, as data.
 
 use super::script::Scripted;
-use crate::network::Unit;
+use crate::network::{Scenario, Unit};
 use crate::protocol::{Claim, Fault, Identity, Mask, Role};
 use crate::system::{Action, Origin};
 use std::ops::RangeInclusive;
@@ -16,6 +16,8 @@ pub(crate) struct EventLog {
     pub claims: Vec<Claim>,
     /// That of its times.
     pub unit: Unit,
+    /// Who sat where, and how each node started.
+    pub arrangement: Scenario,
     pub window: RangeInclusive<u64>,
     pub entries: Vec<Entry>,
     /// How many more events may be kept from outside the window.
@@ -94,6 +96,7 @@ impl EventLog {
         Self {
             claims: Vec::new(),
             unit: Unit::Pips,
+            arrangement: Scenario::default(),
             window,
             entries: Vec::new(),
             room: MAX_NOTABLE,

@@ -46,6 +46,9 @@ pub struct Measurement {
     pub any_violation: Frequency,
     /// Each property that some run broke.
     pub violated: Vec<Violation>,
+    /// The number of the first run that sent the most messages. Older results do not have it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub most_messages_trial: Option<u64>,
     /// The number of the first run that was cut off.
     pub(crate) first_unfinished: Option<u64>,
     pub(crate) params: BTreeMap<String, String>,
@@ -292,6 +295,7 @@ impl Batch {
             no_leader: share(tally.no_leader),
             any_violation: share(tally.violations),
             violated: tally.broken.iter().filter_map(violation).collect(),
+            most_messages_trial: tally.most_messages_trial,
             first_unfinished: tally.first_cut_off,
             params: self.params.clone(),
             beeping: self.beeping,

@@ -6,6 +6,7 @@
 mod actors;
 mod batch;
 mod beeps;
+mod course;
 mod failure;
 mod gate;
 mod gating;
@@ -20,6 +21,7 @@ mod sample;
 mod saved;
 mod script;
 mod setting;
+mod steered;
 mod summary;
 mod tally;
 #[cfg(test)]
@@ -31,22 +33,25 @@ mod words;
 pub(crate) use crate::network::Delay;
 pub(crate) use batch::Batch;
 pub use batch::Run;
+pub(crate) use course::{Course, NodeChoices, Pick, Source, Tape};
 pub(crate) use failure::{Failure, Obstacle};
 pub use gate::GateVerdict;
 pub(crate) use gate::{Doubt, Gate, Statistic};
 pub(crate) use job::{Amount, MAX_COUNT, MAX_PIPS, MAX_TRIALS, SimulationJob, Trials, USUAL_SEED};
 pub(crate) use log::{Cohort, Event, EventLog};
 pub use measurement::{LongRuns, Measurement, Violation};
+pub(crate) use rng::Rng;
 pub(crate) use runner::Sampler;
 pub(crate) use sample::Mass;
 pub(crate) use script::{Incident, Scripted, Target};
+pub(crate) use setting::Setting;
+pub(crate) use steered::{Outcome, Steered};
 pub use summary::{Difference, Failover, Frequency, Summary};
 
 use crate::protocol::{Family, Kind, Rules, mask_where};
 use crate::stored::simulate as stored;
 use crate::work::{Shard, ThreadPool};
 use runner::Runner;
-use setting::Setting;
 use std::ops::{ControlFlow, Range};
 use tally::Tally;
 
@@ -104,7 +109,7 @@ pub(crate) fn run_shard(
         shard,
         claims: rules.claims.iter().map(|claim| claim.name.to_owned()).collect(),
         beeping: matches!(rules.family, Family::Beepers(_)),
-        liveness: mask_where(&rules.claims, Kind::is_persistence),
+        liveness: mask_where(&rules.claims, |kind| kind.is_persistence() && kind != Kind::Goal),
         deadlines: mask_where(&rules.claims, Kind::is_deadline),
         gates: job.gates.clone(),
         unit: job.scenario.unit,
@@ -151,4 +156,15 @@ pub(crate) fn log(
     trial: u64,
 ) -> Result<EventLog, Failure> {
     Runner::new(&Setting::new(rules, job)?, sampler).log(trial)
+}
+
+/// Every event of a job's first trial.
+pub(crate) fn whole_log(
+    rules: &Rules,
+    sampler: &Sampler,
+    job: &SimulationJob,
+) -> Result<EventLog, Failure> {
+    let mut log = EventLog::of(0..=u64::MAX);
+    Runner::new(&Setting::new(rules, job)?, sampler).run(1, Some(&mut log))?;
+    Ok(log)
 }

@@ -10,7 +10,7 @@ use rand_distr::{Binomial, Distribution};
 use rand_pcg::Pcg64Mcg;
 
 #[derive(Clone)]
-pub(super) struct Rng(Pcg64Mcg);
+pub(crate) struct Rng(Pcg64Mcg);
 
 /// SplitMix64's step: a bijection in which every bit of the input moves every bit of the output.
 fn mix(word: u64) -> u64 {

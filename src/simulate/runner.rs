@@ -1,5 +1,6 @@
 //! One trial after another, by whichever simulator suits the algorithm.
 
+use super::course::Steering;
 use super::failure::{Failure, Obstacle};
 use super::job::Trials;
 use super::log::EventLog;
@@ -40,6 +41,11 @@ pub(super) struct Runner<'a> {
 impl<'a> Runner<'a> {
     pub fn new(setting: &'a Setting, sampler: &Sampler) -> Self {
         Self { setting, simulator: sampler.0(setting) }
+    }
+
+    /// The course of a job that has one.
+    pub fn steering(&mut self) -> &mut Steering {
+        self.simulator.steering().expect("only message-passing algorithms are steered")
     }
 
     pub fn run(&mut self, trial: u64, log: Option<&mut EventLog>) -> Result<Trial, Failure> {

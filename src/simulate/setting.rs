@@ -1,23 +1,26 @@
 //! What a simulator is given, and what it gives back.
 
+use super::course::Steering;
 use super::failure::{Failure, Obstacle};
 use super::job::SimulationJob;
 use super::log::EventLog;
 use super::rng::Rng;
 use super::trial::Trial;
 use crate::meter::{Limit, Meter};
-use crate::network::Scenario;
+use crate::network::{Scenario, Shape};
 use crate::protocol::conduct::Misconduct;
 use crate::protocol::{Graph, Mask, Rules};
 
 /// All that the trials of one job share.
-pub(super) struct Setting {
+pub(crate) struct Setting {
     pub job: SimulationJob,
     /// With the built-in properties that the job adds.
     pub rules: Rules,
     pub wanted: Mask,
     /// Those of the job's shape, if it has one.
-    graphs: Vec<Graph>,
+    pub graphs: Vec<Graph>,
+    /// How many each node has.
+    pub start_states: u32,
     pub meter: Meter,
 }
 
@@ -35,12 +38,32 @@ impl Setting {
             meter.has_room(8 * shape.most_edges(n)).map_err(stopped)?;
             graphs = shape.graphs(n);
         }
-        Ok(Self { job, rules, wanted, graphs, meter })
+        let start_states = rules.start_states(job.scenario.n);
+        Ok(Self { job, rules, wanted, graphs, start_states, meter })
     }
 
     /// The graph of one trial, if it has one. All are equally likely.
     pub fn draw_graph(&self, rng: &mut Rng) -> Option<&Graph> {
         self.graphs.get(rng.between(0, self.graphs.len().saturating_sub(1) as u64) as usize)
+    }
+
+    /// The start states of one trial, unless nodes have only one. All are equally likely.
+    pub fn draw_start_states(&self, rng: &mut Rng) -> Vec<u32> {
+        match &self.job.scenario.start_states[..] {
+            [] if self.start_states > 1 => (0..self.job.scenario.n)
+                .map(|_| rng.below(self.start_states.into()) as u32)
+                .collect(),
+            fixed => fixed.to_vec(),
+        }
+    }
+
+    /// The job's scenario, with the `graph` and the `start_states` of one trial.
+    pub fn arrangement(&self, graph: Option<&Graph>, start_states: &[u32]) -> Scenario {
+        let mut scenario = self.job.scenario.without_faults();
+        if scenario.shape == Some(Shape::All) {
+            scenario.shape = graph.cloned().map(Shape::Given);
+        }
+        Scenario { start_states: start_states.to_vec(), ..scenario }
     }
 }
 
@@ -60,4 +83,9 @@ impl From<Limit> for Abort {
 pub(super) trait Simulator {
     /// `earlier` counts the job's trials before this one. The first ones test the model's purity.
     fn run(&mut self, rng: Rng, earlier: u64, log: Option<&mut EventLog>) -> Result<Trial, Abort>;
+
+    /// The course that its runs follow, if the job has one.
+    fn steering(&mut self) -> Option<&mut Steering> {
+        None
+    }
 }

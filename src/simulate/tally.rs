@@ -7,6 +7,7 @@ use super::trial::{Ending, Trial, signed};
 use crate::protocol::{Mask, Rules, members};
 use crate::stored::simulate::Inputs;
 use dashu_int::IBig;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 pub(super) type Named = Vec<(String, Sample)>;
@@ -26,6 +27,8 @@ pub(super) struct Tally {
     pub no_leader: u64,
     pub work: u64,
     pub first_cut_off: Option<u64>,
+    /// The first trial with the most messages, unless a shard of an old format has it.
+    pub most_messages_trial: Option<u64>,
     /// For each property that broke, by its number: in how many trials, and the first of them.
     pub broken: BTreeMap<usize, (u64, u64)>,
     /// The properties that no trial put to the test.
@@ -118,6 +121,7 @@ impl Tally {
             no_leader: 0,
             work: 0,
             first_cut_off: None,
+            most_messages_trial: None,
             broken: BTreeMap::new(),
             untested: Mask::MAX,
             time: sample(),
@@ -142,6 +146,9 @@ impl Tally {
         self.trials += 1;
         self.work += trial.work;
         let is_cut = trial.is_cut();
+        if self.messages.count == 0 || signed(trial.messages) > self.messages.max {
+            self.most_messages_trial = Some(number);
+        }
         self.messages.observe(signed(trial.messages), is_cut);
         for ((_, sample), &cost) in self.costs.iter_mut().zip(&trial.costs) {
             sample.observe(signed(cost), is_cut);
@@ -197,6 +204,12 @@ impl Tally {
         }
         self.untested &= other.untested;
         self.time.join(&other.time);
+        let rank = |tally: &Self| {
+            (tally.messages.count > 0, tally.messages.max, Reverse(tally.most_messages_trial))
+        };
+        if rank(other) > rank(self) {
+            self.most_messages_trial = other.most_messages_trial;
+        }
         self.messages.join(&other.messages);
         join_named(&mut self.costs, &other.costs);
         self.long.iter_mut().zip(&other.long).for_each(|(own, other)| own.join(other));

@@ -120,6 +120,9 @@ fn refusal(name: &str, objection: Objection) -> String {
         }
         Objection::NoSteps => "--max-steps 0 allows no step; give 1 or more".to_owned(),
         Objection::NoMessages => "--max-in-flight 0 allows no message; give 1 or more".to_owned(),
+        Objection::LongRunWithGoal => format!(
+            "a run of {name} ends when its goal holds, so --for does not apply; leave it out, and use check to see that the goal stays true"
+        ),
         Objection::ScriptWithoutDuration => {
             "--at scripts a long run, and nothing says how long; add --for TIME".to_owned()
         }

@@ -50,6 +50,8 @@ pub(crate) struct Judgement<V> {
 #[derive(Deserialize, Serialize)]
 pub(crate) struct Scope {
     pub permuted: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub any_start: bool,
     pub arrangements: u64,
     pub symmetry: Symmetry,
     /// The listed properties that format 2 gave no verdict, as the network could not decide them.

@@ -40,6 +40,7 @@ pub(crate) enum Content {
     Shard,
     Measurements,
     EdgeList,
+    Identities,
 }
 
 /// A file that does not hold what it should.
@@ -145,6 +146,11 @@ pub(super) fn decode(path: &Path) -> Result<String, Flaw> {
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map(str::to_owned).ok(),
     };
     text.filter(|text| !text.contains('\0')).ok_or(Flaw::Encoding)
+}
+
+/// Reads a file of plain text.
+pub(crate) fn read_text(path: &Path, content: Content) -> Result<String, Unreadable> {
+    decode(path).map_err(|flaw| Unreadable(path.to_owned(), content, flaw))
 }
 
 fn parse<T: DeserializeOwned>(path: &Path) -> Result<T, Flaw> {

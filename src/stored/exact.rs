@@ -27,6 +27,8 @@ pub(crate) struct Entry {
     pub time_if_finished: Option<Cost>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stalled: Option<Probability>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worst_start: Option<Start>,
     pub violated: Vec<Violation>,
     pub roles_change_late: bool,
     pub timers_left: bool,
@@ -109,4 +111,14 @@ pub(crate) struct Witness {
     pub ids: Option<Vec<Identity>>,
     pub initiators: Option<Vec<u32>>,
     pub trace: String,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Start {
+    /// JSON holds null for an infinite mean.
+    pub time: f64,
+    pub fraction: Option<String>,
+    pub states: Vec<String>,
+    pub numbers: Vec<u32>,
+    pub ids: Option<Vec<Identity>>,
 }

@@ -18,6 +18,8 @@ pub(crate) struct Conditions {
     #[serde(skip_serializing_if = "is_default")]
     unoriented: Option<Unoriented>,
     #[serde(skip_serializing_if = "is_default")]
+    start_states: Vec<u32>,
+    #[serde(skip_serializing_if = "is_default")]
     cuts: BTreeSet<(u32, u32)>,
     #[serde(skip_serializing_if = "is_default")]
     one_way_cuts: BTreeSet<(u32, u32)>,
@@ -88,6 +90,7 @@ impl Conditions {
                 Orientation::Any => Some(Unoriented::Any(true)),
                 Orientation::Swapped(seats) => Some(Unoriented::Swapped(seats.clone())),
             },
+            start_states: scenario.start_states.clone(),
             cuts: scenario.links.two_way_cuts().collect(),
             one_way_cuts: scenario.links.one_way_cuts().collect(),
             delays: scenario.links.by_group.clone(),
@@ -110,6 +113,7 @@ impl Conditions {
                 Some(Unoriented::Any(true)) => Orientation::Any,
                 Some(Unoriented::Swapped(seats)) => Orientation::Swapped(seats),
             },
+            start_states: self.start_states,
             start: self.start,
             deadline: self.deadline,
             dead: self.dead,

@@ -73,6 +73,12 @@ pub(crate) struct Options {
     pub properties: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub max_in_flight: Option<u64>,
+    /// The property at which runs end, if the model has a goal.
+    #[serde(skip_serializing_if = "is_default")]
+    pub goal: Option<String>,
+    /// Whether each cost is the greatest that a search found, and no mean.
+    #[serde(skip_serializing_if = "is_default")]
+    pub worst: bool,
     /// The range that the model declares, if the runs had another delay.
     #[serde(skip_serializing_if = "is_default")]
     pub declared_delay: Option<Delay>,
@@ -142,6 +148,8 @@ pub(crate) struct Tally {
     pub no_leader: u64,
     pub work: u64,
     pub first_cut_off: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub most_messages_trial: Option<u64>,
     pub broken: BTreeMap<usize, (u64, u64)>,
     pub time: Sample,
     pub messages: Sample,

@@ -11,6 +11,7 @@ impl Content {
             Self::Trace => ("a trace", "save one with check --traces DIR"),
             Self::Shard => ("a shard", "run that shard again, with --shard I/K --format json"),
             Self::EdgeList => ("an edge list", "give two nodes on each line"),
+            Self::Identities => ("a list of identities", "give one on each line"),
             Self::Measurements => (
                 "a result of simulate",
                 "make one with `simulate ALGORITHM -n SIZES --format json`",

@@ -85,6 +85,11 @@ pub(crate) trait System:
     /// Whether two moves are outcomes of one coin, so that no scheduler chooses between them.
     fn is_one_choice(a: &Self::Action, b: &Self::Action) -> bool;
 
+    /// See [`Space::is_disturbance`].
+    fn is_disturbance(_step: &Self::Action) -> bool {
+        false
+    }
+
     /// What a state shows of every property.
     fn judge(&self, state: &Self::State) -> Observation;
 

@@ -101,6 +101,12 @@ pub(crate) trait Space {
     /// The moves along a path from the start, given as each state and the index of the edge taken.
     fn route(&mut self, path: &[(u32, usize)]) -> Vec<Self::Move>;
 
+    /// Whether a move that is not labelled a fault ends one, or is a late start. Such a move may make
+    /// a goal false. Only the spaces in which goals are judged say so.
+    fn is_disturbance(_step: &Self::Move) -> bool {
+        false
+    }
+
     /// The search boundary that some state met so far lies beyond.
     fn boundary(&self) -> Option<String> {
         None
@@ -184,6 +190,10 @@ impl<S: System> Space for Plain<S> {
             self.system.moves(&self.states[state as usize]).swap_remove(edge)
         };
         path.iter().map(taken).collect()
+    }
+
+    fn is_disturbance(step: &S::Action) -> bool {
+        S::is_disturbance(step)
     }
 
     fn boundary(&self) -> Option<String> {

@@ -45,6 +45,8 @@ pub(crate) enum Shows {
     Violation,
     /// A bottom component in which a persistence property keeps failing.
     Recurrence,
+    /// A step that makes a goal false again.
+    Relapse,
     /// A state that satisfies a `sometimes`.
     Witness,
     /// A run to a bound, which decides nothing. Only format 2 has it.
@@ -245,6 +247,8 @@ impl Trace {
             Damage::Identities { ids, n }
         } else if matches!(&self.network.initiators, Initiators::At(seats) if !is_seated(seats)) {
             Damage::Initiators
+        } else if self.network.start_states.is_empty() && rules.start_states(n) > 1 {
+            Damage::StartStates
         } else if !self.network.is_laid_out(rules, is_seated) {
             Damage::Shape
         } else if let Some(at) = self.run.steps.iter().position(is_astray) {

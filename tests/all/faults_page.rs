@@ -20,6 +20,7 @@ fn cell(algorithm: &str, fault: &str) -> String {
         ("one-leader-at-end", "bad end"),
         ("terminates", "endless"),
         ("stable-leader", "no stable leader"),
+        ("one-token", "not one token"),
     ];
     let broken = words.map(|(property, word)| {
         let is_it = |it: &Value| it["name"] == property && it["verdict"] == "violated";

@@ -286,7 +286,12 @@ fn shards_of_a_sweep_of_long_runs_stay_readable() {
         "simulate raft -n 3 --for 900 --at 500:crash=leader --trials 4 --sweep prevote=off,on";
     let merged = hustings_in(&samples, "merge simulate-sweep-shard.json --format json");
     let merged: Value = serde_json::from_str(&merged.out).unwrap();
-    assert_eq!(merged["results"], json!(crate::command::results(job, 0)));
+    let mut today = crate::command::results(job, 0);
+    // The shard is older than this field.
+    today
+        .iter_mut()
+        .for_each(|result| _ = result.as_object_mut().unwrap().remove("most_messages_trial"));
+    assert_eq!(merged["results"], json!(today));
 }
 
 #[test]

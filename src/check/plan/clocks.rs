@@ -177,6 +177,7 @@ fn search_part(task: &mut Task, goal: Goal, mut setup: Setup) -> Result<Option<O
                 let unfinished = runs.peek().map(|_| task.unfinished(actors));
                 unfinished.map_or(Ok(()), |unfinished| unfinished.judge(first, &mut runs, findings))
             } else if persistence != 0
+                && task.search.wanted_goal(goal).is_none()
                 && zones.readings()
                     > if findings.boundary.is_some() {
                         MAX_READINGS_IF_BOUNDED

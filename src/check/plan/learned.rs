@@ -24,7 +24,10 @@ impl Search<'_> {
     /// These reductions are learned anew for each arrangement, which pays only where those are large.
     pub(in crate::check) fn suits_learning(&self, actors: &Actors) -> bool {
         let is_large = !actors.topology.is_ring() || self.is_lone;
-        self.job.reduces() && is_large && self.base.n <= MAX_NODES
+        self.job.reduces()
+            && self.wanted_goal(self.goal).is_none()
+            && is_large
+            && self.base.n <= MAX_NODES
     }
 
     /// Whether shards can share the runs of one arrangement by their first faults. A fault lies on no

@@ -36,7 +36,7 @@ struct Longest {
 impl Search<'_> {
     /// The worst case of all arrangements.
     pub(in crate::check) fn worst_case(&self, actors: &Actors) -> Result<WorstCase, Cause> {
-        let all = Arrangements::new(self.base.clone(), self.rules.is_named(), Symmetry::None);
+        let all = Arrangements::of(self.rules, self.base.clone(), Symmetry::None);
         let (meter, mut total) = (Meter::start(self.limits), Findings::default());
         let (mut worst, mut place) = (Longest::default(), self.base.clone());
         for scenario in (0..all.count()).map(|number| all.get(number)) {

@@ -152,7 +152,7 @@ impl Problem<'_> {
 }
 
 impl Explored {
-    /// With the graph of this `number` too.
+    /// With the arrangement of this `number` too.
     fn and(mut self, other: Self, number: u64) -> Self {
         self.totals.add(other.totals, number);
         self.states += other.states;
@@ -178,9 +178,10 @@ impl Job {
         }
     }
 
-    /// Each graph is solved alone, and all are equally likely.
+    /// Each arrangement is solved alone, and all are equally likely.
     pub(super) fn beeps(&self, beepers: &Beepers) -> Result<Explored, Halt> {
-        let all = Arrangements::new(self.scenario.clone(), false, Symmetry::None);
+        let all = Arrangements::of(&self.rules, self.scenario.clone(), Symmetry::None);
+        Meter::start(self.limits).allows(all.count().try_into().unwrap_or(usize::MAX))?;
         let sum = |horizons: &[u64]| {
             let solve = |number| {
                 Self { scenario: all.get(number), ..self.clone() }.beeps_on(beepers, horizons)

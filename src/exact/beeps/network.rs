@@ -50,6 +50,8 @@ pub(super) struct Network<'a, N> {
     rules: &'a Rules,
     medium: Medium,
     graph: Option<&'a Graph>,
+    /// The numbers of the start states by seat, with how many in a row have each.
+    start: Vec<(u32, u64)>,
     meter: &'a Meter,
     rates: BTreeMap<Fault, (Bias<N>, u64)>,
     /// Whether a condition could read seats.
@@ -92,6 +94,7 @@ impl<'a, N: Number> Network<'a, N> {
             rules,
             medium,
             graph: job.scenario.graph(),
+            start: job.scenario.start_runs(),
             meter,
             rates,
             reads_seats,
@@ -106,12 +109,18 @@ impl<'a, N: Number> Network<'a, N> {
 
     pub fn start(&mut self, n: u64) -> Result<Arrival<N>, Halt> {
         let blame = |breach| Halt::Breach(0, Misconduct::new(None, Some(Doing::Starting), breach));
-        let node = self.table.beeper.start().map_err(blame)?;
-        let node = self.table.intern(node);
-        let groups = match self.is_counted() {
-            true => vec![(node, n)],
-            false => self.meter.has_room(16 * n).map(|()| vec![(node, 1); n as usize])?,
-        };
+        let mut groups = Vec::new();
+        for (number, count) in self.start.clone() {
+            let node = self.table.beeper.start(number).map_err(blame)?;
+            let node = self.table.intern(node);
+            if self.is_counted() {
+                groups.push((node, count));
+            } else {
+                self.meter.has_room(16 * n)?;
+                groups.extend((0..count).map(|_| (node, 1)));
+            }
+        }
+        self.join_alike(&mut groups);
         let mut arrival = Arrival { groups, ..self.nowhere() };
         self.judge(&mut arrival);
         Ok(arrival)
@@ -119,6 +128,16 @@ impl<'a, N: Number> Network<'a, N> {
 
     fn is_counted(&self) -> bool {
         self.medium == Medium::Complete && !self.reads_seats && self.graph.is_none()
+    }
+
+    fn join_alike(&self, groups: &mut Vec<Group>) {
+        if self.is_counted() {
+            groups.sort_unstable();
+            groups.dedup_by(|later, earlier| {
+                earlier.1 += if later.0 == earlier.0 { later.1 } else { 0 };
+                later.0 == earlier.0
+            });
+        }
     }
 
     fn nowhere(&self) -> Arrival<N> {
@@ -135,7 +154,12 @@ impl<'a, N: Number> Network<'a, N> {
 
     /// How a run ends with these groups, if it does.
     pub fn ending(&self, groups: &[Group]) -> Option<Mark> {
-        let end = || End::of(true, self.nodes(groups).any(|node| !node.crashed));
+        let goal = self.rules.goal().filter(|_| !groups.is_empty());
+        let nodes = || groups.iter().map(|group| group.0).collect();
+        if goal.is_some_and(|goal| self.table.holds(goal, self.medium, nodes()).0) {
+            return Some(Mark::Done);
+        }
+        let end = || End::of(goal.is_none(), self.nodes(groups).any(|node| !node.crashed));
         (!self.nodes(groups).any(BeepNode::is_live)).then(|| match end() {
             _ if groups.is_empty() => Mark::Cut,
             End::Finished => Mark::Done,
@@ -394,13 +418,7 @@ impl<'a, N: Number> Network<'a, N> {
             for part in subgroups.drain(..) {
                 run.groups.push((self.step(part, time)?, part.count));
             }
-            if self.is_counted() {
-                run.groups.sort_unstable();
-                run.groups.dedup_by(|later, earlier| {
-                    earlier.1 += if later.0 == earlier.0 { later.1 } else { 0 };
-                    later.0 == earlier.0
-                });
-            }
+            self.join_alike(&mut run.groups);
             self.judge(&mut run);
             let has_chance =
                 !self.rates.is_empty() || run.groups.iter().any(|it| self.is_free(it.0));

@@ -4,6 +4,7 @@
 use crate::exact::sums::Sums;
 use crate::exact::{Halt, Job, Witness};
 use crate::meter::Meter;
+use crate::protocol::{Kind, mask_of};
 use crate::system::{BeepMove, BeepSystem, Reference, System};
 use crate::trace::Run;
 use indexmap::IndexMap;
@@ -14,16 +15,18 @@ pub(in crate::exact) const MAX_NODES: u64 = 12;
 
 /// The moves of a shortest run that ends after so many `beeps`, of which there is one.
 fn run_with(system: &BeepSystem, beeps: u64, meter: &Meter) -> Result<Vec<BeepMove>, Halt> {
+    let goal = mask_of(system.claims(), Kind::Goal);
     let mut came =
         IndexMap::<_, Option<(usize, BeepMove)>>::from_iter([((system.start(), 0), None)]);
     for at in 0.. {
         let ((state, so_far), _) = came.get_index(at).expect("the chain has such a run");
         let (state, so_far, moves) = (state.clone(), *so_far, system.moves(state));
-        if moves.is_empty() && so_far == beeps {
+        let is_at_goal = goal != 0 && system.judge(&state).flagged & goal == 0;
+        if (moves.is_empty() || is_at_goal) && so_far == beeps {
             let path = std::iter::successors(came[at].as_ref(), |step| came[step.0].as_ref());
             return Ok(Vec::from_iter(path).into_iter().rev().map(|step| step.1.clone()).collect());
         }
-        for step in moves {
+        for step in moves.into_iter().filter(|_| !is_at_goal) {
             meter.allows(came.len())?;
             let BeepMove::Step { beep, .. } = &step else { continue };
             let total = so_far + beep.len() as u64;

@@ -14,6 +14,8 @@ type Shown = (usize, Vec<u32>, Vec<Envelope>);
 pub(super) struct Judge {
     claims: Vec<Claim>,
     safety: Mask,
+    /// The model's goal, or no property.
+    goal: Mask,
     /// Whether the model has an invariant of its own, which any step may break.
     pub has_invariant: bool,
     pub counts_live_leaders: bool,
@@ -29,6 +31,7 @@ impl Judge {
         Self {
             claims: claims.to_vec(),
             safety,
+            goal: mask_of(claims, Kind::Goal),
             has_invariant,
             counts_live_leaders,
             largest: 0,
@@ -44,6 +47,14 @@ impl Judge {
     /// Whether a run would break a property by ending in a configuration.
     pub fn is_bad_end(&self, tables: &Tables, current: &Configuration) -> bool {
         self.among(mask_where(&self.claims, Kind::is_at_end), tables, current, true) != 0
+    }
+
+    pub fn has_goal(&self) -> bool {
+        self.goal != 0
+    }
+
+    pub fn is_at_goal(&self, tables: &Tables, current: &Configuration) -> bool {
+        self.has_goal() && self.among(self.goal, tables, current, false) == 0
     }
 
     fn among(&self, wanted: Mask, tables: &Tables, current: &Configuration, at_end: bool) -> Mask {

@@ -313,8 +313,9 @@ impl Run {
         Ok(())
     }
 
+    /// Where there is a goal, it alone stops the clock.
     fn is_finished(&self) -> bool {
-        ending(&self.tables, &self.current.locals) == Mark::Done
+        !self.judge.has_goal() && ending(&self.tables, &self.current.locals) == Mark::Done
     }
 
     fn is_in_flight(&self) -> bool {
@@ -323,7 +324,12 @@ impl Run {
 
     fn ends_early(&self, awaits_messages: bool) -> bool {
         let is_bad_end = || self.judge.is_bad_end(&self.tables, &self.current);
-        ends_early(all_finished(&self.tables, &self.current.locals), awaits_messages, is_bad_end)
+        !self.judge.has_goal()
+            && ends_early(
+                all_finished(&self.tables, &self.current.locals),
+                awaits_messages,
+                is_bad_end,
+            )
     }
 
     /// A run can end between two timers of one pip, which fire in the order of their seats. No
@@ -342,9 +348,15 @@ impl Run {
 
     /// Moves on to the next pip in which anything happens, or else ends the run.
     fn end_pip(&mut self) -> Result<(), Halt> {
+        if self.judge.is_at_goal(&self.tables, &self.current) {
+            self.end = Some(Mark::Done);
+            self.judge(self.current.timers.is_empty() && !self.is_in_flight());
+            return self.charge_ends();
+        }
         let (is_finished, wiring) = (self.is_finished(), self.wiring());
         let ends = !self.current.timers.is_empty() && self.ends_early(self.is_in_flight());
-        let is_after_election = is_finished || all_finished(&self.tables, &self.current.locals);
+        let is_after_election =
+            !self.judge.has_goal() && all_finished(&self.tables, &self.current.locals);
         let current = &mut self.current;
         current.timers_fired = false;
         if std::mem::take(&mut current.is_opening) {
@@ -380,9 +392,14 @@ impl Run {
     }
 
     fn finish(&mut self) -> Result<(), Halt> {
-        self.end = Some(ending(&self.tables, &self.current.locals));
+        let ending = ending(&self.tables, &self.current.locals);
+        self.end = Some(if self.judge.has_goal() { Mark::Stalled } else { ending });
         self.rewards.events.timers_left |= !self.current.timers.is_empty();
         self.judge(true);
+        self.charge_ends()
+    }
+
+    fn charge_ends(&mut self) -> Result<(), Halt> {
         let charge = |&local| self.charges.state(&self.tables, local, None, &mut self.rewards);
         self.current.locals.iter().try_for_each(charge).map_err(|halt| halt.at_step(self.calls))
     }

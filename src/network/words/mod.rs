@@ -33,6 +33,9 @@ impl From<Cause> for Error {
                     "{name} has a cost named {cost:?}; give each its own name, other than time and messages, \
                      that starts with a letter and has only a-z, 0-9 and _"
                 ),
+                Flaw::Goals => {
+                    format!("{name} has more than one goal; join their conditions in one")
+                }
                 Flaw::Anonymous => {
                     format!("{name} claims largest-wins but is anonymous; use Property::standard()")
                 }
@@ -79,6 +82,10 @@ fn refusal(name: &str, refusal: Refusal) -> String {
             format!("the identity {twice} is repeated in --ids; give each node its own")
         }
         Refusal::Shape(misfit) => misfit.words(name),
+        Refusal::NoStartState => format!("{name} gives its nodes no start state; have start_states give one or more"),
+        Refusal::OneStartState => format!("a node of {name} has one start state, so --start-states does not apply; leave it out"),
+        Refusal::StartStateCount { given, n } => format!("--start-states lists {given}, but n is {n}; give one for each node"),
+        Refusal::NoSuchStartState { number, count } => format!("{name} has no start state {number}; give numbers from 0 to {}", count - 1),
         Refusal::AllInitiate => format!(
             "all nodes of {name} start together, so --initiators does not apply; leave it out"
         ),
@@ -148,6 +155,7 @@ fn refusal(name: &str, refusal: Refusal) -> String {
                 Damage::Identities { ids, n } => {
                     format!("it has {ids} identities for {n} nodes of {name}")
                 }
+                Damage::StartStates => format!("it does not say in which states the nodes of {name} start"),
                 Damage::Initiators => "its initiators are not seats in rising order".to_owned(),
                 Damage::Step { number, n } => {
                     format!("step {number} names a node that is not among the {n}, or out of order")
@@ -290,7 +298,9 @@ impl<A> Scenario<A> {
             .chain(dead)
             .chain(start)
             .chain(by_group);
-        self.layout().into_iter().chain(links).chain(timing).chain(drift).collect()
+        let starts = (!self.start_states.is_empty())
+            .then(|| format!("start states {}", list(&self.start_states)));
+        self.layout().into_iter().chain(starts).chain(links).chain(timing).chain(drift).collect()
     }
 }
 

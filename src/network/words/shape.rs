@@ -1,5 +1,6 @@
 //! The words for graphs and unoriented rings.
 
+use crate::network::Initiators;
 use crate::network::{Defect, MAX_EDGES, MAX_LISTED, Misfit, Orientation, Scenario, Shape};
 use crate::protocol::{Graph, MAX_NODES};
 use crate::words::{count, counted, list};
@@ -44,7 +45,28 @@ impl<A> Scenario<A> {
         }
     }
 
-    /// The flags that ask for that shape again, without their hyphens. A switch has an empty value.
+    /// A line on each choice that an arrangement has made, with its list as a flag would take it.
+    pub(crate) fn choices(&self) -> Vec<String> {
+        let swapped =
+            if let Orientation::Swapped(seats) = &self.orientation { Some(seats) } else { None };
+        let initiators =
+            if let Initiators::At(seats) = &self.initiators { Some(seats) } else { None };
+        let lists = [
+            ("identities", self.ids.as_ref()),
+            ("initiators at", initiators),
+            ("left and right swapped at", swapped),
+            ("start states", Some(&self.start_states)),
+        ];
+        let line = |(name, numbers): (&str, Option<&Vec<u32>>)| {
+            Some(format!("{name}: {}", list(numbers.filter(|numbers| !numbers.is_empty())?)))
+        };
+        let graph =
+            self.graph().and_then(|graph| edges(graph, 200)).map(|edges| format!("graph: {edges}"));
+        lists.into_iter().filter_map(line).chain(graph).collect()
+    }
+
+    /// The flags that ask for that shape and its start states again,
+    /// without their hyphens. A switch has an empty value.
     pub(crate) fn layout_flags(&self) -> Vec<(&'static str, String)> {
         let spec = |shape: &Shape| match shape {
             Shape::Given(graph) if graph.n() == 1 => "line".to_owned(),
@@ -53,7 +75,9 @@ impl<A> Scenario<A> {
         };
         let unoriented = self.orientation != Orientation::Shared;
         let graph = self.shape.iter().map(|shape| ("graph", spec(shape)));
-        graph.chain(unoriented.then(|| ("unoriented", String::new()))).collect()
+        let starts =
+            (!self.start_states.is_empty()).then(|| ("start-states", list(&self.start_states)));
+        graph.chain(unoriented.then(|| ("unoriented", String::new()))).chain(starts).collect()
     }
 }
 
@@ -69,7 +93,7 @@ impl Misfit {
             Self::NoSides => {
                 format!("{name} is not for a two-way ring, so --unoriented does not apply; leave it out")
             }
-            Self::NamesSeats => "--graph all numbers each graph in one way only, so --ids, --cut and --dead do not apply; give one graph".to_owned(),
+            Self::NamesSeats => "--graph all numbers each graph in one way only, so --ids, --start-states, --cut and --dead do not apply; give one graph".to_owned(),
             Self::NoEdge(a, b) => format!("the graph has no edge {a}-{b} to cut; name one that it has"),
             Self::Size { nodes, n } => {
                 format!("the graph has {} but n is {n}; leave out -n", counted(nodes, "node"))

@@ -141,8 +141,9 @@ pub(crate) fn write_drn(Answer { job, solved }: &Answer, out: &mut dyn Write) ->
         }
     }
     // Storm knows a label only from a state that has it, so one that no run reaches has them all.
-    let labelled =
-        claims.iter().filter(|it| it.kind.is_judged_by_exact() && it.kind != Kind::Terminates);
+    let labelled = claims.iter().filter(|it| {
+        it.kind.is_judged_by_exact() && !matches!(it.kind, Kind::Terminates | Kind::Goal)
+    });
     model.state(
         &labelled
             .fold(" done finished stalled cut_off".to_owned(), |all, it| all + " " + &label(it)),

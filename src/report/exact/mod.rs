@@ -61,6 +61,8 @@ impl ExactReport {
             && !self.cleared.contains(&(answer.job.scenario.n, claim.name.to_owned()))
         {
             "runs were cut off, and may break it; use check"
+        } else if self.rules.goal().is_some() {
+            "runs end at the goal, and may break it later; use check"
         } else if caveats.timers_left {
             "runs end with timers still set"
         } else if caveats.never_ends && claim.kind.is_at_end() {
@@ -106,7 +108,7 @@ impl ExactReport {
     fn section(&self, body: &mut Blocks) {
         let Some(first) = self.answers.first() else { return };
         body.heading(&self.title(), "").scope(&notes::assumptions(&[first]));
-        for table in [tables::costs, tables::failures, tables::witnesses] {
+        for table in [tables::costs, tables::worst_starts, tables::failures, tables::witnesses] {
             body.gap().table("", table(&self.answers).without_empty_columns());
         }
         for (n, name, masses) in self.distributions() {

@@ -27,6 +27,13 @@ pub(super) fn assumptions(answers: &[&Answer]) -> String {
     } else {
         format!("\nWith {}.", conditions.join(", "))
     };
+    let any_start = scenario.start_states.is_empty() && rules.start_states(scenario.n) > 1;
+    let starts =
+        any_start.then(|| "\nAll combinations of start states are equally likely.".to_owned());
+    let goal = rules.goal().map(|goal| {
+        format!("\nCosts are counted until the goal {} first holds.", rules.claims[goal].name)
+    });
+    let conditions = conditions + &starts.unwrap_or_default() + &goal.unwrap_or_default();
     let Family::Actors(_) = rules.family else {
         return format!(
             "Over all coins, with the nodes in lock step. Time is in steps; a beep is one message.{conditions}"
@@ -86,7 +93,13 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
             it.unit_costs().iter().any(|it| it.1.infinite)
                 || it.ranges().iter().any(|it| it.1.worst_infinite)
         }),
-        "A mean is infinite where a run may go on for ever, or stop before every node has finished.",
+        match rules.goal() {
+            Some(_) => "A mean is infinite where a run may never reach the goal.",
+            None => {
+                "A mean is infinite where a run may go on for ever, or stop before every node has finished.\n\
+                     If the nodes are never meant to finish, give the model a Property::goal."
+            }
+        },
     );
     note(
         any(&|it| it.ranges().iter().any(|it| it.1.may_stall)),

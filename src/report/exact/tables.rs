@@ -1,6 +1,8 @@
 //! The tables of `exact`.
 
-use crate::exact::{Answer, Costs, ExactCost, ExactMass, ExactRange, NEGLIGIBLE, is_lower_bound};
+use crate::exact::{
+    Answer, Costs, ExactCost, ExactMass, ExactRange, ExactStart, NEGLIGIBLE, is_lower_bound,
+};
 use crate::report::text::{count, figure, tinted};
 use crate::report::{Outcome, Table};
 use crate::words::list;
@@ -164,6 +166,28 @@ pub(super) fn failures(answers: &[Answer]) -> Table {
         ">greatest probability"
     };
     Table::new(&[">n", "a run", heading, ">fraction"], rows)
+}
+
+pub(super) fn worst_starts(answers: &[Answer]) -> Table {
+    let rows = by_size(answers, |answer| {
+        let worst = answer.solved.costs.unit().and_then(|costs| costs.worst_start.as_ref());
+        let row = |worst: &ExactStart| {
+            let time = match worst.time {
+                f64::INFINITY => "infinite".to_owned(),
+                time if is_lower_bound(time, answer.cut_off()) => {
+                    format!("≥ {}", figure(time, DIGITS))
+                }
+                time => trimmed(time, worst.fraction.is_some()),
+            };
+            let ids = worst.ids.as_deref().map(list).unwrap_or_default();
+            vec![time, brief(&worst.fraction), list(&worst.numbers), worst.states.join(" "), ids]
+        };
+        Vec::from_iter(worst.map(row))
+    });
+    Table::new(
+        &[">n", ">worst mean time", ">fraction", "--start-states", "states", "identities"],
+        rows,
+    )
 }
 
 pub(super) fn witnesses(answers: &[Answer]) -> Table {

@@ -17,6 +17,7 @@ use super::text::{count, tinted};
 use super::{Case, Document, Outcome, Report, Table, title};
 use crate::simulate::{Batch, EventLog, Frequency, Mass, Measurement};
 use crate::stored::json::{Value, json};
+use crate::stored::search::Arrangement;
 use crate::stored::simulate as stored;
 use notes::percent;
 use serde::Serialize;
@@ -38,6 +39,9 @@ const COST_HEADINGS: [&str; 12] = [
 ];
 const SHARE_HEADINGS: [&str; 5] =
     ["algorithm", ">n", "two leaders at once", "no leader at the end", "any violation"];
+
+/// The most nodes of a trial whose arrangement is printed as text.
+const MAX_LISTED_NODES: u64 = 1000;
 
 /// The results of `simulate`, or of one shard of it.
 pub(crate) struct Simulations {
@@ -159,7 +163,12 @@ impl Simulations {
         let met = self.measurements.iter().flat_map(|own| {
             own.gate_lines(true).map(|line| format!("{}: {line}\n", own.heading()))
         });
+        let most = match &self.measurements[..] {
+            [only] => only.most_expensive_trial(),
+            _ => None,
+        };
         self.labels().key()
+            + &most.unwrap_or_default()
             + &services
             + &met.collect::<String>()
             + &quantity::caveats(self.measurements.iter())
@@ -235,7 +244,13 @@ impl Report for Simulations {
         };
         match self.is_shard {
             true => self.parts.iter().map(with_tallies).collect::<Vec<_>>(),
-            false => self.measurements.iter().map(result).collect(),
+            false => {
+                let mut results = Vec::from_iter(self.measurements.iter().map(result));
+                for (result, log) in results.iter_mut().zip(&self.logs) {
+                    result["arrangement"] = json!(Arrangement::from(&log.arrangement));
+                }
+                results
+            }
         }
     }
 
@@ -258,6 +273,11 @@ impl Report for Simulations {
         };
         for (measured, log) in all.iter().zip(&self.logs) {
             document.evidence.gap().table(&format!("{}:", measured.heading()), log::events(log));
+            document.evidence.notes(&match measured.n {
+                ..=MAX_LISTED_NODES => log.arrangement.choices().join("\n"),
+                _ if log.arrangement.choices().is_empty() => String::new(),
+                _ => "--format json gives the arrangement of this trial.".to_owned(),
+            });
         }
         let body = &mut document.body;
         body.table("", Table::new(COST_HEADINGS, self.cost_rows())).gap().notes(&self.remarks());

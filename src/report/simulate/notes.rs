@@ -27,9 +27,13 @@ impl Measurement {
         {
             named.push("leader-in-time".to_owned());
         }
-        let until = if self.timers_set > 0 { " before every node had finished" } else { "" };
+        let until = match &self.options.goal {
+            Some(goal) => format!(" before the goal {goal} held, where its costs end"),
+            None if self.timers_set > 0 => " before every node had finished".to_owned(),
+            None => String::new(),
+        };
         let gates = if self.expectations.is_empty() { "" } else { ", and every --expect holds" };
-        named.join(" or ") + until + gates
+        named.join(" or ") + &until + gates
     }
 
     pub(in crate::report) fn findings(&self, subject: &str) -> Vec<Finding> {
@@ -93,13 +97,21 @@ impl Measurement {
         flags.extend(options.duration.map(|pips| ("for", pips.to_string())));
         flags.extend(options.script.iter().map(|event| ("at", event.clone())));
         flags.extend(options.conditions.deadline.map(|pips| ("deadline", pips.to_string())));
-        flags.extend(options.properties.iter().map(|name| ("property", name.clone())));
+        // A search picks the properties itself.
+        flags.extend(
+            options
+                .properties
+                .iter()
+                .filter(|_| !options.worst)
+                .map(|name| ("property", name.clone())),
+        );
         flags
     }
 
     /// The command that runs one of these trials again.
     fn rerun(&self, program: &str, trial: u64) -> String {
-        let mut words = [program, "simulate", &self.algorithm].map(str::to_owned).to_vec();
+        let command = if self.options.worst { "worst" } else { "simulate" };
+        let mut words = [program, command, &self.algorithm].map(str::to_owned).to_vec();
         let mut flag = |name: &str, value: String| {
             words.extend([name.to_owned(), value].into_iter().filter(|it| !it.is_empty()))
         };
@@ -112,8 +124,26 @@ impl Measurement {
         self.options.max_in_flight.iter().for_each(|it| flag("--max-in-flight", it.to_string()));
         flag("--max-steps", self.max_steps.to_string());
         flag("--seed", self.seed.to_string());
-        flag("--trial", trial.to_string());
+        if !self.options.worst {
+            flag("--trial", trial.to_string());
+        }
         command_line(words)
+    }
+
+    /// A line on how to find the ring of the most expensive trial, if rings were drawn and differed.
+    pub(super) fn most_expensive_trial(&self) -> Option<String> {
+        let has_rings = self.ids.is_none() && !self.beeping && self.long_runs.is_none();
+        let trial = self
+            .most_messages_trial
+            .filter(|_| has_rings && self.messages.min < self.messages.max)?;
+        Some(format!(
+            "Trial {trial} sent the most messages; --trial {trial} shows it and its arrangement.\n"
+        ))
+    }
+
+    /// The settings of the search that found this run.
+    pub(in crate::report) fn search_conditions(&self) -> String {
+        self.conditions().join(", ") + "."
     }
 
     /// The settings that the table does not show.
@@ -150,8 +180,17 @@ impl Measurement {
         };
         let steps = format!("after {}", counted(self.max_steps, "step"));
         let flood = format!("with over {} in flight", counted(most, "message"));
+        let has_no_end = self.options.goal.is_none()
+            && self.long_runs.is_none()
+            && self.unfinished == self.trials;
+        let more_steps = match has_no_end {
+            true => {
+                "--max-steps, or if the nodes are never meant to finish, give the model a Property::goal"
+            }
+            false => "--max-steps",
+        };
         let lines = [
-            line(self.unfinished.saturating_sub(flooded), steps, "--max-steps"),
+            line(self.unfinished.saturating_sub(flooded), steps, more_steps),
             line(flooded, flood, "--max-in-flight if the nodes do stop sending"),
         ];
         lines.into_iter().flatten().collect()
@@ -190,8 +229,13 @@ impl Measurement {
         };
         if self.stalled > 0 {
             lines.push(format!(
-                "{} stalled before every node had finished; {fate}",
-                self.share(self.stalled)
+                "{} stalled before {}; {fate}",
+                self.share(self.stalled),
+                if self.options.goal.is_some() {
+                    "the goal held"
+                } else {
+                    "every node had finished"
+                }
             ));
         } else if unelected > 0 {
             lines.push(format!("in {} no leader ever served; {fate}", self.share(unelected)));

@@ -36,7 +36,9 @@ impl<A: Election> Nodes<'_, A> {
             } else if self.in_flight.is_plain && !self.is_observed {
                 self.run_unit_delays(&mut due)?;
             }
-            if self.cluster.busy == 0 {
+            if self.awaited_goal.is_some() && self.ends_at_goal() {
+                return Ok(());
+            } else if self.cluster.busy == 0 {
                 self.finished_at.get_or_insert(self.cluster.now);
                 self.after_election.end_pip(|| self.in_flight.time_to_last(self.cluster.now));
             }
@@ -88,6 +90,20 @@ impl<A: Election> Nodes<'_, A> {
                 self.after_election = AfterElection::default();
             }
         }
+    }
+
+    /// Ends the run with this pip if the goal holds and no fault has yet to end, and tells whether it has.
+    #[inline(never)]
+    fn ends_at_goal(&mut self) -> bool {
+        let is_reached = |&goal: &usize| !self.cluster.agenda.is_unsettled() && self.holds(goal);
+        let Some(goal) = self.awaited_goal.filter(is_reached) else { return false };
+        (self.awaited_goal, self.finished_at) = (None, Some(self.cluster.now));
+        self.cluster.busy -= 1;
+        self.judge.reach_goal(goal);
+        if self.timers.is_empty() && self.in_flight.len() == 0 {
+            self.check_properties(Moment::End);
+        }
+        true
     }
 
     /// Ends the run here if it may [end early](ends_early), and tells whether it has. A long run

@@ -1,8 +1,9 @@
 //! The part of a run that does not depend on the model's types, and so is compiled once.
 
 use super::agenda::Agenda;
-use crate::network::{Census, Life, Orientation, Wiring};
+use crate::network::{Census, Initiators, Life, Orientation, Scenario, Wiring};
 use crate::protocol::{Actors, Fault, Graph, Identity, Role, Seat, Service};
+use crate::simulate::course::{Course, Source, Steering};
 use crate::simulate::job::SimulationJob;
 use crate::simulate::leadership::Leadership;
 use crate::simulate::log::{Event, EventLog};
@@ -23,6 +24,8 @@ pub(super) struct Cluster<'a> {
     /// Whose sides are swapped. Empty on an oriented ring.
     swapped: Vec<bool>,
     ids: Vec<Identity>,
+    /// Empty if nodes have only one.
+    start_states: Vec<u32>,
     largest: Identity,
     /// Empty if all nodes are initiators.
     pub initiators: Vec<bool>,
@@ -33,6 +36,8 @@ pub(super) struct Cluster<'a> {
     pub agenda: Agenda,
 
     pub rng: Rng,
+    /// Where the job has a course, this stands in for `rng`.
+    pub steering: Option<Box<Steering>>,
     /// In ticks, of which a pip has `ticks`.
     pub now: u64,
     pub ticks: u64,
@@ -60,12 +65,14 @@ impl<'a> Cluster<'a> {
             graph: None,
             swapped: Vec::new(),
             ids: Vec::new(),
+            start_states: Vec::new(),
             largest: 0,
             initiators: Vec::new(),
             services: Vec::new(),
             lives: Vec::new(),
             agenda: Agenda::new(rng.clone()),
             rng,
+            steering: setting.job.course.as_deref().map(|course| Box::new(Steering::new(course))),
             now: 0,
             ticks: setting.job.ticks(),
             is_serving_stale: true,
@@ -79,11 +86,27 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    /// Draws the identities, the graph and the sides of the next run.
+    /// Draws the identities, the graph, the sides and the start states of the next run.
     pub fn arrange(&mut self) {
         let (n, scenario) = (self.wiring.n, &self.job.scenario);
         self.agenda = Agenda::new(self.rng.fork());
         self.ids.clear();
+        self.initiators.clear();
+        self.services.clear();
+        if let Some(steering) = &mut self.steering {
+            steering.rewind();
+            let Course { nodes, graph } = &steering.course;
+            self.ids.extend(nodes.iter().map(|node| node.identity));
+            self.initiators.extend(nodes.iter().map(|node| node.is_initiator));
+            self.swapped.clear();
+            self.swapped.extend(nodes.iter().map(|node| node.is_swapped));
+            self.start_states.clear();
+            self.start_states.extend(
+                nodes.iter().map(|node| node.start).filter(|_| self.setting.start_states > 1),
+            );
+            self.graph = self.setting.graphs.get(*graph);
+            return;
+        }
         match &scenario.ids {
             Some(ids) => self.ids.extend(ids),
             None if self.actors.anonymous => self.ids.resize(n as usize, 0),
@@ -96,8 +119,32 @@ impl<'a> Cluster<'a> {
         if scenario.orientation == Orientation::Any {
             self.swapped = (0..n).map(|_| self.rng.below(2) == 1).collect();
         }
-        self.initiators.clear();
-        self.services.clear();
+        self.start_states = self.setting.draw_start_states(&mut self.rng);
+    }
+
+    /// That of the last run.
+    pub fn arrangement(&self) -> Scenario {
+        let seats = |flags: &[bool]| {
+            (0..).zip(flags).filter_map(|(seat, &flag)| flag.then_some(seat)).collect()
+        };
+        let mut scenario = self.setting.arrangement(self.graph, &self.start_states);
+        scenario.ids = (!self.actors.anonymous).then(|| self.ids.clone());
+        if scenario.initiators != Initiators::All {
+            scenario.initiators = Initiators::At(seats(&self.initiators));
+        }
+        if scenario.orientation != Orientation::Shared {
+            scenario.orientation = Orientation::Swapped(seats(&self.swapped));
+        }
+        scenario
+    }
+
+    /// The pips after which a node's timer fires, from `first` to `last`.
+    #[inline]
+    pub fn draw_timeout(&mut self, node: u32, (first, last): (u64, u64)) -> u64 {
+        match &mut self.steering {
+            Some(steering) => steering.draw(node, Source::Timer, (first, last)),
+            None => self.rng.between(first, last),
+        }
     }
 
     /// Turns the clock back with every node undecided, once the services are known.
@@ -111,6 +158,8 @@ impl<'a> Cluster<'a> {
         (self.busy, self.largest) =
             members.fold((0, 0), |(count, largest), (_, &id)| (count + 1, id.max(largest)));
         self.census = Census { undecided: self.busy, ..Census::default() };
+        // Where there is a goal, it alone stops the clock.
+        self.busy += u64::from(self.setting.rules.goal().is_some());
         self.leaders.clear();
         self.leadership = job.duration.map(|_| Box::new(Leadership::new(job.distribution)));
         (self.now, self.steps, self.most_leaders, self.is_serving_stale) = (0, 0, 0, true);
@@ -139,6 +188,7 @@ impl<'a> Cluster<'a> {
             identity: self.ids.get(index as usize).copied().unwrap_or(0),
             initiator: self.initiators.get(index as usize).copied().unwrap_or(true),
             swapped: self.swapped.get(index as usize).copied().unwrap_or(false),
+            start: self.start_states.get(index as usize).copied().unwrap_or(0),
             ..self.wiring.seat(index)
         }
     }

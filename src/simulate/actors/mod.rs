@@ -24,6 +24,7 @@ mod step;
 mod timers;
 mod wheel;
 
+use super::course::Steering;
 use super::failure::Obstacle;
 use super::judge::{Judge, Moment};
 use super::log::EventLog;
@@ -122,6 +123,8 @@ pub(super) struct Nodes<'a, A: Election> {
     messages: u64,
     charges: Charges,
     finished_at: Option<u64>,
+    /// The model's goal, until the run has reached it.
+    awaited_goal: Option<usize>,
     after_election: AfterElection,
     judge: Judge<'a>,
     timeline: Timeline<'a>,
@@ -166,6 +169,7 @@ impl<'a, A: Election> Nodes<'a, A> {
             messages: 0,
             charges: Charges::default(),
             finished_at: None,
+            awaited_goal: None,
             after_election: AfterElection::default(),
             judge: Judge::new(setting),
             reads: Reads::default(),
@@ -202,6 +206,7 @@ impl<'a, A: Election> Nodes<'a, A> {
         self.charges.reset::<A>(n);
         step::empty(&mut self.out);
         (self.poll_at, self.messages, self.finished_at, self.doing) = (0, 0, None, None);
+        self.awaited_goal = self.cluster.setting.rules.goal();
         self.after_election = AfterElection::default();
         (self.judge, self.reads) = (Judge::new(self.cluster.setting), Reads::default());
         self.timeline = Timeline::new(self.cluster.setting);
@@ -212,6 +217,7 @@ impl<'a, A: Election> Nodes<'a, A> {
     fn settle_observation(&mut self) {
         self.is_observed = self.cluster.log.is_some()
             || self.has_conditions
+            || self.awaited_goal.is_some()
             || !self.cluster.lives.is_empty()
             || self.cluster.is_long()
             || self.timeline.has_deadlines()
@@ -239,7 +245,13 @@ impl<'a, A: Election> Nodes<'a, A> {
     #[inline(never)]
     fn start(&mut self) -> Flow {
         let mut coins = Vec::new();
-        let mut wanted = self.cluster.job.scenario.initiators.count();
+        let mut wanted = self
+            .cluster
+            .job
+            .scenario
+            .initiators
+            .count()
+            .filter(|_| self.cluster.steering.is_none());
         for index in 0..self.cluster.wiring.n {
             if let Some(wanted) = &mut wanted {
                 // Selection sampling, under which every set of initiators is equally likely.
@@ -287,7 +299,7 @@ impl<'a, A: Election> Nodes<'a, A> {
             Ok(()) if self.cluster.is_long() => Ok(Ending::Reached(End::Finished)),
             Ok(()) => Ok(Ending::Reached(End::of(
                 self.finished_at.is_some(),
-                self.cluster.has_live_node(),
+                self.cluster.has_live_node() || self.cluster.setting.rules.goal().is_some(),
             ))),
             Err(Stop::CutOff) => Ok(Ending::CutOff),
             // The other trials would only take as much memory again. Copies may breed by bad luck.
@@ -328,7 +340,8 @@ impl<'a, A: Election> Nodes<'a, A> {
             leadership.is_unquiet =
                 has_ended && self.timeline.liveness != 0 && !self.judge_liveness();
         }
-        let has_timers = has_ended && leadership.is_none() && !self.timers.is_empty();
+        let has_goal = self.cluster.setting.rules.goal().is_some();
+        let has_timers = has_ended && !has_goal && leadership.is_none() && !self.timers.is_empty();
         let elected = leadership.as_ref().map_or(self.finished_at, |leadership| leadership.first);
         let (time, messages) = (elected.unwrap_or(self.cluster.now), self.messages.into());
         let (costs, steps) = (self.charges.totals(), self.cluster.steps);
@@ -371,7 +384,12 @@ impl<A: Election> Simulator for Nodes<'_, A> {
         }
         if let Some((log, logged)) = log.zip(self.cluster.log.as_mut()) {
             std::mem::swap(log, logged);
+            log.arrangement = self.cluster.arrangement();
         }
         trial
+    }
+
+    fn steering(&mut self) -> Option<&mut Steering> {
+        self.cluster.steering.as_deref_mut()
     }
 }

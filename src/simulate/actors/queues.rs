@@ -5,6 +5,7 @@ use crate::network::faults::Effect;
 use crate::network::timing::HELD_BACK;
 use crate::network::{Aimed, Delay, Link, Links, Victim};
 use crate::protocol::{Aim, Channels, Fault, Topology};
+use crate::simulate::course::{Source, Steering};
 use crate::simulate::job::SimulationJob;
 use crate::simulate::rng::Rng;
 use rustc_hash::FxHashMap;
@@ -120,7 +121,7 @@ impl<M: Clone> InFlight<M> {
         now: u64,
         Route { sender, link, is_loopback, receiver }: Route,
         message: &M,
-        rng: &mut Rng,
+        (rng, mut steering): (&mut Rng, Option<&mut Steering>),
     ) -> Option<Fault> {
         let applies = |(fault, _): &&(Aimed, f64)| {
             (!is_loopback || fault.kind.effect() != Effect::Copies(0))
@@ -132,7 +133,11 @@ impl<M: Clone> InFlight<M> {
         let effect = fault.map(Fault::effect);
         let copies = if let Some(Effect::Copies(copies)) = effect { copies } else { 1 };
         for _ in 0..copies {
-            let mut arrival = now + rng.delay(delay, self.ticks);
+            let mut arrival = now
+                + match &mut steering {
+                    Some(steering) => steering.draw(sender, Source::Delay, delay.bounds()),
+                    None => rng.delay(delay, self.ticks),
+                };
             if effect == Some(Effect::Reorder) {
                 let delays = rng.between(*HELD_BACK.start(), *HELD_BACK.end());
                 arrival += (0..delays).map(|_| rng.delay(delay, self.ticks)).sum::<u64>();

@@ -91,7 +91,7 @@ impl<A: Election> Nodes<'_, A> {
         self.cluster.census.judge(claims, true, at_end, |at| self.holds(at)) != 0
     }
 
-    fn holds(&self, property: usize) -> bool {
+    pub(super) fn holds(&self, property: usize) -> bool {
         Property::evaluate(&self.properties, property, self, &*self.params)
     }
 

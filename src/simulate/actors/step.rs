@@ -1,5 +1,6 @@
 //! One handler call, and the commands that it gives.
 
+use super::cluster::Cluster;
 use super::cluster::Status;
 use super::queues::{Envelope, Route};
 use super::{Flow, Node, Nodes, POLL, Stop, TypedInput};
@@ -10,7 +11,6 @@ use crate::protocol::conduct::{Coin, total_weight};
 use crate::protocol::cost::Event;
 use crate::protocol::{Election, Input, Role, Seat};
 use crate::simulate::judge::Moment;
-use crate::simulate::rng::Rng;
 use stateright::actor::{Command, Id, Out};
 use std::ops::RangeInclusive;
 
@@ -35,9 +35,13 @@ impl<A: Election> Node<A> {
 
     /// How a coin falls.
     #[inline(always)]
-    fn draw(&self, options: &[A::Random], rng: &mut Rng) -> Flow<A::Random> {
+    fn draw(&self, index: u32, options: &[A::Random], cluster: &mut Cluster) -> Flow<A::Random> {
         let weights = || options.iter().map(|option| self.actor.weight(&self.state, option));
-        let (drawn, mut sum) = (rng.below(total_weight(weights())?), 0);
+        let total = total_weight(weights())?;
+        if let Some(steering) = &mut cluster.steering {
+            return Ok(options[steering.toss(index, &mut weights())].clone());
+        }
+        let (drawn, mut sum) = (cluster.rng.below(total), 0);
         let passed = weights().filter(|weight| {
             sum += weight.unsigned_abs();
             sum <= drawn
@@ -186,7 +190,7 @@ impl<A: Election> Nodes<'_, A> {
         }
         match &self.out[..] {
             [Command::ChooseRandom(_, options)] if !options.is_empty() => {
-                let option = self.nodes[index as usize].draw(options, &mut self.cluster.rng)?;
+                let option = self.nodes[index as usize].draw(index, options, &mut self.cluster)?;
                 // Allocators are quickest when a coin's options are freed soon.
                 self.discard(12);
                 Ok(Some(option))
@@ -208,7 +212,7 @@ impl<A: Election> Nodes<'_, A> {
         self.out = commands.filter_map(execute_one).collect();
         result?;
         let node = &self.nodes[index as usize];
-        coin.0.map(|(_, options)| node.draw(&options, &mut self.cluster.rng)).transpose()
+        coin.0.map(|(_, options)| node.draw(index, &options, &mut self.cluster)).transpose()
     }
 }
 
@@ -235,9 +239,12 @@ impl<A: Election> Effects<A> for Nodes<'_, A> {
             let receiver = self.in_flight.has_aimed_faults.then(|| self.receiver(link.node));
             let route =
                 Route { sender: index, link, is_loopback: wiring.is_loopback(link), receiver };
-            if let Some(fault) =
-                self.in_flight.send(self.cluster.now, route, &message, &mut self.cluster.rng)
-            {
+            if let Some(fault) = self.in_flight.send(
+                self.cluster.now,
+                route,
+                &message,
+                (&mut self.cluster.rng, self.cluster.steering.as_deref_mut()),
+            ) {
                 self.cluster.log_fault(fault, link, &message);
             }
         }
@@ -247,7 +254,8 @@ impl<A: Election> Effects<A> for Nodes<'_, A> {
     fn set_timer(&mut self, timer: A::Timer, pips: Option<RangeInclusive<u64>>) {
         let time = pips.map(|pips| {
             let (first, last) = drifted(drawn(pips), self.cluster.job.scenario.drift).into_inner();
-            self.cluster.now + self.cluster.rng.between(first, last) * self.cluster.ticks
+            self.cluster.now
+                + self.cluster.draw_timeout(self.current, (first, last)) * self.cluster.ticks
         });
         self.after_election.timer_was_set |= time.is_some() && self.finished_at.is_some();
         self.timers.set(self.current, timer, time);

@@ -213,13 +213,28 @@ impl<'a, B: Beeping> Cohorts<'a, B> {
         Event::Beeps { beeps, faults, cohorts: self.cohorts.iter().map(cohort).collect() }
     }
 
-    fn start(&mut self, algorithm: &B, rng: &mut Rng) {
-        let (n, state) = (self.job.scenario.n, algorithm.start());
+    /// Starts the nodes, and returns the numbers of their start states, unless they have only one.
+    fn start(&mut self, algorithm: &B, rng: &mut Rng) -> Vec<u32> {
+        let (n, states) = (self.job.scenario.n, algorithm.start_states());
         let odds = Luck::lend(|| rng.uniform(), |luck| algorithm.first_odds(luck)).0;
-        let odds = (!state.finished()).then_some(odds);
-        let (cohorts, count) = if self.next.is_seated { (n, 1) } else { (1, n) };
-        let node = Node { state, odds, crashed: false, is_unique: false };
-        self.cohorts.resize(cohorts as usize, (node, count));
+        let node = |number: u32| {
+            let state = states[number as usize].clone();
+            let odds = (!state.finished()).then(|| odds.clone());
+            Node { state, odds, crashed: false, is_unique: false }
+        };
+        let numbers = self.setting.draw_start_states(rng);
+        if numbers.is_empty() {
+            let (cohorts, count) = if self.next.is_seated { (n, 1) } else { (1, n) };
+            self.cohorts.resize(cohorts as usize, (node(0), count));
+        } else {
+            numbers.iter().for_each(|&number| self.next.add(node(number), 1));
+            self.next.replace(&mut self.cohorts);
+        }
+        numbers
+    }
+
+    fn reached_goal(&self) -> Option<usize> {
+        self.setting.rules.goal().filter(|&goal| self.properties[goal].holds(self, &*self.params))
     }
 
     fn judge(
@@ -242,14 +257,17 @@ impl<'a, B: Beeping> Cohorts<'a, B> {
     ) -> Result<Trial, Breach> {
         let algorithm = B::new(&self.params, self.job.scenario.n);
         self.graph = self.setting.draw_graph(rng);
-        self.start(&algorithm, rng);
+        let start_states = self.start(&algorithm, rng);
+        if let Some(log) = log.as_deref_mut() {
+            log.arrangement = self.setting.arrangement(self.graph, &start_states);
+        }
         let crash = self.job.rate(Fault::Crash);
         let errors = [false, true].map(|heard| self.job.rate(mishearing(heard)));
         let (max_steps, mut judge) =
             (self.job.step_limit(&self.setting.rules), Judge::new(self.setting));
         let (mut last, mut most_leaders, mut beeps) = (Census::default(), 0, 0);
         let (mut time, mut messages, mut work) = (0, 0, 20);
-        let is_live = loop {
+        let ending = loop {
             if self.steps < audited_steps {
                 self.audit(&algorithm)?;
             }
@@ -269,8 +287,14 @@ impl<'a, B: Beeping> Cohorts<'a, B> {
             if let Err(limit) = self.setting.meter.allows(0) {
                 self.obstacle.get_or_insert(Obstacle::Limit(limit));
             }
-            if !is_live || self.steps >= max_steps || self.obstacle.is_some() {
-                break is_live;
+            if let Some(goal) = self.reached_goal() {
+                judge.reach_goal(goal);
+                break Ending::Reached(End::Finished);
+            } else if !is_live {
+                let any_up = self.cohorts.iter().any(|(node, _)| !node.crashed);
+                break Ending::Reached(End::of(self.setting.rules.goal().is_none(), any_up));
+            } else if self.steps >= max_steps || self.obstacle.is_some() {
+                break Ending::CutOff;
             }
             (self.steps, self.faults) = (self.steps + 1, [0; 3]);
             let mut takes_step = true;
@@ -282,6 +306,10 @@ impl<'a, B: Beeping> Cohorts<'a, B> {
                 if self.next.is_seated {
                     self.judge(&mut judge, &census, Moment::Running, time, log.as_deref_mut());
                 }
+                if self.reached_goal().is_some() {
+                    beeps = 0;
+                    continue;
+                }
             }
             time += u64::from(takes_step);
             beeps = self.act(&algorithm, rng)?;
@@ -289,9 +317,8 @@ impl<'a, B: Beeping> Cohorts<'a, B> {
             messages += u128::from(beeps);
             work += 2 + 2 * self.subgroups.len() as u64;
         };
-        let any_live = self.cohorts.iter().any(|cohort| !cohort.0.crashed);
         Ok(Trial {
-            ending: if is_live { Ending::CutOff } else { Ending::Reached(End::of(true, any_live)) },
+            ending,
             has_timers: false,
             time,
             messages,

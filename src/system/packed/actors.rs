@@ -337,6 +337,10 @@ impl Space for PackedActors {
         self.tables.longest(self.channels(state))
     }
 
+    fn is_disturbance(step: &Move) -> bool {
+        step.is_disturbance()
+    }
+
     fn route(&mut self, path: &[(u32, usize)]) -> Vec<Move> {
         let taken = |&(state, edge): &(u32, usize)| {
             self.list_all(state).expect("the path has been walked before");

@@ -23,6 +23,8 @@ pub(crate) struct Part {
     medium: Medium,
     graph: Option<Graph>,
     n: u32,
+    /// The number of its start state.
+    start: u32,
     keeps_odds: bool,
 }
 
@@ -80,7 +82,7 @@ impl Actor for Part {
             o.set_timer((), model_timeout());
             return PartState::Medium { beepers: Vec::new() };
         }
-        let start = self.beeper.start();
+        let start = self.beeper.start(self.start);
         Self::prepare(
             id,
             start.map(|node| if self.keeps_odds { node } else { node.without_odds() }),
@@ -153,9 +155,10 @@ impl BeepSystem {
         keeps_odds: bool,
     ) -> Self {
         let graph = scenario.graph().cloned();
-        let part = Part { beeper, medium, graph, n: scenario.n as u32, keeps_odds };
-        let model =
-            ActorModel::new((), scenario.budget()).actors(vec![part; scenario.n as usize + 1]);
+        let part = Part { beeper, medium, graph, n: scenario.n as u32, start: 0, keeps_odds };
+        let parts =
+            (0..=part.n).map(|seat| Part { start: scenario.start_state(seat), ..part.clone() });
+        let model = ActorModel::new((), scenario.budget()).actors(parts);
         Self {
             model: Arc::new(model.init_network(Network::new_ordered([]))),
             claims: claims.to_vec(),

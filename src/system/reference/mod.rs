@@ -41,7 +41,7 @@ fn judge(
             Kind::AtMostOneLiveLeader => live_leaders > 1,
             Kind::OneLeaderAtEnd => at_end && !(leaders().count() == 1 && all_know),
             Kind::LargestWins => leaders().any(|node| !node.is_largest),
-            Kind::Always | Kind::EventuallyAlways => !holds(),
+            Kind::Always | Kind::EventuallyAlways | Kind::Goal => !holds(),
             // Only a system with clocks can tell whether a deadline is missed.
             Kind::Within | Kind::LeaderInTime => false,
             Kind::AtEnd => at_end && !holds(),

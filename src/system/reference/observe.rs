@@ -78,6 +78,10 @@ impl System for ActorSystem {
         if step.is_optional() { Label::Fault } else { Label::Plain }
     }
 
+    fn is_disturbance(step: &Move) -> bool {
+        step.is_disturbance()
+    }
+
     fn is_one_choice(_: &Move, b: &Move) -> bool {
         matches!(b, Move::Handle { input: Input::Coin(1..), .. })
     }

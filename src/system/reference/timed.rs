@@ -303,6 +303,10 @@ impl System for TimedSystem {
         self.0.label(&state.untimed, &step.step)
     }
 
+    fn is_disturbance(step: &TimedMove) -> bool {
+        step.step.is_disturbance()
+    }
+
     fn is_one_choice(a: &TimedMove, b: &TimedMove) -> bool {
         ActorSystem::is_one_choice(&a.step, &b.step)
     }

@@ -32,6 +32,7 @@ impl RingModel {
             let lean = Answer::to(format!("{lean_name} node {identity} {n}"));
             for index in 0..n {
                 let rust = self.node(Seat {
+                    start: 0,
                     index,
                     n,
                     identity,

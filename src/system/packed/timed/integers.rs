@@ -122,6 +122,10 @@ impl Space for IntegerClocks<'_> {
     }
 
     /// A path to a state that can miss the deadline goes on until it has.
+    fn is_disturbance(step: &TimedMove) -> bool {
+        step.step.is_disturbance()
+    }
+
     fn route(&mut self, path: &[(u32, usize)]) -> Vec<TimedMove> {
         let (mut moves, mut last) = (Vec::new(), 0);
         for &(state, edge) in path {
