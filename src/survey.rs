@@ -8,7 +8,7 @@ use crate::check::{self, Judgement, Note, Part};
 use crate::error::Error;
 use crate::estimate::{Estimate, Plan};
 use crate::meter::{Limit, Limits};
-use crate::network::Scenario;
+use crate::network::{Delay, Scenario};
 use crate::protocol::{Family, Proof, Rules, Synchrony, Verdict};
 use crate::simulate::{self, Measurement};
 use crate::work::{Shard, ThreadPool};
@@ -115,6 +115,12 @@ impl Profile {
         // The theorems know of no other network.
         rules.proofs.retain(|_| scenario == Scenario::default());
         let checks = search(&rules, scenario, pool)?;
+        let mut plan = plan.clone();
+        // The table compares algorithms at one pip a hop, unless a model rules that out.
+        if matches!(&rules.family, Family::Actors(actors) if matches!(actors.synchrony, Synchrony::BoundedDelay(1, _)))
+        {
+            plan.job.scenario.links.delay = Some(Delay::Unit);
+        }
         let estimate = plan.run(&rules, &sampler, pool)?;
         let verdicts = checks
             .iter()
