@@ -77,6 +77,22 @@ fn traces_and_shards_of_format_2_still_open() {
 }
 
 #[test]
+fn traces_and_shards_of_format_3_still_open() {
+    let replayed = &results(&format!("replay '{SAMPLES}/trace-deadline.json'"), 1)[0];
+    assert_eq!((&replayed["violates"], &replayed["parts_at"]), (&json!(true), &Value::Null));
+
+    let shard = |index| format!("'{SAMPLES}/check-aimed-shard-{index}.json'");
+    let job = &results(&format!("merge {} {}", shard(1), shard(2)), 1)[0]["job"];
+    assert_eq!(job["aimed"], json!([["loss", { "seat": 1 }, 1]]));
+    assert_eq!(job["one_way_cuts"], json!([[0, 1]]));
+
+    let runs = &results(&format!("merge '{SAMPLES}/simulate-links-shard.json'"), 0)[0];
+    assert_eq!(runs["delays"], json!([{ "between": [[0], [1]], "delay": "uniform:2..4" }]));
+    assert_eq!((&runs["start"], &runs["deadline"]), (&json!([0, 5]), &json!(400)));
+    assert_eq!((&runs["trials"], &runs["failover"]["count"]), (&json!(4), &json!(4)));
+}
+
+#[test]
 fn a_trace_that_windows_saved_again_replays() {
     let text = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
     let wide = |bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
