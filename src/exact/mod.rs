@@ -47,6 +47,7 @@ use crate::system::MAX_TRACED_NODES;
 use crate::trace::Run;
 use crate::work::ThreadPool;
 use dashu_ratio::RBig;
+pub(crate) use saved::ExactRecord;
 use std::collections::BTreeMap;
 use std::time::Duration;
 use totals::Totals;

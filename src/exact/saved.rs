@@ -5,26 +5,103 @@ use super::{
     ExactWitness, Job, Witness,
 };
 use crate::error::Error;
-use crate::network::Initiators;
+use crate::network::{Initiators, Symmetry};
+use crate::protocol::Identity;
 use crate::stored::scenario::Conditions;
-use crate::stored::{FORMAT, exact as stored};
+use crate::stored::{FORMAT, is_default};
 use crate::trace::{Shows, Trace};
+use indexmap::IndexMap;
+use serde::Serialize;
+use std::collections::BTreeMap;
 use std::path::Path;
 
-impl From<&ExactMass> for stored::Mass {
-    fn from(mass: &ExactMass) -> Self {
-        let ExactMass { value, probability, fraction, at_most, at_most_fraction, tail } =
-            mass.clone();
-        Self { value, probability, fraction, at_most, at_most_fraction, tail }
-    }
+/// One algorithm at one size.
+#[derive(Serialize)]
+pub(crate) struct ExactRecord {
+    algorithm: &'static str,
+    params: BTreeMap<String, String>,
+    n: u64,
+    ids: Option<Vec<Identity>>,
+    initiators: Option<u64>,
+    schedule: &'static str,
+    symmetry: Symmetry,
+    states: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<Cost>,
+    messages: Cost,
+    costs: IndexMap<&'static str, Cost>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time_if_finished: Option<Cost>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stalled: Option<ExactProbability>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worst_start: Option<ExactStart>,
+    violated: Vec<ExactViolation>,
+    roles_change_late: bool,
+    timers_left: bool,
+    /// Each rate as a fraction.
+    #[serde(skip_serializing_if = "is_default")]
+    faults: BTreeMap<&'static str, String>,
+    #[serde(flatten)]
+    conditions: Conditions,
+    /// `cheapest` and `dearest`.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    witnesses: BTreeMap<&'static str, SavedWitness>,
 }
 
-impl From<&ExactCost> for stored::Cost {
+/// One cost, under either schedule.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Cost {
+    Unit {
+        mean: f64,
+        fraction: Option<String>,
+        infinite: bool,
+        cut_off: f64,
+        error: Option<f64>,
+        sd: Option<f64>,
+        variance_fraction: Option<String>,
+        min: Option<u64>,
+        max: Option<u64>,
+        #[serde(flatten)]
+        distribution: Option<Distribution>,
+    },
+    Any {
+        best_mean: f64,
+        worst_mean: f64,
+        best_fraction: Option<String>,
+        worst_fraction: Option<String>,
+        best_infinite: bool,
+        worst_infinite: bool,
+        may_stall: bool,
+        cut_off: f64,
+        min: Option<u64>,
+        max: Option<u64>,
+        error: Option<f64>,
+    },
+}
+
+#[derive(Serialize)]
+struct Distribution {
+    p50: Option<u64>,
+    p90: Option<u64>,
+    p99: Option<u64>,
+    distribution: Vec<ExactMass>,
+}
+
+#[derive(Serialize)]
+struct SavedWitness {
+    messages: u64,
+    ids: Option<Vec<Identity>>,
+    initiators: Option<Vec<u32>>,
+    trace: String,
+}
+
+impl From<&ExactCost> for Cost {
     fn from(cost: &ExactCost) -> Self {
         let [p50, p90, p99] = [0.5, 0.9, 0.99].map(|it| cost.quantile(it));
-        let masses = cost.distribution.as_ref().map(|all| all.iter().map(Into::into).collect());
-        let distribution =
-            masses.map(|distribution| stored::Distribution { p50, p90, p99, distribution });
+        let masses = cost.distribution.clone();
+        let distribution = masses.map(|distribution| Distribution { p50, p90, p99, distribution });
         let ExactCost { mean, infinite, cut_off, error, sd, min, max, .. } = *cost;
         let (fraction, variance_fraction) = (cost.fraction.clone(), cost.variance_fraction.clone());
         Self::Unit {
@@ -42,7 +119,7 @@ impl From<&ExactCost> for stored::Cost {
     }
 }
 
-impl From<&ExactRange> for stored::Cost {
+impl From<&ExactRange> for Cost {
     fn from(range: &ExactRange) -> Self {
         Self::Any {
             best_mean: range.best_mean,
@@ -60,7 +137,7 @@ impl From<&ExactRange> for stored::Cost {
     }
 }
 
-impl From<&Answer> for stored::Entry {
+impl From<&Answer> for ExactRecord {
     fn from(Answer { job, solved }: &Answer) -> Self {
         let (Job { rules, scenario, rates, .. }, costs) = (job, &solved.costs);
         let names = rules.costs.iter().map(|cost| cost.name);
@@ -74,26 +151,10 @@ impl From<&Answer> for stored::Entry {
                 (None, (&**it).into(), names.map(|name| (name, (&it.costs[name]).into())).collect())
             }
         };
-        let probability = |ExactProbability { probability, fraction }| stored::Probability {
-            probability,
-            fraction,
-        };
-        let violation = |ExactViolation { property, probability, fraction }| stored::Violation {
-            property,
-            probability,
-            fraction,
-        };
-        let start = |ExactStart { time, fraction, states, numbers, ids }| stored::Start {
-            time,
-            fraction,
-            states,
-            numbers,
-            ids,
-        };
         let witness = |ExactWitness { extreme, messages, ids, initiators, trace }| {
             (
                 extreme,
-                stored::Witness {
+                SavedWitness {
                     messages,
                     ids,
                     initiators,
@@ -108,15 +169,15 @@ impl From<&Answer> for stored::Entry {
             ids: scenario.ids.clone(),
             initiators: scenario.initiators.count(),
             schedule: if unit.is_some() { "unit" } else { "any" },
-            symmetry: solved.symmetry.into(),
+            symmetry: solved.symmetry,
             states: solved.states,
             time: unit.map(|it| (&it.time).into()),
             messages,
             costs: own,
             time_if_finished: unit.and_then(|it| it.time_if_finished.as_ref()).map(Into::into),
-            stalled: unit.map(|it| probability(it.stalled.clone())),
-            worst_start: unit.and_then(|costs| costs.worst_start.clone()).map(start),
-            violated: costs.violated().iter().cloned().map(violation).collect(),
+            stalled: unit.map(|it| it.stalled.clone()),
+            worst_start: unit.and_then(|costs| costs.worst_start.clone()),
+            violated: costs.violated().to_vec(),
             roles_change_late: solved.caveats.late_role,
             timers_left: solved.caveats.timers_left,
             faults: rates.iter().map(|(fault, rate)| (fault.name(), rate.to_string())).collect(),

@@ -133,16 +133,24 @@ impl_for!(Check, Simulation => {
     }
 });
 
+impl_for!(Simulation, Estimation, Worst => {
+    /// The seed, which by default is 1. The same seed gives the same results.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.job().seed = seed;
+        self
+    }
+
+    /// Cuts a run off after this many handler calls, or lock steps. The default grows with n.
+    pub fn max_steps(mut self, steps: u64) -> Self {
+        self.job().max_steps = Some(steps);
+        self
+    }
+});
+
 impl_for!(Simulation, Estimation => {
     /// How many runs to make at each size. By default it goes by what a run costs.
     pub fn trials(mut self, count: u64) -> Self {
         self.job().trials = Trials::Count(count);
-        self
-    }
-
-    /// The seed, which by default is 1. The same seed gives the same results.
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.job().seed = seed;
         self
     }
 
@@ -187,12 +195,6 @@ impl_for!(Simulation, Estimation => {
     /// Cuts a run off with more messages than this in the whole network. The default grows with n.
     pub fn max_in_flight(mut self, count: u64) -> Self {
         self.job().max_in_flight = Some(count);
-        self
-    }
-
-    /// Cuts a run off after this many handler calls, or lock steps. The default grows with n.
-    pub fn max_steps(mut self, steps: u64) -> Self {
-        self.job().max_steps = Some(steps);
         self
     }
 });

@@ -32,8 +32,12 @@ impl Algorithm {
 }
 
 impl Worst {
+    pub(super) fn job(&mut self) -> &mut SimulationJob {
+        &mut self.0.question.job
+    }
+
     pub(super) fn scenario(&mut self) -> &mut Scenario<f64> {
-        &mut self.0.question.job.scenario
+        &mut self.job().scenario
     }
 
     /// The cost to make large: `messages`, which is the default, `time`, or one of the model's own.
@@ -51,18 +55,6 @@ impl Worst {
     /// Does this many times the usual work, which takes a few seconds in a release build.
     pub fn effort(mut self, factor: f64) -> Self {
         self.0.question.effort = factor;
-        self
-    }
-
-    /// The seed of the search, which by default is 1.
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.0.question.job.seed = seed;
-        self
-    }
-
-    /// Cuts a run off after this many handler calls. The default grows with n.
-    pub fn max_steps(mut self, steps: u64) -> Self {
-        self.0.question.job.max_steps = Some(steps);
         self
     }
 

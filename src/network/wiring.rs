@@ -2,6 +2,7 @@
 
 use crate::protocol::conduct::Breach;
 use crate::protocol::{Actors, Election, Graph, Medium, Rules, Seat, Side, Topology};
+use serde::{Deserialize, Serialize};
 use stateright::actor::Id;
 
 /// The receiving end of a channel. On a ring, port 0 is from the left and port 1 from the right. On a
@@ -140,7 +141,8 @@ pub(crate) fn hears(medium: Medium, beeped: bool, left_beeped: bool, beepers: u6
 }
 
 /// Which arrangements count as the same.
-#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Symmetry {
     #[default]
     None,

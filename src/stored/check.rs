@@ -1,8 +1,9 @@
 //! The result of `check`, and the shard that `merge` reads.
 
 use super::is_default;
-use super::search::{Searched, Symmetry};
+use super::search::Searched;
 use crate::meter::Limit;
+use crate::network::Symmetry;
 use crate::protocol::{Identity, Mask};
 use crate::work::Shard;
 use serde::{Deserialize, Serialize};

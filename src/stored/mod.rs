@@ -5,7 +5,6 @@ pub(crate) mod check;
 mod checksum;
 mod document;
 pub(crate) mod edge_list;
-pub(crate) mod exact;
 pub(crate) mod json;
 pub(crate) mod scenario;
 pub(crate) mod search;

@@ -1,11 +1,11 @@
-//! What a search adds to a scenario: budgets of faults, bounds on clocks, and a symmetry.
+//! What a search adds to a scenario: budgets of faults, and bounds on clocks.
 
 use super::is_default;
 use super::scenario::Conditions;
 use crate::network::Unit;
 use crate::network::faults::ANY;
 use crate::network::timing::FOR_EVER;
-use crate::network::{self, Aimed, Count, Delay, Initiators, Scenario};
+use crate::network::{Aimed, Count, Delay, Initiators, Scenario};
 use crate::protocol::{Aim, Fault, Identity};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -114,32 +114,4 @@ pub(crate) fn serialize<S: serde::Serializer>(
 
 pub(crate) fn deserialize<'a, D: serde::Deserializer<'a>>(from: D) -> Result<Scenario, D::Error> {
     Arrangement::deserialize(from).map(Scenario::from)
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(crate) enum Symmetry {
-    None,
-    Rotation,
-    RotationAndReflection,
-}
-
-impl From<network::Symmetry> for Symmetry {
-    fn from(symmetry: network::Symmetry) -> Self {
-        match symmetry {
-            network::Symmetry::None => Self::None,
-            network::Symmetry::Rotation => Self::Rotation,
-            network::Symmetry::RotationAndReflection => Self::RotationAndReflection,
-        }
-    }
-}
-
-impl From<Symmetry> for network::Symmetry {
-    fn from(symmetry: Symmetry) -> Self {
-        match symmetry {
-            Symmetry::None => Self::None,
-            Symmetry::Rotation => Self::Rotation,
-            Symmetry::RotationAndReflection => Self::RotationAndReflection,
-        }
-    }
 }

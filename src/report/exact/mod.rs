@@ -12,10 +12,10 @@ use super::figure::{Axis, Dot, Panels, Plot};
 use super::text::{bold, count, figure, tinted};
 use super::{Case, Document, Finding, Outcome, Report, title};
 use crate::error::Error;
+use crate::exact::ExactRecord;
 use crate::exact::words::rate;
 use crate::exact::{Answer, ExactMass, NEGLIGIBLE, is_lower_bound};
 use crate::protocol::{Claim, Rules};
-use crate::stored::exact as stored;
 use crate::stored::json::{Value, json};
 use serde::Serialize;
 
@@ -162,7 +162,7 @@ impl ExactReport {
     /// One for each size, or with distributions for each value of each cost.
     fn records(&self) -> Vec<Value> {
         let of_size = |answer: &Answer| {
-            let mut row = Value::of(&stored::Entry::from(answer));
+            let mut row = Value::of(&ExactRecord::from(answer));
             row["violated"] = Value::Object(Default::default());
             for claim in self.rules.claims.iter().filter(|claim| claim.kind.is_judged_by_exact()) {
                 let found =
@@ -176,7 +176,7 @@ impl ExactReport {
             masses.iter().map(move |mass| {
                 let mut row =
                     json!({ "algorithm": algorithm, "params": params, "n": n, "cost": name });
-                let Value::Object(fields) = Value::of(&stored::Mass::from(mass)) else {
+                let Value::Object(fields) = Value::of(mass) else {
                     return row;
                 };
                 fields.into_iter().for_each(|(key, value)| row[&key[..]] = value);
@@ -232,7 +232,7 @@ impl Report for ExactReports {
     const COMMAND: &'static str = "exact";
 
     fn results(&self) -> impl Serialize {
-        Vec::from_iter(self.answers().map(stored::Entry::from))
+        Vec::from_iter(self.answers().map(ExactRecord::from))
     }
 
     fn document(&self) -> Document {
