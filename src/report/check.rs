@@ -1,18 +1,18 @@
 //! Verdicts.
 
+use super::check_verdict::findings;
 use super::document::Blocks;
 use super::text::{count, sizes, tinted};
-use super::{Case, Document, Finding, Outcome, Report, Table, title, trace};
+use super::{Document, Finding, Outcome, Report, Table, title, trace};
 use crate::check::{Judgement, Note, Part, Stated, WorstCase};
 use crate::network::words::amount;
 use crate::network::{Initiators, Symmetry, faults};
 use crate::protocol::Verdict;
 use crate::stored::json::json;
-use crate::trace::joined;
 use crate::trace::{Shows, Trace};
 use crate::words::list;
 use crate::work::Shard;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use serde::Serialize;
 
 /// What makes a check succeed.
@@ -62,9 +62,7 @@ impl Judgement {
     pub(crate) fn words(&self) -> Option<String> {
         self.note.as_ref().map(ToString::to_string)
     }
-}
 
-impl Judgement {
     /// Its verdict, or `bounded` if that is inconclusive only because the search had bounds.
     pub(super) fn word(&self) -> &'static str {
         let is_bounded = self.verdict == Verdict::Inconclusive && self.holds_within_bounds();
@@ -81,10 +79,7 @@ pub(super) fn coverage(parts: &[Part]) -> Vec<String> {
     let Part { job, shard, scope, .. } = &parts[0];
     let mut covered = Vec::new();
     if let Some(ids) = &job.scenario.ids {
-        covered.push(format!(
-            "identities {}",
-            ids.iter().map(u32::to_string).collect::<Vec<_>>().join(",")
-        ));
+        covered.push(format!("identities {}", list(ids)));
     } else if scope.permuted {
         covered.push(format!(
             "identities 1 to n in every order{}",
@@ -132,6 +127,13 @@ pub(super) fn judgements(parts: &[Part]) -> impl DoubleEndedIterator<Item = (&Pa
     parts.iter().flat_map(|part| part.properties.iter().map(move |it| (part, it)))
 }
 
+/// The runs that are no counterexamples, and show this.
+fn examples(parts: &[Part], shows: Shows) -> impl Iterator<Item = (&Part, &Judgement, &Trace)> {
+    let all = judgements(parts)
+        .filter_map(|(part, judged)| Some((part, judged, judged.example.as_ref()?)));
+    all.filter(move |(.., run)| run.shows == shows)
+}
+
 /// One algorithm's verdicts, with a row for each size.
 fn verdicts(parts: &[Part]) -> Table {
     // Only a size at which the model panics lists `no-panic`, which comes last.
@@ -146,15 +148,14 @@ fn verdicts(parts: &[Part]) -> Table {
         let arrangements = Some(part.scope.arrangements)
             .filter(|&all| all < u64::MAX)
             .map_or("over 1e19".to_owned(), count);
-        let verdicts = (0..most.len())
-            .map(|index| part.properties.get(index).map(Judgement::cell).unwrap_or_default());
+        let verdicts = part.properties.iter().map(Judgement::cell);
         [count(part.n), arrangements, count(part.states)].into_iter().chain(verdicts).collect()
     };
     Table::new(headings, parts.iter().map(row))
 }
 
 /// The longest time without a leader, if it was asked for.
-fn worst_case(part: &Part) -> Option<String> {
+pub(super) fn worst_case(part: &Part) -> Option<String> {
     let (WorstCase { time, exact, limit, .. }, unit) =
         (part.worst_case.as_ref()?, part.job.scenario.unit);
     let length = match (time, limit) {
@@ -175,26 +176,14 @@ impl Checks {
         self.parts.chunk_by(|a, b| a.algorithm == b.algorithm)
     }
 
-    /// A violation's steps, and the commands that replay and explore it.
-    fn counterexample(&self, part: &Part, judgement: &Judgement) -> Option<String> {
-        let found = judgement.counterexample.as_ref()?;
-        let next = self
-            .program
-            .as_ref()
-            .map(|program| trace::commands(program, found, &part.job, judgement.trace.as_deref()));
-        Some(trace::story(found, true) + &next.unwrap_or_default())
+    /// A run's steps, and the commands that replay and explore it.
+    fn steps(&self, part: &Part, run: &Trace, violates: bool, saved: &Option<String>) -> String {
+        let next = |program: &String| trace::commands(program, run, &part.job, saved.as_deref());
+        trace::story(run, violates) + &self.program.as_ref().map(next).unwrap_or_default()
     }
 
-    /// A suspected livelock's steps, and the commands that look further.
-    fn livelock(&self, part: &Part, judgement: &Judgement, run: &Trace) -> String {
-        let mut text = format!("{}\n{}", trace::upshot(run), trace::story(run, false));
-        let Some(program) = &self.program else { return text };
-        text += &trace::commands(program, run, &part.job, judgement.trace.as_deref());
-        let long_run = trace::long_run(program, run);
-        text.extend(
-            long_run.map(|command| format!("A long run with the same faults:\n{command}\n")),
-        );
-        text
+    pub(super) fn counterexample(&self, part: &Part, judgement: &Judgement) -> Option<String> {
+        Some(self.steps(part, judgement.counterexample.as_ref()?, true, &judgement.trace))
     }
 
     /// What one algorithm's verdicts leave out or rest on.
@@ -213,38 +202,30 @@ impl Checks {
         {
             text += &format!("reductions at n = {}: {line}", largest.n);
         }
-        let examples =
-            || judgements(parts).filter_map(|(part, it)| Some((part, it, it.example.as_ref()?)));
-        for (part, it, _) in examples().filter(|it| it.2.shows == Shows::Witness) {
-            text.extend(
-                it.trace
-                    .iter()
-                    .map(|file| format!("n = {}, {}: a witness is in {file}\n", part.n, it.name)),
-            );
+        for (part, judgement, _) in examples(parts, Shows::Witness) {
+            let line =
+                |file| format!("n = {}, {}: a witness is in {file}\n", part.n, judgement.name);
+            text.extend(judgement.trace.as_ref().map(line));
         }
         text
     }
 
     /// Adds a suspected livelock and the worst case, with their runs.
     fn liveness(&self, parts: &[Part], body: &mut Blocks) {
-        let mut examples = judgements(parts)
-            .filter_map(|(part, judgement)| Some((part, judgement, judgement.example.as_ref()?)));
-        if let Some((part, judgement, run)) =
-            examples.find(|(.., run)| run.shows == Shows::Livelock)
-        {
-            body.gap().run(run, trace::explanation(run), &self.livelock(part, judgement, run));
+        if let Some((part, judgement, run)) = examples(parts, Shows::Livelock).next() {
+            let steps = self.steps(part, run, false, &judgement.trace);
+            let mut words = format!("{}\n{steps}", trace::upshot(run));
+            let long_run = self.program.as_ref().and_then(|program| trace::long_run(program, run));
+            words.extend(long_run.map(|line| format!("A long run with the same faults:\n{line}")));
+            body.gap().run(run, trace::explanation(run), &words);
         }
         let line = |part: &Part| Some(format!("n = {}: {}\n", part.n, worst_case(part)?));
         body.notes(&String::from_iter(parts.iter().filter_map(line)));
         if let Some(part) = parts.iter().rfind(|part| part.worst_case.is_some())
             && let Some(WorstCase { run: Some(run), trace: saved, .. }) = &part.worst_case
         {
-            let mut words = format!("The worst case is reached {}", trace::story(run, false));
-            words.extend(
-                self.program
-                    .iter()
-                    .map(|program| trace::commands(program, run, &part.job, saved.as_deref())),
-            );
+            let words =
+                format!("The worst case is reached {}", self.steps(part, run, false, saved));
             body.gap().run(run, format!("The worst case at n = {}.", part.n), &words);
         }
     }
@@ -272,111 +253,6 @@ impl Checks {
             body.gap().paragraph(&tinted(outcome, &format!("A {words}.")));
         }
     }
-
-    /// How one algorithm meets `--expect`, where its verdicts do not tell: the words after "A".
-    fn against_expectation(&self, parts: &[Part]) -> Option<(Outcome, &'static str)> {
-        let is_open = parts.iter().any(|part| part.verdict == Verdict::Inconclusive);
-        Some(match (self.expected, parts.iter().map(|part| part.verdict).max()?) {
-            (Expected::Holds, _) => return None,
-            (Expected::Bounded, _) if !is_open => return None,
-            (Expected::Bounded, _) if parts.iter().all(Part::holds_within_bounds) => {
-                (Outcome::Held, "bounded search was expected, and it found no violation")
-            }
-            (Expected::Bounded, _) => (
-                Outcome::Inconclusive,
-                "bounded search was expected, but not every property was decided within its bounds",
-            ),
-            (Expected::Violated, Verdict::Violated) => {
-                (Outcome::Held, "violation was expected, and found")
-            }
-            (Expected::Violated, Verdict::Holds) => {
-                (Outcome::Failed, "violation was expected, but every property holds")
-            }
-            (Expected::Violated, Verdict::Inconclusive) => (
-                Outcome::Inconclusive,
-                "violation was expected, but the incomplete search found none",
-            ),
-        })
-    }
-
-    /// One algorithm's cases.
-    fn cases(&self, parts: &[Part]) -> Vec<Case> {
-        let (suite, mut cases) = (title(&parts[0].algorithm, &parts[0].params), Vec::new());
-        if let (Expected::Violated, Some((outcome, words))) =
-            (self.expected, self.against_expectation(parts))
-        {
-            let name = format!(
-                "n={} is violated",
-                sizes(&Vec::from_iter(parts.iter().map(|part| part.n)))
-            );
-            return vec![Case::new(&suite, &name, outcome, &format!("A {words}."))];
-        }
-        for part in parts {
-            let case = |name: &str, outcome, detail: &str| {
-                Case::new(&suite, &format!("n={} {name}", part.n), outcome, detail)
-            };
-            for judgement in &part.properties {
-                let outcome = match self.expected {
-                    Expected::Bounded if judgement.holds_within_bounds() => Outcome::Held,
-                    _ => judgement.verdict.outcome(),
-                };
-                let detail = self.counterexample(part, judgement).or(judgement.words());
-                cases.push(Case {
-                    counterexample: judgement.counterexample.clone(),
-                    ..case(&judgement.name, outcome, &detail.unwrap_or_default())
-                });
-            }
-            let is_cut_short = part.worst_case.as_ref().is_some_and(|worst| worst.limit.is_some());
-            let outcome = if is_cut_short { Outcome::Inconclusive } else { Outcome::Held };
-            cases.extend(worst_case(part).map(|words| case("worst case", outcome, &words)));
-        }
-        cases
-    }
-}
-
-/// What one search found. `--expect` may accept it, so nothing is worse than `worst`.
-fn findings(part: &Part, worst: Outcome) -> Vec<Finding> {
-    let ids = part.job.scenario.ids.as_ref();
-    let qualifier =
-        ids.map_or(String::new(), |ids| format!(", for the identities {} alone", list(ids)));
-    let finding = |outcome: Outcome, clause: String| Finding {
-        qualifier: qualifier.clone(),
-        ..Finding::new(&part.algorithm, outcome.min(worst), &clause).at(part.n)
-    };
-    let (mut findings, mut alike) = (Vec::new(), IndexMap::<_, Vec<_>>::new());
-    for judgement @ Judgement { name, verdict, .. } in &part.properties {
-        match verdict {
-            Verdict::Violated => {
-                findings.push(finding(Outcome::Failed, format!("{name} is violated")))
-            }
-            _ => alike.entry((*verdict, judgement.word())).or_default().push(name),
-        }
-    }
-    for ((verdict, word), names) in alike
-        .into_iter()
-        .filter(|((verdict, _), _)| *verdict != Verdict::Holds || part.verdict == Verdict::Holds)
-    {
-        let (holds, is) = if names.len() == 1 { ("holds", "is") } else { ("hold", "are") };
-        let (is_all, names) = (part.job.properties.is_empty() && ids.is_none(), joined(names));
-        findings.push(finding(
-            verdict.outcome(),
-            match (verdict, word) {
-                (Verdict::Holds, _) if part.shard != Shard::WHOLE => {
-                    "this shard found no violation".to_owned()
-                }
-                (Verdict::Holds, _) if is_all => "every property holds".to_owned(),
-                (Verdict::Holds, _) => format!("{names} {holds}"),
-                (_, "bounded") => {
-                    format!("{names} {is} bounded (unbroken within the bounds of the search)")
-                }
-                _ => format!("{names} {is} {word}"),
-            },
-        ));
-    }
-    findings.extend(worst_case(part).map(|words| {
-        Finding::new(&format!("{}, n = {}", part.algorithm, part.n), Outcome::Held, &words)
-    }));
-    findings
 }
 
 impl Report for Checks {

@@ -5,6 +5,8 @@
 
 mod check;
 mod check_sweep;
+mod check_verdict;
+mod command;
 #[cfg(feature = "cli")]
 pub(crate) mod diagram;
 mod document;

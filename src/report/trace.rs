@@ -1,5 +1,6 @@
 //! Traces and their replays.
 
+use super::command::Arguments;
 #[cfg(feature = "cli")]
 use super::diagram::{Captions, Layout};
 use super::text::{bold, counted, tinted};
@@ -228,64 +229,48 @@ pub(super) fn long_run(
 ) -> Option<String> {
     // Beeping nodes have no long runs, and take no other steps than these.
     run.steps.iter().find(|it| !matches!(it.action, Action::Step { .. } | Action::Crash { .. }))?;
-    let mut flags = match network.identities() {
-        [] => vec![("-n", network.n.to_string())],
-        ids => vec![("--ids", list(ids))],
-    };
-    let last = run.steps.last().and_then(|step| step.at).unwrap_or(0);
-    flags.push(("--for", (last + 100_000).to_string()));
-    flags.extend(params.iter().map(|(key, value)| ("--param", format!("{key}={value}"))));
-    flags.push(("--property", property.clone()));
-    flags.extend(script(network.n as u32, run).into_iter().map(|event| ("--at", event)));
-    let is_drawn = matches!(network.links.delay, Some(Delay::Uniform(_, most)) if most != FOR_EVER);
-    let timing = if is_drawn { network.links.delay } else { None };
     let mut network = network.clone();
-    network.links.delay = timing;
-    let conditions = condition_flags(&network);
-    let flags = flags.iter().flat_map(|(flag, value)| [*flag, value]);
-    let words = [program, "simulate", algorithm].into_iter().chain(flags);
-    Some(command_line(words.chain(conditions.iter().map(String::as_str))))
+    network
+        .links
+        .delay
+        .take_if(|delay| !matches!(delay, Delay::Uniform(_, most) if *most != FOR_EVER));
+    let last = run.steps.last().and_then(|step| step.at).unwrap_or(0);
+    let arguments = Arguments::new(algorithm, network.n, network.identities())
+        .flag("--for", [last + 100_000])
+        .params(params)
+        .flag("--property", [property])
+        .flag("--at", script(network.n as u32, run))
+        .words(condition_flags(&network));
+    Some(arguments.line(program, "simulate"))
 }
 
 /// The commands that replay and explore a trace, after one that saves it unless it is `saved`.
 pub(crate) fn commands(program: &str, trace: &Trace, job: &Job, saved: Option<&str>) -> String {
-    let line = |label: &str, words: &[&str]| {
-        format!(
-            "{} {}\n",
-            bold(&format!("{label:<8}")),
-            command_line([program].iter().chain(words))
-        )
-    };
+    let line = |label: &str, command| format!("{} {command}\n", bold(&format!("{label:<8}")));
+    let replay = |file: &str| line("replay:", command_line([program, "replay", file]));
     if let Some(file) = saved {
         let file = if file.starts_with('-') { format!("./{file}") } else { file.to_owned() };
-        return line("replay:", &["replay", &file])
-            + &line("explore:", &["explore", "--trace", &file]);
+        return replay(&file)
+            + &line("explore:", command_line([program, "explore", "--trace", &file]));
     }
     let network = &trace.network;
-    let mut flags = match network.identities() {
-        [] => vec![("-n", network.n.to_string())],
-        ids => vec![("--ids", ids.iter().map(u32::to_string).collect::<Vec<_>>().join(","))],
-    };
-    flags.extend(network.initiators.count().map(|count| ("--initiators", count.to_string())));
-    flags.extend(network.all_faults().map(|(fault, &count)| match fault.kind {
-        Fault::Input => ("--inputs", amount(count)),
-        _ => ("--fault", fault.spelled(amount(count))),
-    }));
-    flags.extend(trace.params.iter().map(|(key, value)| ("--param", format!("{key}={value}"))));
-    flags.push(("--property", trace.property.clone()));
-    flags.extend((job.stated == Stated::Asynchronous).then(|| ("--schedule", "any".to_owned())));
-    flags.extend(job.bounds.depth.map(|max| ("--max-depth", max.to_string())));
-    flags.extend(job.bounds.in_flight.map(|max| ("--max-in-flight", max.to_string())));
-    let mut conditions = condition_flags(network);
-    conditions.extend(network.lasting.then(|| "--lasting".to_owned()));
-    let job: Vec<_> = [trace.algorithm.as_str()]
-        .into_iter()
-        .chain(flags.iter().flat_map(|(flag, value)| [flag, value.as_str()]))
-        .chain(conditions.iter().map(String::as_str))
-        .collect();
-    line("explore:", &[&["explore"], &job[..]].concat())
-        + &line("save:", &[&["check"], &job[..], &["--traces", "traces"]].concat())
-        + &line("replay:", &["replay", &format!("traces/{}", trace.file_name())])
+    let faults = network.all_faults().flat_map(|(fault, &count)| match fault.kind {
+        Fault::Input => ["--inputs".to_owned(), amount(count)],
+        _ => ["--fault".to_owned(), fault.spelled(amount(count))],
+    });
+    let arguments = Arguments::new(&trace.algorithm, network.n, network.identities())
+        .flag("--initiators", network.initiators.count())
+        .words(faults)
+        .params(&trace.params)
+        .flag("--property", [&trace.property])
+        .flag("--schedule", (job.stated == Stated::Asynchronous).then_some("any"))
+        .flag("--max-depth", job.bounds.depth)
+        .flag("--max-in-flight", job.bounds.in_flight)
+        .words(condition_flags(network))
+        .flag("--lasting", network.lasting.then_some(""));
+    line("explore:", arguments.line(program, "explore"))
+        + &line("save:", arguments.flag("--traces", ["traces"]).line(program, "check"))
+        + &replay(&format!("traces/{}", trace.file_name()))
 }
 
 /// The result of `replay`.

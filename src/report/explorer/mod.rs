@@ -191,6 +191,11 @@ impl Contents {
         let path = known.or(judgement.and_then(run_of)).and_then(|trace| self.path(trace));
         let summary = match (verdict, &self.search) {
             (Some(Verdict::Holds), _) => format!("{GOOD} Holds:"),
+            (Some(Verdict::Inconclusive), _)
+                if judgement.is_some_and(Judgement::holds_within_bounds) =>
+            {
+                format!("{OPEN} Bounded:")
+            }
             (Some(Verdict::Inconclusive), _) => format!("{OPEN} Inconclusive:"),
             (Some(Verdict::Violated), _) if path.is_some() => {
                 format!("{BAD} Counterexample found:")

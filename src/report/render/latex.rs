@@ -11,6 +11,9 @@ const OPENING: &str = r"\begingroup
 \providecommand{\resizebox}[3]{#3}
 \setlength{\parindent}{0pt}\setlength{\parskip}{1ex}\raggedright";
 
+/// Ends a heading, after which no page may end.
+const KEEP_WITH_NEXT: &str = r"\par\nopagebreak";
+
 /// The letters outside ASCII that LaTeX's default fonts have.
 const LETTERS: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ\
                        ĆćČčĚěĞğŁłŃńŇňŐőŒœŘřŚśŞşŠšŮůŰűŹźŻżŽž–—";
@@ -114,15 +117,15 @@ pub(in crate::report) fn render(document: &Document) -> String {
         match block {
             Block::Gap | Block::Figure { .. } | Block::Extra { .. } => {}
             Block::Heading { title, scope } if !scope.is_empty() => {
-                parts.push(format!("\\medskip{}: {}", bold(title), inline(scope)))
+                parts.push(format!("\\medskip{}: {}{KEEP_WITH_NEXT}", bold(title), inline(scope)))
             }
             Block::Heading { title, .. } | Block::Subheading(title) => {
-                parts.push(format!("\\medskip{}", bold(title)))
+                parts.push(format!("\\medskip{}{KEEP_WITH_NEXT}", bold(title)))
             }
             Block::Scope(words) | Block::Paragraph(words) => parts.push(inline(words)),
             Block::Notes(notes) => parts.extend(notes.lines().map(inline)),
             Block::Table { caption, table, .. } => {
-                parts.push(inline(caption));
+                parts.extend((!caption.is_empty()).then(|| inline(caption) + KEEP_WITH_NEXT));
                 parts.extend(tabulars(table));
             }
             Block::Verbatim(words) => parts.push(typewritten(words)),
