@@ -72,7 +72,7 @@ def test_a_check_tells_and_draws_each_counterexample(page: Page, tmp_path: Path)
     results = json.loads(run(f"{check} --format json", tmp_path))["results"]
     violated = [it for part in results for it in part["properties"] if it["verdict"] == "violated"]
     show(page, check, tmp_path)
-    expect(page.locator(".run svg:visible")).to_have_count(len(violated))
+    expect(page.locator(".run .laptop svg")).to_have_count(len(violated))
     expect(page.locator(".run pre").first).to_contain_text("is duplicated  [fault]")
     expect(page.locator(".run svg").first.locator(".leader")).to_have_count(2)
 
