@@ -128,7 +128,10 @@ pub(super) fn judgements(parts: &[Part]) -> impl DoubleEndedIterator<Item = (&Pa
 }
 
 /// The runs that are no counterexamples, and show this.
-fn examples(parts: &[Part], shows: Shows) -> impl Iterator<Item = (&Part, &Judgement, &Trace)> {
+pub(super) fn examples(
+    parts: &[Part],
+    shows: Shows,
+) -> impl Iterator<Item = (&Part, &Judgement, &Trace)> {
     let all = judgements(parts)
         .filter_map(|(part, judged)| Some((part, judged, judged.example.as_ref()?)));
     all.filter(move |(.., run)| run.shows == shows)

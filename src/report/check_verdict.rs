@@ -1,11 +1,11 @@
 //! What a check's verdicts come to, given what `--expect` accepts.
 
-use super::check::worst_case;
+use super::check::{examples, worst_case};
 use super::text::sizes;
 use super::{Case, Checks, Expected, Finding, Outcome, title};
 use crate::check::Part;
 use crate::protocol::Verdict;
-use crate::trace::joined;
+use crate::trace::{Shows, joined};
 use crate::words::list;
 use crate::work::Shard;
 
@@ -87,6 +87,8 @@ fn clauses(part: &Part) -> Vec<(Outcome, String)> {
         clause("inconclusive", "is inconclusive", "are inconclusive"),
         clause("bounded", &format!("is {bounded}"), &format!("are {bounded}")),
     ];
+    let livelocks = examples(std::slice::from_ref(part), Shows::Livelock)
+        .map(|(_, judgement, _)| format!("{} has a suspected livelock", judgement.name));
     let is_every_property = part.job.properties.is_empty() && part.job.scenario.ids.is_none();
     let held = match part.verdict {
         Verdict::Violated | Verdict::Inconclusive => None,
@@ -96,7 +98,12 @@ fn clauses(part: &Part) -> Vec<(Outcome, String)> {
     };
     let violated = having("violated").into_iter().map(|name| format!("{name} is violated"));
     (violated.map(|clause| (Outcome::Failed, clause)))
-        .chain(open.into_iter().flatten().map(|clause| (Outcome::Inconclusive, clause)))
+        .chain(
+            open.into_iter()
+                .flatten()
+                .chain(livelocks)
+                .map(|clause| (Outcome::Inconclusive, clause)),
+        )
         .chain(held.map(|clause| (Outcome::Held, clause)))
         .collect()
 }
@@ -111,5 +118,5 @@ pub(super) fn findings(part: &Part, worst: Outcome) -> impl Iterator<Item = Find
         ..Finding::new(algorithm, outcome.min(worst), &clause).at(*n)
     });
     let subject = format!("{algorithm}, n = {n}");
-    findings.chain(worst_case(part).map(|words| Finding::new(&subject, Outcome::Held, &words)))
+    findings.chain(worst_case(part).map(|words| Finding::new(&subject, worst, &words)))
 }

@@ -98,7 +98,8 @@ pub(super) fn upshot(trace: &Trace) -> String {
 pub(super) fn explanation(trace: &Trace) -> String {
     const MAX_NAMED: usize = 3;
     let last = (0..).zip(trace.standings().last().unwrap_or_default());
-    let leaders = last.filter(|(_, (role, _))| *role == Role::Leader);
+    let leaders = last
+        .filter(|(seat, (role, _))| *role == Role::Leader && !trace.network.dead.contains(seat));
     let leaders = Vec::from_iter(
         leaders.map(|(seat, (_, is_up))| format!("{seat}{}", if is_up { "" } else { " (down)" })),
     );

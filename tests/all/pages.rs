@@ -156,3 +156,10 @@ fn rates_lie_at_their_values_and_equal_distributions_share_a_curve() {
     let equal = page(folder.path(), "exact algorithm-p chang-roberts -n 2 --distribution", 0);
     assert!(equal.contains("algorithm-p, n = 2; also chang-roberts, n = 2"));
 }
+
+#[test]
+fn a_dead_node_is_not_named_among_the_leaders() {
+    let bully = "check bully -n 3 --dead 2 --delay 1..5 --param timeout=10 --property at-most-one-live-leader";
+    let page = page(tempfile::tempdir().unwrap().path(), bully, 1);
+    assert!(page.contains("nodes 0 and 1 both lead, with no fault during the run."), "{page}");
+}

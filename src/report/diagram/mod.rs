@@ -275,6 +275,8 @@ impl Run {
         canvas.y += ROW;
         let mut it = Diagram::new(canvas, network, &self.services);
         it.effects(&self.start);
+        // A dead node never runs, so it does not have the role that it would start with.
+        network.dead.iter().for_each(|&node| it.lane(node).role = Role::Undecided);
 
         let (mut loop_top, mut now) = (None, None);
         for (before, step) in self.steps.iter().enumerate() {

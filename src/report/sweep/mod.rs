@@ -11,6 +11,9 @@ use grid::Grid;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
+/// More margins would bury the verdict, and stand only below the table.
+const MAX_MARGINS: usize = 3;
+
 /// A report for each point. Where nothing is swept, it is its one report in every format.
 pub(crate) struct Swept<R>(pub Vec<(Point, R)>);
 
@@ -130,9 +133,10 @@ impl<R: Sweepable> Report for Swept<R> {
         }
         R::footer(&Vec::from_iter(self.0.iter().map(|(_, report)| report)), whole.body.gap());
         let outcome = whole.outcome();
-        let margins = margins.iter().map(|(subject, clause)| {
-            Finding::new(&format!("Of the values tried for {subject}"), outcome, clause)
-        });
+        let margins =
+            margins.iter().filter(|_| margins.len() <= MAX_MARGINS).map(|(subject, clause)| {
+                Finding::new(&format!("Of the values tried for {subject}"), outcome, clause)
+            });
         whole.findings = margins.chain(tally(findings)).collect();
         whole
     }
