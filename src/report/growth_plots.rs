@@ -104,7 +104,7 @@ pub(super) fn compare(body: &mut Blocks, estimates: &[&Estimate]) {
     };
     let units = IndexSet::<_>::from_iter(estimates.iter().map(|estimate| unit(&estimate.costs[0])));
     let plots = vec![
-        plot("Time", Axis::new(&Vec::from_iter(units).join(" or "), true), all(Cost::Time, 0)),
+        plot("Time", Axis::new(Vec::from_iter(units).join(" or "), true), all(Cost::Time, 0)),
         plot("Messages", Axis::new("messages or beeps per node", is_steep), messages),
     ];
     body.figure(

@@ -165,7 +165,7 @@ pub(super) fn failures(answers: &[Answer]) -> Table {
     } else {
         ">greatest probability"
     };
-    Table::new(&[">n", "a run", heading, ">fraction"], rows)
+    Table::new([">n", "a run", heading, ">fraction"], rows)
 }
 
 pub(super) fn worst_starts(answers: &[Answer]) -> Table {
@@ -205,7 +205,7 @@ pub(super) fn witnesses(answers: &[Answer]) -> Table {
         });
         rows.collect()
     });
-    Table::new(&[">n", "run", ">messages", "identities", "initiators at", "trace"], rows)
+    Table::new([">n", "run", ">messages", "identities", "initiators at", "trace"], rows)
 }
 
 /// A distribution, or of a long one the values at which it passes each tenth, and its tail each
@@ -228,5 +228,5 @@ pub(super) fn distribution(masses: &[ExactMass]) -> Table {
             tail,
         ]
     });
-    Table::new(&[">value", ">probability", ">fraction", ">at most", ">fraction", ">more"], rows)
+    Table::new([">value", ">probability", ">fraction", ">at most", ">fraction", ">more"], rows)
 }
