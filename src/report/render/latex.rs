@@ -5,6 +5,8 @@ use anstream::adapter::strip_str;
 
 /// A longer table is cut into several, since a `tabular` cannot run over the end of a page.
 const MAX_ROWS: usize = 40;
+/// After so many characters without a space, a line may end at a comma.
+const MAX_UNBROKEN: usize = 20;
 
 /// Without `graphicx` there is no `\resizebox`, and a wide table runs into the margin.
 const OPENING: &str = r"\begingroup
@@ -51,8 +53,9 @@ fn symbol(c: char) -> Option<&'static str> {
 
 /// A character that no default font has is shown by its number, as in `[U+4E2D]`.
 fn escape(text: &str) -> String {
-    let mut escaped = String::new();
+    let (mut escaped, mut unbroken) = (String::new(), 0);
     for c in text.chars() {
+        unbroken = if c == ' ' { 0 } else { unbroken + 1 };
         escaped += &match (c, symbol(c)) {
             (_, Some(symbol)) => format!("${symbol}$"),
             ('%' | '&' | '#', _) => format!(r"\{c}"),
@@ -64,6 +67,11 @@ fn escape(text: &str) -> String {
             ('[' | '*', _) => format!("{{{c}}}"),
             // Two of these would make a dash or a quotation mark.
             ('-' | '\'', _) if escaped.ends_with(c) => format!(r"\kern0pt{c}"),
+            // A long list, such as a ring's identities, may run over several lines.
+            (',', _) if unbroken > MAX_UNBROKEN => {
+                unbroken = 0;
+                r",\allowbreak{}".to_owned()
+            }
             (' '..='~', _) => c.to_string(),
             _ if LETTERS.contains(c) => c.to_string(),
             _ => format!("{{[}}U+{:04X}]", u32::from(c)),

@@ -3,8 +3,9 @@
 use crate::network::words::end_of_cut;
 use crate::network::{Aimed, GroupDelay};
 use crate::protocol::Fault;
+use crate::report::command::Arguments;
 use crate::report::text::{count, counted, short, tinted};
-use crate::report::{Finding, Outcome, command_line};
+use crate::report::{Finding, Outcome};
 use crate::simulate::{Delay, Measurement};
 use crate::words::list;
 
@@ -110,24 +111,16 @@ impl Measurement {
 
     /// The command that runs one of these trials again.
     fn rerun(&self, program: &str, trial: u64) -> String {
-        let command = if self.options.worst { "worst" } else { "simulate" };
-        let mut words = [program, command, &self.algorithm].map(str::to_owned).to_vec();
-        let mut flag = |name: &str, value: String| {
-            words.extend([name.to_owned(), value].into_iter().filter(|it| !it.is_empty()))
-        };
-        match &self.ids {
-            Some(ids) => flag("--ids", list(ids)),
-            None => flag("-n", self.n.to_string()),
-        }
-        self.params.iter().for_each(|(key, value)| flag("--param", format!("{key}={value}")));
-        self.flags().into_iter().for_each(|(name, value)| flag(&format!("--{name}"), value));
-        self.options.max_in_flight.iter().for_each(|it| flag("--max-in-flight", it.to_string()));
-        flag("--max-steps", self.max_steps.to_string());
-        flag("--seed", self.seed.to_string());
-        if !self.options.worst {
-            flag("--trial", trial.to_string());
-        }
-        command_line(words)
+        let arguments =
+            Arguments::new(&self.algorithm, self.n, self.ids.as_deref().unwrap_or_default());
+        let with =
+            |arguments: Arguments, (name, value)| arguments.flag(&format!("--{name}"), [value]);
+        (self.flags().into_iter().fold(arguments.params(&self.params), with))
+            .flag("--max-in-flight", self.options.max_in_flight)
+            .flag("--max-steps", [self.max_steps])
+            .flag("--seed", [self.seed])
+            .flag("--trial", (!self.options.worst).then_some(trial))
+            .line(program, if self.options.worst { "worst" } else { "simulate" })
     }
 
     /// A line on how to find the ring of the most expensive trial, if rings were drawn and differed.
