@@ -185,7 +185,7 @@ pub(super) fn worst_starts(answers: &[Answer]) -> Table {
         Vec::from_iter(worst.map(row))
     });
     Table::new(
-        &[">n", ">worst mean time", ">fraction", "--start-states", "states", "identities"],
+        [">n", ">worst mean time", ">fraction", "--start-states", "states", "identities"],
         rows,
     )
 }
