@@ -18,6 +18,7 @@ pub(crate) enum Technique {
         widened: Vec<Fault>,
     },
     Zones,
+    Hulls,
     /// A machine's key, with the number of outcomes on which it was tested.
     Key(u64),
     CollapsedTicks,

@@ -13,7 +13,7 @@ use crate::network::Move;
 use crate::network::TimedMove;
 use crate::protocol::{Fault, Kind, Mask, members};
 use crate::system::packed::{
-    Deadline, Image, IntegerClocks, Learning, Lessons, Pace, Reduction, Zones,
+    Covering, Deadline, Image, IntegerClocks, Learning, Lessons, Pace, Reduction, Zones,
 };
 use crate::system::{Label, Space};
 use rand::SeedableRng;
@@ -109,7 +109,11 @@ pub(super) fn search_zones<'a>(
     ) -> Result<(), Failure>,
 ) -> Result<Option<Findings<TimedMove>>, Failure> {
     let mut zones = match task.learner(goal.wanted, lessons) {
-        Ok(learner) => Zones::new(learner, deadline, keeps_depth),
+        Ok(learner) => Zones::new(
+            learner,
+            deadline,
+            if keeps_depth { Covering::KeepsDepth } else { Covering::Drops },
+        ),
         Err(stop) => return Findings::unstarted(stop).map(Some),
     };
     let keeps_edges = goal.wanted & task.search.endless != 0;

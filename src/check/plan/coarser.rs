@@ -10,7 +10,7 @@
 //! real runs.
 
 use super::super::worker::Worker;
-use super::{Outcome, REDUCED, Task, partial_order, run};
+use super::{COARSER, Outcome, REDUCED, Task, partial_order, run};
 use crate::check::{Applied, Technique};
 use crate::graph::{Failure, Findings, Goal, Until, Witness};
 use crate::meter::Meter;
@@ -133,7 +133,7 @@ fn briefly(task: &mut Task, goal: Goal) -> Result<Findings<TimedMove>, Failure> 
     let meter = Meter::start(task.search.limits.at_most(PATIENCE.get()));
     let mut worker = Worker::new(task.actors(), &task.search.rules.claims, &meter);
     let (findings, reductions) =
-        run(&REDUCED[1..], task.search, &mut worker, (task.scenario, goal), &meter)?;
+        run(&REDUCED[COARSER..], task.search, &mut worker, (task.scenario, goal), &meter)?;
     if findings.limit.is_none() {
         task.reductions = reductions;
         task.worker.learned.extend(worker.learned.into_iter().chain([worker.space.tables]));
@@ -142,7 +142,7 @@ fn briefly(task: &mut Task, goal: Goal) -> Result<Findings<TimedMove>, Failure> 
 }
 
 /// Whether real runs have shown all of the coarser question's that bears on the verdict of an invariant.
-fn shows_as_much<M>(real: &Findings<M>, coarse: &Findings<()>) -> bool {
+pub(super) fn shows_as_much<M>(real: &Findings<M>, coarse: &Findings<()>) -> bool {
     let (seen, wanted) = (real.seen, coarse.seen);
     real.boundary == coarse.boundary
         && (seen.has_leader || !wanted.has_leader && seen.read_leaders == wanted.read_leaders)
@@ -171,7 +171,7 @@ fn search_for_evidence(
 
 /// Makes random runs of the `real` question, until they show as much and satisfy each `sometimes`
 /// that the coarser one does.
-fn sample(
+pub(super) fn sample(
     task: &Task,
     (real, goal): (&Scenario, Goal),
     coarse: &Findings<()>,

@@ -9,6 +9,7 @@
 mod clocks;
 mod closure;
 pub(super) mod coarser;
+mod hulls;
 mod learned;
 pub(super) mod partial_order;
 mod unreduced;
@@ -32,6 +33,7 @@ type Attempt = fn(&mut Task, Goal) -> Result<Option<Outcome>, Failure>;
 /// The plan of a check.
 pub(super) const REDUCED: &[Attempt] = &[
     coarser::search,
+    hulls::search,
     clocks::zones,
     clocks::plain_zones,
     clocks::integers,
@@ -42,6 +44,9 @@ pub(super) const REDUCED: &[Attempt] = &[
     unreduced::depth_first,
     unreduced::breadth_first,
 ];
+
+/// How many attempts at its start ask a coarser question.
+const COARSER: usize = 2;
 
 /// The plan that finds the shortest violations.
 pub(super) const SHORTEST: &[Attempt] =

@@ -5,9 +5,12 @@ use super::networks::{size, timings};
 use super::random_servers::*;
 use super::*;
 use crate::Aim;
+use crate::check::plan::coarser::PATIENCE;
+use crate::check::{Applied, Technique};
 use crate::network::{ALL_SEATS, Aimed, Delay, GroupDelay};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
+use std::cell::Cell;
 
 /// Up to two faults, each perhaps aimed, on links that may be uneven.
 pub(super) fn scenarios() -> impl Strategy<Value = Scenario> {
@@ -100,6 +103,30 @@ proptest! {
     fn reductions_without_clocks_hide_no_view(seed: u64, n in select(&[2, 3, 3]), scenario in scenarios()) {
         assert_same_views(seed, n, scenario)?;
     }
+}
+
+#[test]
+fn hulls_hide_no_view_and_change_no_verdict() {
+    let config = ProptestConfig { max_global_rejects: 100_000, ..seeded(1500) };
+    let merged = Cell::new(0);
+    let properties = ["recorded", "seldom-broken", "at-most-one-live-leader", "seldom-seen"];
+    proptest!(config, |(seed: u64, n in select(&[2, 3, 3]), scenario in timed_scenarios(), count in 1..=4usize)| {
+        let algorithm = server(production(seed));
+        let job = Job { properties: properties[..count].iter().map(|&name| name.into()).collect(), ..on(scenario) };
+        prop_assume!(size(&algorithm, n, &job, 500).is_some());
+        let shown = |no_reduce| {
+            SHOWN.take();
+            (run(&algorithm, n, &Job { no_reduce, ..job.clone() }).unwrap(), SHOWN.take())
+        };
+        PATIENCE.set(0);
+        let [(plain, all), (reduced, shown)] = [true, false].map(shown);
+        prop_assert_eq!((plain.verdicts(), plain.bounded), (reduced.verdicts(), reduced.bounded));
+        if reduced.reductions.contains(&Applied::Used(Technique::Hulls)) && count == 1 {
+            prop_assert!(all.is_subset(&shown), "{job:?}");
+        }
+        merged.set(merged.get() + u32::from(reduced.reductions.contains(&Applied::Used(Technique::Hulls))));
+    });
+    assert!(merged.get() > 200, "{merged:?}");
 }
 
 proptest! {

@@ -23,6 +23,9 @@ impl fmt::Display for Technique {
                 write!(f, "a coarser question ({})", changes.join(", "))
             }
             Self::Zones => f.write_str("zones"),
+            Self::Hulls => {
+                f.write_str("the convex hull of each state's zones, which has more runs")
+            }
             Self::Key(tests) => write!(
                 f,
                 "the key, given that equal keys behave alike (tested {} times)",

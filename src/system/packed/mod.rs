@@ -27,5 +27,5 @@ pub(crate) use reduced::{
 };
 pub(crate) use reduction::Reduction;
 pub(crate) use tables::{Brief, Call, Effect, Local, Tables};
-pub(crate) use timed::{Deadline, IntegerClocks, Pace, Zones};
+pub(crate) use timed::{Covering, Deadline, IntegerClocks, Pace, Zones};
 pub(crate) use walk::{Moment, Odds, Walk};

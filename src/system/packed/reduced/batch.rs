@@ -29,6 +29,11 @@ impl<T> Default for Batch<T> {
 }
 
 impl<T: Send> Batch<T> {
+    /// Whether no batch so far has had this state.
+    pub fn has_yet_to_take(&self, state: u32) -> bool {
+        state as usize >= self.first as usize + self.expansions.len()
+    }
+
     /// The expansion of a `state`, in a space of this `size`. States must be taken in the order of
     /// their numbers, though some may be passed over.
     pub fn take(

@@ -89,6 +89,11 @@ impl Matrix {
             .for_each(|(clock, limit)| self.relax(now, clock, limit));
     }
 
+    /// Becomes the least matrix that has every reading of this one and of the `other`.
+    pub fn widen(&mut self, other: &Self) {
+        self.bounds.iter_mut().zip(&other.bounds).for_each(|(own, &bound)| *own = bound.max(*own));
+    }
+
     /// The matrix whose i-th variable equals the variable `sources[i]` of this one.
     pub fn select(&self, sources: &[usize]) -> Self {
         let mut bounds = Vec::with_capacity(sources.len() * sources.len());

@@ -15,4 +15,4 @@ pub(crate) use integers::IntegerClocks;
 pub(crate) use schedule::Pace;
 pub(crate) use timeline::Deadline;
 pub(super) use timeline::{Clock, Source, Timeline, Window};
-pub(crate) use zones::Zones;
+pub(crate) use zones::{Covering, Zones};

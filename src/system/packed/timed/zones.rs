@@ -30,7 +30,7 @@ struct Node {
     stretch: Option<u64>,
     /// A later zone that covers it.
     cover: Option<u32>,
-    /// Its readings in local time, until it has been expanded.
+    /// Its readings in local time, for as long as they are needed.
     local: Option<Packed>,
 }
 
@@ -56,12 +56,23 @@ struct Kept {
     largest: IndexMap<(u32, u32), Vec<(u32, Packed)>, FxBuildHasher>,
 }
 
+/// What becomes of a zone when a later one of the same state is found.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Covering {
+    /// It is still expanded, so that no state is reached later than it could be.
+    KeepsDepth,
+    /// It is not expanded if the later one covers it.
+    Drops,
+    /// The two become their convex hull, the least zone that covers both. That may have readings
+    /// which no run has, so no run can be made from such zones.
+    Merges,
+}
+
 pub(crate) struct Zones<'a> {
     learner: Learner<'a>,
     timeline: Timeline,
     nows: usize,
-    /// Whether every zone must be expanded, so that none is reached later than it could be.
-    keeps_depth: bool,
+    covering: Covering,
     kept: Kept,
     batch: Batch<(Vec<Successor>, bool)>,
     /// About how many states integer clocks would take.
@@ -69,12 +80,12 @@ pub(crate) struct Zones<'a> {
 }
 
 impl<'a> Zones<'a> {
-    pub fn new(learner: Learner<'a>, deadline: Option<Deadline>, keeps_depth: bool) -> Self {
+    pub fn new(learner: Learner<'a>, deadline: Option<Deadline>, covering: Covering) -> Self {
         let timeline = Timeline::new(&learner.layout, learner.scenario, deadline);
         let is_local = deadline.is_none() && !timeline.is_unit && learner.layout.n <= MAX_NOWS;
-        let nows = if is_local { learner.layout.n } else { 1 };
+        let nows = if is_local && covering != Covering::Merges { learner.layout.n } else { 1 };
         let (kept, batch) = Default::default();
-        Self { learner, timeline, nows, keeps_depth, kept, batch, readings: 0.0 }
+        Self { learner, timeline, nows, covering, kept, batch, readings: 0.0 }
     }
 
     /// Whether every path that a search takes is as short as can be.
@@ -127,7 +138,7 @@ impl<'a> Zones<'a> {
     /// The number of a zone, or of one that covers it.
     fn insert(
         &mut self,
-        found: Found,
+        mut found: Found,
         (parent, edge): (u32, u32),
         (step, variant): (Move, u16),
     ) -> u32 {
@@ -144,10 +155,23 @@ impl<'a> Zones<'a> {
         {
             return larger;
         }
+        if self.covering == Covering::Merges
+            && let Some((old, _)) = known.pop()
+        {
+            let (node, mut hull) = (&mut nodes[old as usize], found.local.unpack());
+            hull.widen(&node.local.take().expect("a hull is kept").unpack());
+            (found.local, found.global) = (hull.pack(), hull.pack_for_covering(&found.windows));
+            if self.batch.has_yet_to_take(old) {
+                node.local = Some(found.local);
+                known.push((old, found.global));
+                return old;
+            }
+            node.cover = Some(new);
+        }
         for (smaller, _) in
             known.extract_if(.., |(_, zone)| found.global.covers(zone, &found.windows))
         {
-            if !self.keeps_depth {
+            if self.covering != Covering::KeepsDepth {
                 (nodes[smaller as usize].cover, nodes[smaller as usize].local) = (Some(new), None);
             }
         }
@@ -292,7 +316,7 @@ impl Space for Zones<'_> {
             batch.take(learner, (zone, kept.nodes.len()), |expander, store, zone| {
                 kept.successors(store, &mut Transitions { expander, timeline, nows: *nows }, zone)
             })?;
-        self.kept.nodes[zone as usize].local = None;
+        self.kept.nodes[zone as usize].local.take_if(|_| self.covering != Covering::Merges);
         for (edge, (step, variant, found)) in (0..).zip(successors) {
             let to =
                 found.unwrap_or_else(|found| self.insert(*found, (zone, edge), (step, variant)));
