@@ -75,7 +75,7 @@ impl Merge {
             let read = |text: &String| {
                 gate(text).map_err(|why| {
                     Error::Input(format!(
-                        "--expect {text} does not apply to the shards of simulate: {why}"
+                        "--expect {text} is no gate for the shards of simulate: {why}"
                     ))
                 })
             };

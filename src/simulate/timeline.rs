@@ -10,7 +10,8 @@ pub(super) struct Timeline<'a> {
     claims: &'a [Claim],
     /// Those of a pip.
     ticks: u64,
-    /// The wanted deadlines that have not been missed.
+    wanted_deadlines: Mask,
+    /// Those of them that have not been missed.
     pub deadlines: Mask,
     /// The wanted `stable-leader` and `eventually_always`, in a long run. Any other run has them
     /// judged by its end.
@@ -29,12 +30,20 @@ impl<'a> Timeline<'a> {
         Self {
             claims: &rules.claims,
             ticks: job.ticks(),
+            wanted_deadlines: wanted_of(Kind::is_deadline),
             deadlines: wanted_of(Kind::is_deadline),
             liveness: if job.duration.is_some() { wanted_of(Kind::is_persistence) } else { 0 },
             built_in: wanted_of(|kind| matches!(kind, Kind::StableLeader | Kind::LeaderInTime)),
             failing: 0,
             since: [0; MAX_CLAIMS],
         }
+    }
+
+    /// Begins the next run.
+    #[inline]
+    pub fn reset(&mut self) {
+        (self.deadlines, self.failing) = (self.wanted_deadlines, 0);
+        members(self.watched()).for_each(|property| self.since[property] = 0);
     }
 
     /// The properties whose conditions it follows.

@@ -83,3 +83,24 @@ fn an_upward_import_and_a_conversion_of_lower_types_are_caught() {
     assert_eq!(in_check("impl From<Cause> for Error {").len(), 1);
     assert!(in_check("use crate::graph::Goal;\nimpl fmt::Display for Note {").is_empty());
 }
+
+#[test]
+fn the_files_of_the_simulator_import_one_another_in_one_direction() {
+    const FILES: &str = "rng course script log gate failure job sample leadership trial setting judge \
+        timeline actors beeps runner steered tally summary batch saved measurement gating words";
+    let files = Vec::from_iter(FILES.split_whitespace());
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/simulate");
+    for (file, code) in sources(&folder) {
+        let path = Path::new(&file).strip_prefix(&folder).unwrap();
+        let name = words(path.to_str().unwrap()).next().unwrap();
+        let Some(rank) = files.iter().position(|&own| own == name) else {
+            assert_eq!(name, "mod", "give src/simulate/{name} its place in FILES");
+            continue;
+        };
+        let is_top = path.components().count() == 1 || path.ends_with("mod.rs");
+        let prefix = if is_top { "use super::" } else { "use crate::simulate::" };
+        for used in code.split(prefix).skip(1).filter_map(|rest| words(rest).next()) {
+            assert!(files[..rank].contains(&used), "{file} uses {used}");
+        }
+    }
+}

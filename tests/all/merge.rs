@@ -286,11 +286,11 @@ fn shards_of_a_sweep_of_long_runs_stay_readable() {
         "simulate raft -n 3 --for 900 --at 500:crash=leader --trials 4 --sweep prevote=off,on";
     let merged = hustings_in(&samples, "merge simulate-sweep-shard.json --format json");
     let merged: Value = serde_json::from_str(&merged.out).unwrap();
+    // The shard is older than these fields.
     let mut today = crate::command::results(job, 0);
-    // The shard is older than this field.
-    today
-        .iter_mut()
-        .for_each(|result| _ = result.as_object_mut().unwrap().remove("most_messages_trial"));
+    for result in today.iter_mut().filter_map(Value::as_object_mut) {
+        result.retain(|field, _| !["unit", "most_messages_trial"].contains(&field.as_str()));
+    }
     assert_eq!(merged["results"], json!(today));
 }
 
@@ -305,5 +305,22 @@ fn merge_takes_the_expectation_of_a_check() {
     let shards = Shards::of("check raft -n 3 --fault restart --param terms=1", 2);
     let codes = ["holds", "bounded"].map(|it| shards.run(&format!("merge . --expect {it}")).code);
     assert_eq!(codes, [3, 0]);
-    Shards::of(SIMULATION, 1).run("merge . --expect holds").is_refused_with("leave it out");
+    Shards::of(SIMULATION, 1).run("merge . --expect holds").is_refused_with("is no gate");
+}
+
+#[test]
+fn merge_holds_the_shards_of_a_simulation_to_a_gate() {
+    let job = "simulate raft -n 3 --delay 5..10 --delay 0-1=exp:20 --start 0..50 --cut 1-to-2 --for 2s \
+        --fault wipe@1 --fault isolate=1e-4:50@leader --at 900:input=transfer@leader --deadline 5s --trials 12";
+    let shards = Shards::of(job, 3);
+    for (gate, code) in [("time.p50<=9s", 0), ("time.p99<=9s", 3), ("time.p50<=9", 1)] {
+        let merged = shards.run(&format!("merge . --expect '{gate}'"));
+        assert_eq!(
+            (merged.code, merged.out),
+            (code, shards.run(&format!("{job} --expect '{gate}'")).out)
+        );
+    }
+    shards.run("merge . --expect 'bits<=9'").is_refused_with("no quantity");
+    shards.redo(2, &job.replace("wipe@1", "wipe@2"), 3);
+    shards.run("merge .").is_refused_with("another job");
 }

@@ -75,7 +75,7 @@ fn a_sweep_draws_a_lower_bound_apart_from_its_curve() {
     let page =
         page(folder.path(), &format!("{job} --sweep timeout=150..300,200..400,950..1500"), 0);
     let failover =
-        page.split("<svg").find(|plot| plot.contains("<title>failover, pips, by")).unwrap();
+        page.split("<svg").find(|plot| plot.contains("<title>failover, ms, by")).unwrap();
     assert_eq!(failover.matches(r#"data-mark="lower bound""#).count(), 1);
     let curve = failover.split("<polyline points=\"").nth(1).unwrap().split('"').next().unwrap();
     assert_eq!(curve.split_whitespace().count(), 2);

@@ -31,7 +31,7 @@ pub(super) const READS_MESSAGES: u64 = 512;
 const PRODUCTION: u64 = 0xa5 << 56;
 pub(super) const READS_LINKS: u64 = 1024;
 
-pub(super) fn production(seed: u64) -> u64 {
+pub(crate) fn production(seed: u64) -> u64 {
     seed << 8 >> 8 | PRODUCTION
 }
 

@@ -111,9 +111,16 @@ impl Measurement {
             0 => String::new(),
             some => format!(", {} still open at the end and counted until then", count(some)),
         };
+        let ended_badly = it.no_serving_leader + self.two_leaders.count > 0;
+        let hint =
+            match ended_badly && self.violations == 0 && self.options.conditions.deadline.is_none()
+            {
+                true => " To fail on an outage, add --deadline TIME or --property stable-leader.",
+                false => "",
+            };
         let failovers = counted(failover.count, "failover");
         Some(format!(
-            "{0}: no leader served for {1} of the time; {failovers}{open}.\n{0}: {2}\n",
+            "{0}: no leader served for {1} of the time; {failovers}{open}.\n{0}: {2}{hint}\n",
             self.heading(),
             share.trim(),
             endings([self].into_iter())?

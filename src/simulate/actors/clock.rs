@@ -27,9 +27,9 @@ impl<A: Election> Nodes<'_, A> {
     }
 
     /// The same for a run that has started, where `horizon` is the last tick that it may reach.
-    /// Past a long run's last pip it goes on only while a deadline is running.
+    /// Past its own end it goes on only while a deadline is running.
     pub(super) fn run_until(&mut self, horizon: u64) -> Flow {
-        let (last_pip, mut due) = (self.cluster.horizon(), Vec::new());
+        let (is_overtime, mut due) = (horizon != self.cluster.horizon(), Vec::new());
         loop {
             if self.in_flight.len() > self.max_in_flight {
                 return Err(Box::new(Stop::Flood));
@@ -52,9 +52,7 @@ impl<A: Election> Nodes<'_, A> {
             } else if self.ends_early(is_in_flight) {
                 return Ok(());
             }
-            if self.cluster.now >= last_pip
-                && (self.cluster.now == horizon || self.next_deadline().is_none())
-            {
+            if self.cluster.now == horizon || is_overtime && self.next_deadline().is_none() {
                 return Ok(());
             }
             let limit = self.timers.earliest().map_or(horizon, |time| time.min(horizon));

@@ -23,8 +23,8 @@ impl<A: Election> Nodes<'_, A> {
         self.timers.is_empty() && self.in_flight.len() == 0 && !self.cluster.agenda.awaits_an_end()
     }
 
-    /// Judges what only the end of a run decides. Returns whether the run was quiet for long enough
-    /// to test its liveness properties.
+    /// Judges the liveness properties as a long run ends. Returns whether it was quiet for long enough
+    /// to test them.
     pub(super) fn judge_liveness(&mut self) -> bool {
         let stands_still = self.stands_still();
         self.cluster.judge_liveness(&self.timeline, &mut self.judge, stands_still)

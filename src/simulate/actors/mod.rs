@@ -209,7 +209,7 @@ impl<'a, A: Election> Nodes<'a, A> {
         self.awaited_goal = self.cluster.setting.rules.goal();
         self.after_election = AfterElection::default();
         (self.judge, self.reads) = (Judge::new(self.cluster.setting), Reads::default());
-        self.timeline = Timeline::new(self.cluster.setting);
+        self.timeline.reset();
         self.settle_observation();
         Ok(())
     }

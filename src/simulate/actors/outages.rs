@@ -4,7 +4,7 @@ use super::agenda::{Broken, Change};
 use super::cluster::Cluster;
 use crate::network::faults::Effect;
 use crate::network::{Aimed, Life, Outage, Victim};
-use crate::protocol::{Aim, Role, Service};
+use crate::protocol::{Aim, Fault, Role, Service};
 use crate::simulate::script::{Incident, Scripted, Target};
 
 /// One disturbance of a run. `until` is when it ends, if it must.
@@ -103,12 +103,16 @@ impl Cluster<'_> {
     /// Whether a paused node may take another step before the run is over.
     pub(super) fn may_resume(&self, node: u32) -> bool {
         let may_wake_it = |Scripted(pip, incident): &Scripted| {
-            let &Incident::Recover(_, who) = incident else { return false };
+            let &(Incident::Recover(_, who) | Incident::Fail(Life::Wiped, who)) = incident else {
+                return false;
+            };
             let names_another = matches!(who, Target::Seat(seat) if seat != node);
             pip * self.ticks > self.now && !names_another
         };
+        let may_restart_it = |fault: &Aimed| matches!(fault.kind, Fault::Restart | Fault::Wipe);
         self.agenda.end_of(Broken::Node(node)).is_some_and(|time| time <= self.horizon())
             || self.job.script.iter().any(may_wake_it)
+            || self.job.outages.keys().chain(self.job.counts.keys()).any(may_restart_it)
     }
 
     pub(super) fn can_fail(&self, node: u32, into: Life) -> bool {

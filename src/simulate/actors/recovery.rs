@@ -25,8 +25,7 @@ impl<A: Election> Nodes<'_, A> {
             self.judge.forget_ends();
             disturbances.into_iter().try_for_each(|disturbance| self.undergo(disturbance))?;
         }
-        let arrived = self.ready.len();
-        for _ in 0..arrived {
+        for unsorted in (0..self.ready.len()).rev() {
             let envelope = self.ready.pop_front().expect("it has been counted");
             let (link, life) = (envelope.link, self.cluster.life(envelope.link.node));
             let parted = self.cluster.agenda.severs(self.wiring().sender(link), link.node);
@@ -43,12 +42,15 @@ impl<A: Election> Nodes<'_, A> {
                         let message = format!("{:?}", envelope.message);
                         Event::Happens(Action::Miss { node, from, message, parted })
                     });
+                    if self.reads.has_read_messages() {
+                        // A condition must see those that are kept before those still to be sorted.
+                        self.ready.rotate_left(unsorted);
+                        self.check_properties(Moment::Running);
+                        self.ready.rotate_right(unsorted);
+                    }
                 }
                 _ => {}
             }
-        }
-        if self.ready.len() < arrived && self.reads.has_read_messages() {
-            self.check_properties(Moment::Running);
         }
         due.extend(self.ready.drain(..));
         Ok(())

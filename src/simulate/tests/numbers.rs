@@ -1,8 +1,10 @@
 //! Draws and intervals against values that are known.
 
+use crate::network::Delay;
 use crate::simulate::rng::Rng;
 use crate::simulate::sample::Sample;
 use crate::simulate::{Frequency, Summary};
+use crate::statistics::{ranks_around_quantile, runs_to_bound_quantile};
 
 fn summary(values: impl IntoIterator<Item = i128>) -> Summary {
     let mut sample = Sample::new(false);
@@ -97,4 +99,45 @@ fn huge_values_keep_their_spread_and_their_quantiles() {
     let it = summary((1..=100_000).map(|it| it * 1_000_003));
     assert_near(it.p50, 50_000.0 * 1_000_003.0, 1.0 / 8000.0);
     assert_near(it.p99, 99_000.0 * 1_000_003.0, 1.0 / 8000.0);
+}
+
+#[test]
+fn the_ranks_around_a_quantile_are_those_of_the_binomial_tables() {
+    assert_eq!(ranks_around_quantile(100, 0.5), [Some(40), Some(61)]);
+    assert_eq!(ranks_around_quantile(10, 0.5), [Some(2), Some(9)]);
+    assert_eq!(ranks_around_quantile(5, 0.5), [None, None]);
+    assert_eq!(ranks_around_quantile(0, 0.5), [None, None]);
+    assert_eq!(runs_to_bound_quantile(0.99), 368);
+    assert_eq!([367, 368].map(|runs| ranks_around_quantile(runs, 0.99)[1]), [None, Some(368)]);
+    // By the normal approximation, the ends are 1.96 times 15,811 ranks from the middle.
+    let [low, high] = ranks_around_quantile(1_000_000_000, 0.5).map(Option::unwrap);
+    assert!(low.abs_diff(499_969_010) <= 1 && high.abs_diff(500_030_991) <= 1, "{low} {high}");
+}
+
+#[test]
+fn the_interval_of_a_quantile_covers_it_under_a_heavy_tail_with_censoring_or_clusters() {
+    const SAMPLES: u32 = 400;
+    let mut rng = Rng::new(1, "quantiles", 0, 0);
+    // The 90th percentile of 1e6 / U is 1e7.
+    for (censored_from, copies) in [(i128::MAX, 1), (8_000_000, 1), (i128::MAX, 3)] {
+        let covers = |_: &u32| {
+            let mut sample = Sample::new(false);
+            for value in (0..60).map(|_| (1e6 / rng.uniform()) as i128) {
+                (0..copies)
+                    .for_each(|_| sample.observe(value.min(censored_from), value > censored_from));
+            }
+            let [low, high] = sample.quantile_interval(0.9, 60);
+            assert!(low > 1e6 && (high.is_finite() || censored_from < i128::MAX));
+            (low..=high).contains(&1e7)
+        };
+        assert!((0..SAMPLES).filter(covers).count() >= 378);
+    }
+}
+
+#[test]
+fn a_log_normal_delay_has_the_percentiles_that_it_is_given() {
+    let (mut rng, delay) = (Rng::new(1, "lognormal", 0, 0), Delay::LogNormal(5.0, 40.0));
+    let drawn = summary((0..40_000).map(|_| rng.delay(delay, 1000).into()));
+    assert_near(drawn.p50, 5000.0, 0.02);
+    assert_near(drawn.p99, 40_000.0, 0.06);
 }

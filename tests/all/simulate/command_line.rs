@@ -2,6 +2,7 @@
 
 use crate::command::{hustings, results};
 use hustings::Measurement;
+use hustings::Summary;
 use serde_json::Value;
 use std::process::{Command, Stdio};
 
@@ -30,7 +31,9 @@ fn a_stored_result_is_read_and_its_seed_still_gives_it() {
     let stored: Value =
         serde_json::from_str(include_str!("../../samples/simulate-result.json")).unwrap();
     let read = |results| serde_json::from_value::<Vec<Measurement>>(results).unwrap();
-    let figures = |it: Measurement| (it.time, it.messages, it.no_leader, it.violated);
+    let cost = |own: Summary| (own.mean, own.sd, own.ci95, own.min, own.p50, own.p99, own.max);
+    let figures =
+        |it: Measurement| (it.time.map(cost), cost(it.messages), it.no_leader, it.violated);
     let today =
         results("simulate algorithm-p beep-sweep -n 200 --trials 20 --fault crash=0.0005", 1);
     let [stored, today] = [stored["results"].clone(), today.into()]

@@ -105,6 +105,18 @@ impl Election for Deputy {
                 Property::sometimes("one-in-flight", |view| view.in_flight::<()>().count() == 1),
                 Property::sometimes("a-node-is-down", |view| view.nodes().any(|node| !node.up)),
             ],
+            "timely" => vec![
+                Property::within("all-decide", Duration::from_millis(20), |view: &View<State>| {
+                    view.nodes().all(|node| node.state.role != Role::Undecided)
+                }),
+                Property::eventually_always("seat-0-serves", |view| view.serves(0)),
+            ],
+            "connected" => vec![
+                Property::invariant("none-is-paused", |view| {
+                    (0..3).all(|seat| !view.is_paused(seat))
+                }),
+                Property::invariant("1-reaches-2", |view| view.link_works(1, 2)),
+            ],
             "late-reader" => vec![Property::invariant("few-in-flight", |view| {
                 view.node(2).up || view.in_flight::<()>().count() <= 4
             })],
@@ -115,14 +127,14 @@ impl Election for Deputy {
     }
 }
 
-fn deputies(variant: &str, n: u64, script: &[(u64, &str)]) -> Simulation {
+pub(super) fn deputies(variant: &str, n: u64, script: &[(u64, &str)]) -> Simulation {
     let simulation = Algorithm::of::<Deputy>().param("variant", variant).simulate(n);
     script.iter().fold(simulation.duration(1000).trials(2), |it, &(pip, event)| it.at(pip, event))
 }
 
 /// Of one run: the failovers, their sum, those censored, the pips without a leader, the changes of
 /// leader, and the events skipped.
-fn story(simulation: Simulation) -> [u64; 6] {
+pub(super) fn story(simulation: Simulation) -> [u64; 6] {
     let it = simulation.trials(1).run().unwrap().long_runs.unwrap();
     let sum = it.failover.time.map_or(0.0, |time| time.mean) * it.failover.count as f64;
     let [sum, leaderless, changes] =
@@ -263,18 +275,14 @@ fn a_cut_link_makes_raft_flap_unless_it_has_prevote_and_check_quorum() {
 
 #[test]
 fn a_long_run_says_what_it_did_not_test_and_its_trial_can_be_told() {
-    let run = hustings(&format!("{RAFT} --property stable-leader"));
-    assert!(
-        run.code == 3 && run.out.contains("no run put stable-leader to the test"),
-        "{}",
-        run.out
-    );
+    let run = hustings(&format!("{RAFT} --property terminates"));
+    assert!(run.code == 3 && run.out.contains("no run put terminates to the test"), "{}", run.out);
     let job = format!(
         "{RAFT} --fault pause=1e-3:400 --cut 0-1 --drift 5% --at 9:isolate=4 --property at-most-one-live-leader"
     );
     let told = hustings(&super::command_line::offered(&hustings(&job).out));
     assert!(
-        told.code == 1 && told.out.contains("pauses") && told.out.contains("node 4 is isolated"),
+        told.code == 1 && told.out.contains("pauses") && told.out.contains("links of node 4 fail"),
         "{}",
         told.out
     );
@@ -289,10 +297,22 @@ fn a_script_that_makes_no_sense_is_refused() {
         ("algorithm-p -n 4 --for 9 --at 5:cut=0-2", "does not have at n = 4"),
         ("raft --for 9 --at 5:crush=0", "did you mean crash?"),
         ("raft --for 0", "1 or more"),
-        ("raft -n 3 --fault restart=0.1", "RATE:PIPS"),
+        ("raft -n 3 --fault restart=0.1", "RATE:TIME"),
         ("raft -n 3 --fault loss=0.1:5", "has no duration"),
         ("raft -n 3 --property one-leader", "has no property"),
         ("beep-ring --for 9", "lock step"),
+        ("beep-ring --deadline 9", "lock step"),
+        ("beep-ring --start 0..9", "lock step"),
+        ("raft -n 3 --fault isolate=2", "simulate --for"),
+        ("raft -n 3 --for 9 --fault loss", "takes a rate"),
+        ("raft -n 3 --for 9 --fault crash@3", "3"),
+        ("raft -n 3 --for 9 --fault partition@leader", "partition"),
+        ("raft -n 3 --for 9 --fault input=0.1", "input=NAME@WHO"),
+        ("bully -n 3 --for 9 --at 5:input=go@1", "takes no inputs"),
+        ("chang-roberts -n 4 --for 9 --at 5:cut=1-to-0", "does not have at n = 4"),
+        ("raft -n 3 --delay lognormal:9:5", "its median and then"),
+        ("raft -n 3 --delay 0-3=5..9", "3"),
+        ("raft -n 3 --for 0.5ms", "whole number"),
     ] {
         hustings(&format!("simulate {flags}")).is_refused_with(words);
     }
@@ -323,8 +343,8 @@ fn no_class_is_decided_from_elections_that_had_not_ended() {
 }
 
 #[test]
-fn a_standstill_before_a_fault_does_not_test_how_a_run_ends() {
-    for (event, code) in [("down=leader", 3), ("crash=leader", 1), ("crash=0", 0)] {
+fn a_run_that_stands_still_at_its_end_is_judged_by_that_state() {
+    for (event, code) in [("down=leader", 1), ("crash=leader", 1), ("crash=0", 0)] {
         let job = "simulate bully -n 3 --for 200 --property stable-leader --trials 3";
         assert_eq!(hustings(&format!("{job} --at 50:{event}")).code, code, "{event}");
     }

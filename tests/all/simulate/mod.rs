@@ -3,8 +3,12 @@
 mod command_line;
 mod costs;
 mod faults;
+mod gates;
+mod liveness;
 mod long_runs;
+mod outages;
 mod own_models;
+mod production;
 mod purity;
 mod statistics;
 
