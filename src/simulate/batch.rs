@@ -7,6 +7,7 @@ use super::tally::Tally;
 use super::trial::{ONE, Trial};
 use crate::network::Unit;
 use crate::protocol::Mask;
+use crate::protocol::NO_PANIC;
 use crate::protocol::members;
 use crate::stored::simulate as stored;
 use crate::work::Shard;
@@ -62,6 +63,11 @@ pub struct Run {
 }
 
 impl Batch {
+    /// The name of the property with a number. `no-panic` may follow the last.
+    pub(super) fn property(&self, number: usize) -> Option<&str> {
+        self.claims.iter().map(String::as_str).chain([NO_PANIC]).nth(number)
+    }
+
     /// The runs that were kept.
     pub fn runs(&self) -> impl Iterator<Item = Run> {
         let (ticks, real) = (self.job.ticks(), |parts: i128| parts as f64 / ONE as f64);
@@ -83,7 +89,9 @@ impl Batch {
             messages: it.messages,
             costs: names().zip(it.costs.iter().copied()).collect(),
             leaders: it.leaders,
-            violated: members(it.broken).map(|at| self.claims[at].clone()).collect(),
+            violated: members(it.broken)
+                .map(|at| self.property(at).unwrap_or_default().to_owned())
+                .collect(),
             leadership: it.leadership.as_deref().map(leadership).unwrap_or_default(),
         })
     }

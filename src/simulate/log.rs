@@ -1,5 +1,6 @@
 //! What happened in one run, as data.
 
+use crate::protocol::conduct::Misconduct;
 use super::script::Scripted;
 use crate::network::{Scenario, Unit};
 use crate::protocol::{Claim, Fault, Identity, Mask, Role};
@@ -69,6 +70,7 @@ pub(crate) enum Event {
         faults: Vec<(Fault, u64)>,
         cohorts: Vec<Cohort>,
     },
+    Panics(Misconduct),
     /// These properties break, for the first time.
     Breaks(Mask),
     /// A deadline is missed, which has been running `since` this time.

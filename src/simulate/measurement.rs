@@ -253,7 +253,7 @@ impl Batch {
         } = self.job.clone();
         let (tally, messages) = (&self.tally, self.summary(&self.tally.messages, 1)?);
         let violation = |(&property, &(count, first_trial)): (&usize, _)| {
-            Some(Violation { property: self.claims.get(property)?.clone(), count, first_trial })
+            Some(Violation { property: self.property(property)?.to_owned(), count, first_trial })
         };
         let share = |count: u64| Frequency::among(count, tally.trials, tally.cut_off);
         let cost = |(name, sample): &(String, _)| Some((name.clone(), self.summary(sample, 1)?));

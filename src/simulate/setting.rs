@@ -9,7 +9,7 @@ use super::trial::Trial;
 use crate::meter::{Limit, Meter};
 use crate::network::{Scenario, Shape};
 use crate::protocol::conduct::Misconduct;
-use crate::protocol::{Graph, Mask, Rules};
+use crate::protocol::{Graph, Mask, NO_PANIC, Rules};
 
 /// All that the trials of one job share.
 pub(crate) struct Setting {
@@ -40,6 +40,12 @@ impl Setting {
         }
         let start_states = rules.start_states(job.scenario.n);
         Ok(Self { job, rules, wanted, graphs, start_states, meter })
+    }
+
+    /// The property `no-panic`, which comes after the last unless it was asked for by name.
+    pub fn no_panic(&self) -> Mask {
+        let claims = &self.rules.claims;
+        1 << claims.iter().position(|claim| claim.name == NO_PANIC).unwrap_or(claims.len())
     }
 
     /// The graph of one trial, if it has one. All are equally likely.

@@ -16,10 +16,12 @@ pub(super) enum Ending {
     CutOff,
     /// More than so many messages were in flight.
     Flooded(u64),
+    /// The model panicked, which violates `no-panic`.
+    Panicked,
 }
 
 impl Ending {
-    /// Whether a limit cut the run off.
+    /// Whether a limit or a panic cut the run off.
     pub fn is_cut(self) -> bool {
         !matches!(self, Self::Reached(_))
     }

@@ -1,5 +1,6 @@
 //! One simulated run, in words.
 
+use crate::protocol::NO_PANIC;
 use crate::protocol::{Kind, Role, members};
 use crate::report::render::terminal::aligned;
 use crate::report::text::{count, counted, figure, tinted};
@@ -78,6 +79,7 @@ fn in_words(event: &Event, EventLog { claims, unit, .. }: &EventLog) -> [String;
             let words: Vec<_> = [counted(*beeps, "beep")].into_iter().chain(struck).collect();
             [words.join("; "), cohorts_in_words(cohorts)]
         }
+        Event::Panics(what) => violated(format!("{NO_PANIC}, as {what}")),
         Event::Breaks(broken) => violated(names(*broken)),
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::network::words::end_of_cut;
 use crate::network::{Aimed, GroupDelay};
-use crate::protocol::Fault;
+use crate::protocol::{Fault, NO_PANIC};
 use crate::report::command::Arguments;
 use crate::report::text::{count, counted, short, tinted};
 use crate::report::{Finding, Outcome};
@@ -182,8 +182,13 @@ impl Measurement {
             }
             false => "--max-steps",
         };
+        let panics = self.violated.iter().find(|broken| broken.property == NO_PANIC);
+        let panicked = panics.map_or(0, |broken| broken.count);
         let lines = [
-            line(self.unfinished.saturating_sub(flooded), steps, more_steps),
+            (panicked > 0).then(|| {
+                format!("{} {cut} by a panic, so the costs are lower bounds.", self.share(panicked))
+            }),
+            line(self.unfinished.saturating_sub(flooded + panicked), steps, more_steps),
             line(flooded, flood, "--max-in-flight if the nodes do stop sending"),
         ];
         lines.into_iter().flatten().collect()

@@ -27,6 +27,7 @@ mod wheel;
 use super::course::Steering;
 use super::failure::Obstacle;
 use super::judge::{Judge, Moment};
+use super::log::Event;
 use super::log::EventLog;
 use super::rng::Rng;
 use super::setting::{Abort, Setting, Simulator};
@@ -129,6 +130,8 @@ pub(super) struct Nodes<'a, A: Election> {
     judge: Judge<'a>,
     timeline: Timeline<'a>,
     reads: Reads,
+    /// Whether the run has been set up.
+    has_begun: bool,
     /// The node whose code was called last.
     current: u32,
     /// Whether each step needs more than its handler: a log, a fault, a condition or an audit.
@@ -173,6 +176,7 @@ impl<'a, A: Election> Nodes<'a, A> {
             after_election: AfterElection::default(),
             judge: Judge::new(setting),
             reads: Reads::default(),
+            has_begun: false,
             current: 0,
             is_observed: false,
             audit: Audit::default(),
@@ -315,7 +319,14 @@ impl<'a, A: Election> Nodes<'a, A> {
                 let doing =
                     self.doing.take().or((self.cluster.now == 0).then_some(Doing::Starting));
                 let what = Misconduct::new(Some(self.current), doing, breach);
-                Err(Abort::Misconduct { step: self.cluster.steps, what })
+                let step = self.cluster.steps;
+                // A run that has not been set up has nothing to show.
+                if !what.is_panic() || !self.has_begun {
+                    return Err(Abort::Misconduct { step, what });
+                }
+                self.judge.violate(self.cluster.setting.no_panic(), step);
+                self.cluster.note(true, &|| Event::Panics(what.clone()));
+                Ok(Ending::Panicked)
             }
         }
     }
@@ -328,7 +339,9 @@ impl<'a, A: Election> Nodes<'a, A> {
 
     fn run_once(&mut self) -> Result<Trial, Abort> {
         let mut ending = self.attempt(|nodes| {
+            nodes.has_begun = false;
             nodes.reset()?;
+            nodes.has_begun = true;
             nodes.run_to_end()?;
             nodes.charge_ends();
             Ok(())

@@ -333,6 +333,27 @@ impl<'a, B: Beeping> Cohorts<'a, B> {
         })
     }
 
+    /// A run that a panic has ended amid a step. Its costs are lower bounds, and its beeps are not kept.
+    fn panicked(&mut self, what: Misconduct, log: Option<&mut EventLog>) -> Trial {
+        if let Some(log) = log {
+            log.note(self.steps, self.steps as f64, true, &|| Event::Panics(what.clone()));
+        }
+        Trial {
+            ending: Ending::Panicked,
+            has_timers: false,
+            time: self.steps.saturating_sub(1),
+            messages: 0,
+            costs: std::mem::take(&mut self.costs),
+            leaders: 0,
+            most_leaders: 0,
+            broken: self.setting.no_panic(),
+            untested: self.setting.wanted & !self.setting.no_panic(),
+            focus: self.steps,
+            work: 20 + self.steps,
+            leadership: None,
+        }
+    }
+
     /// Blames the first node of the current cohort.
     fn misconduct(&self, breach: Breach) -> Misconduct {
         let Some((node, _)) = self.cohorts.get(self.current) else {
@@ -384,7 +405,7 @@ impl<B: Beeping> Simulator for Cohorts<'_, B> {
         &mut self,
         mut rng: Rng,
         earlier: u64,
-        log: Option<&mut EventLog>,
+        mut log: Option<&mut EventLog>,
     ) -> Result<Trial, Abort> {
         self.next.replace(&mut self.cohorts);
         self.next.audit.1.clear();
@@ -392,9 +413,13 @@ impl<B: Beeping> Simulator for Cohorts<'_, B> {
         (self.steps, self.current, self.faults, self.obstacle) = (0, 0, [0; 3], None);
         self.costs = vec![0; B::COSTS.len()];
         let audited_steps = if earlier < audit::TRIALS { audit::STEPS } else { 0 };
-        match (guard(|| self.run_to_end(&mut rng, audited_steps, log)), self.obstacle) {
+        match (
+            guard(|| self.run_to_end(&mut rng, audited_steps, log.as_deref_mut())),
+            self.obstacle,
+        ) {
             (Ok(trial), None) => Ok(trial),
             (Ok(_), Some(obstacle)) => Err(Abort::Obstacle(obstacle)),
+            (Err(breach @ Breach::Panic(_)), _) => Ok(self.panicked(self.misconduct(breach), log)),
             (Err(breach), _) => {
                 Err(Abort::Misconduct { step: self.steps, what: self.misconduct(breach) })
             }

@@ -299,7 +299,6 @@ fn a_misbehaving_actor_is_named_with_its_step() {
     let start = "at step 0 of trial 1 (n = 3, seed 1): node 0, starting,";
     for (name, place, what) in [
         ("stranger", second, "sends to Id(9), which is not its neighbour"),
-        ("panic", second, "panics: out of ideas"),
         ("two-coins", second, "two keys at once"),
         ("negative", start, "negative weight -1"),
         ("weightless", start, "weights sum to zero"),
@@ -353,13 +352,26 @@ impl<const PANICS: bool> Beeping for Doomed<PANICS> {
 }
 
 #[test]
+fn a_panic_is_a_violation_whose_run_is_shown() {
+    for (simulation, step) in [
+        (script("panic", 3), "node 2, receiving 7 in the state State {"),
+        (
+            Algorithm::beeping::<Doomed<true>>().simulate(5),
+            "node 0, in the state Age(1), panics: too old",
+        ),
+    ] {
+        let simulation = simulation.trials(4);
+        let measured = simulation.run().unwrap();
+        assert_eq!((measured.violations, measured.unfinished), (4, 4));
+        assert_eq!(measured.violated.last().unwrap().property, "no-panic");
+        let failure = std::panic::catch_unwind(|| simulation.assert()).unwrap_err();
+        let words: &String = failure.downcast_ref().unwrap();
+        assert!(words.contains(step) && !words.contains("--max-steps"), "{words}");
+    }
+}
+
+#[test]
 fn a_misbehaving_beeper_is_named_with_its_step() {
-    let message = misbehaviour(Algorithm::beeping::<Doomed<true>>().simulate(5));
-    assert!(
-        message.contains("step 2 of")
-            && message.contains("node 0, in the state Age(1), panics: too old"),
-        "{message}"
-    );
     let message = misbehaviour(Algorithm::beeping::<Doomed<false>>().simulate(5));
     assert!(
         message.contains("step 3 of") && message.contains("tosses with the chance 2"),
