@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 
 from measure import Run
-from programs import baseline, hustings, raft_example, spin
+from programs import baseline, hustings, raft_example, raft_rs, spin
 from tables import comparison, confirm, row, table, versus
 
 SAFETY = "one-leader-a-term"
@@ -82,3 +82,15 @@ def reach(full: bool) -> None:
     for job in (work(5, 3), work(7, 2), work(5, 4)):
         run = example(f"{job} --timeout {900 if full else 60}", 2, exits=(0, 3))
         row(f"`{job}`", run.verdict(), f"{run.states():,}", f"{run.wall:.2g} s", f"{run.megabytes:,.0f} MB")
+
+
+def raft_rs_reach(full: bool) -> None:
+    """TiKV's raft-rs, unmodified. A search that a limit stops is a row too, and says so."""
+    table("raft-rs, on two threads", "work", "verdict", "states", "elapsed", "memory")
+    limits = f"--max-memory 2GB --timeout {1800 if full else 120}"
+    options = "--param prevote=on --param check-quorum=on"
+    for size in (f"{work(3, 2, 'raft-rs')} {options}", work(5, 1, "raft-rs")):
+        job = f"{size} --unreliable --fault restart"
+        run = hustings(f"{job} {limits}", 2, raft_rs(), exits=(0, 3))
+        costs = (f"{run.states():,}", f"{run.wall:.2g} s", f"{run.megabytes:,.0f} MB")
+        row(f"`{job}`", run.verdict(), *costs)

@@ -34,7 +34,9 @@ impl Search<'_> {
         };
         let searched = self.collapsed(actors, shard).unwrap_or_else(|| self.by_family(shard));
         // A violation has been made again along its true history, and rests on no key.
-        let rests_on_key = searched.as_ref().is_ok_and(|(_, tally)| !self.is_over(tally));
+        let rests_on_key = searched
+            .as_ref()
+            .is_ok_and(|(_, tally)| !self.goal.only(self.goal.wanted).is_over(tally.broken()));
         let (meter, mut limit) = (Meter::start(self.limits), None);
         let tested = machine.test_key(self.base.n, &mut || {
             limit = meter.allows(0).err().filter(|_| rests_on_key);

@@ -13,7 +13,7 @@ hustings::params! {
         priority: Vec<i64> = "0", "the servers' priorities by seat, as in 0/0/5; the rest have 0";
         terms: NonZero<u64> = "2", "the last term that a search follows";
         first_term: u64 = "0", "the term in which a new server starts";
-        tick: Duration = "50ms", "the time between two ticks";
+        tick: Duration = "75ms", "the time between two ticks";
         election_tick: u16 = "3", "the least election timeout, in ticks";
         heartbeat_tick: u16 = "1", "the ticks between two heartbeats";
         flaw: Flaw = "none", "a bug in the glue: send-first, no-votes, no-elapsed or no-progress";
