@@ -5,7 +5,7 @@ use super::stretches::Stretches;
 use super::{Applied, Search, Technique};
 use crate::graph::{Bounds, Goal, Until};
 use crate::meter::Meter;
-use crate::network::{Cause, Scenario};
+use crate::network::Scenario;
 use crate::protocol::{Actors, Family, Fault, Kind, Rules, mask_where};
 use crate::system::packed::{Odds, Tables, Walk};
 use crate::work::Shard;
@@ -28,26 +28,24 @@ pub(super) fn lacks_key(rules: &Rules, scenario: &Scenario) -> bool {
 impl Search<'_> {
     /// Searches, and if the algorithm is a machine then tests the key that the verdicts rest on.
     pub(super) fn with_key_test(&self, shard: Shard) -> Searched {
-        let Family::Actors(actors @ Actors { foreign: Some(machine), .. }) = &self.rules.family
-        else {
+        let Family::Actors(actors @ Actors { foreign: Some(_), .. }) = &self.rules.family else {
             return self.by_family(shard);
         };
         let searched = self.collapsed(actors, shard).unwrap_or_else(|| self.by_family(shard));
-        // A violation has been made again along its true history, and rests on no key.
+        // A run that is made again with its true histories rests on no key, unless it must loop.
+        // An error may: a coarse key lets a search make calls that no real run makes.
+        let finite =
+            mask_where(&self.rules.claims, |kind| kind.is_reachability() || kind.is_deadline());
         let rests_on_key = searched
             .as_ref()
-            .is_ok_and(|(_, tally)| !self.goal.only(self.goal.wanted).is_over(tally.broken()));
-        let (meter, mut limit) = (Meter::start(self.limits), None);
-        let tested = machine.test_key(self.base.n, &mut || {
-            limit = meter.allows(0).err().filter(|_| rests_on_key);
-            rests_on_key && limit.is_none()
-        });
-        let tests = tested.map_err(|what| Cause::Conflates(self.rules.name, what))?;
+            .map_or(true, |(_, tally)| self.goal.wanted & !(tally.broken() & finite) != 0);
+        let tested = self.rules.test_key(self.base.n, rests_on_key.then_some(self.limits))?;
         let (scope, mut tally) = searched?;
-        tally.limit = tally.limit.or(limit);
-        tally
-            .reductions
-            .extend((rests_on_key && tests > 0).then_some(Applied::Used(Technique::Key(tests))));
+        match tested {
+            Ok(0) => {}
+            Ok(tests) => tally.reductions.push(Applied::Used(Technique::Key(tests))),
+            Err(limit) => tally.limit = tally.limit.or(Some(limit)),
+        }
         Ok((scope, tally))
     }
 

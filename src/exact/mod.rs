@@ -222,6 +222,7 @@ impl Job {
             Family::Actors(actors) => job.arrangements(actors, schedule)?,
             Family::Beepers(beepers) => job.beeps(beepers)?,
         };
+        self.rules.test_key(self.scenario.n, Some(self.limits)).map_err(Halt::Shared)??;
         let costs = read(&job, &explored)?;
         let Explored { totals, states, symmetry, export, witnesses } = explored;
         Ok(Solved { costs, states, symmetry, caveats: totals.caveats(), export, witnesses })

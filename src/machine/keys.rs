@@ -119,7 +119,9 @@ impl KeyTable {
             for class in (0..classes.len()).take_while(|_| goes_on()) {
                 compared += tester.try_histories(class)?;
             }
-            compared += tester.tick_on()? + tester.run_at_random(goes_on)?;
+            if goes_on() {
+                compared += tester.tick_on()? + tester.run_at_random(goes_on)?;
+            }
         }
         Ok(compared)
     }

@@ -212,6 +212,15 @@ fn a_key_without_the_counter_is_caught_however_long_the_timeout() {
 }
 
 #[test]
+fn a_loop_and_an_exact_cost_rest_on_the_key_too() {
+    let blind = voter("no-elapsed").param("timeout", "9..10");
+    let stuck = blind.check([2]).asynchronous().property("stable-leader").run();
+    for words in [misbehaviour(stuck), misbehaviour(blind.exact(2).run())] {
+        assert!(words.contains("Machine::key"), "{words}");
+    }
+}
+
+#[test]
 fn a_key_without_the_votes_is_caught_with_the_input_that_parts_two_histories() {
     let words = misbehaviour(voter("no-votes").param("timeout", "1..2").check([4]).run());
     assert!(words.contains("they part on receiving Vote(1) from node"), "{words}");

@@ -11,6 +11,7 @@ mod end;
 mod environment;
 pub(crate) mod faults;
 mod handlers;
+mod key;
 mod links;
 pub(crate) mod notation;
 mod scenario;

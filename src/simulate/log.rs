@@ -1,8 +1,8 @@
 //! What happened in one run, as data.
 
-use crate::protocol::conduct::Misconduct;
 use super::script::Scripted;
 use crate::network::{Scenario, Unit};
+use crate::protocol::conduct::Misconduct;
 use crate::protocol::{Claim, Fault, Identity, Mask, Role};
 use crate::system::{Action, Origin};
 use std::ops::RangeInclusive;

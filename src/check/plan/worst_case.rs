@@ -53,6 +53,8 @@ impl Search<'_> {
                 break;
             }
         }
+        let tested = self.rules.test_key(self.base.n, Some(self.limits))?;
+        total.limit = total.limit.or(tested.err());
         let mut run = None;
         if let Some(witness) = worst.run {
             let scenario = Scenario {
