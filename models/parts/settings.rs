@@ -8,21 +8,6 @@ use std::time::Duration;
 /// The longest timer that the engines take.
 const MAX_PIPS: u64 = 1 << 30;
 
-/// `on` or `off`.
-pub struct Switch(pub bool);
-
-impl FromStr for Switch {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text {
-            "on" => Ok(Self(true)),
-            "off" => Ok(Self(false)),
-            _ => Err("give on or off"),
-        }
-    }
-}
-
 /// A whole number from 1 up.
 pub struct Count(pub u32);
 

@@ -22,7 +22,7 @@
 //!
 //! Versions are unbounded, so a search stops after the one that `versions` names.
 
-use super::super::parts::settings::{Count, Pips, Switch};
+use super::super::parts::settings::{Count, Pips};
 use hustings::stateright::actor::{Actor, Id, Out};
 use hustings::{About, Election, Given, Parameter, Params, Property};
 use hustings::{Role, Seat, Service, Synchrony, Topology};
@@ -276,10 +276,10 @@ impl Params for Settings {
         let (lease, retry) = (given.get::<Pips>("lease")?, given.get::<Pips>("retry")?);
         // The record holds the lease in whole seconds. One under a second is a scaled-down model.
         let as_recorded = |pips: u64| if pips < 1000 { pips } else { pips - pips % 1000 };
-        let fencing = given.get::<Switch>("fencing")?.0;
+        let fencing = given.value("fencing")?;
         Ok(Self {
             fencing,
-            writes: given.get::<Switch>("writes")?.0 || fencing,
+            writes: given.value::<bool>("writes")? || fencing,
             lease: Pips::between(as_recorded(lease.least), as_recorded(lease.most())),
             renew: given.get("renew")?,
             retry,

@@ -15,13 +15,13 @@
 //! under `check-quorum`, since nothing else would read the answer. Terms are unbounded, so a search
 //! stops after the one that `terms` names.
 
-use super::super::parts::settings::{Count, Pips, Switch};
+use super::super::parts::settings::Pips;
 use hustings::stateright::actor::{Actor, Id, Out};
-use hustings::{About, Channels, Election, Given, Parameter, Params, Property};
+use hustings::{About, Channels, Election, Property};
 use hustings::{Role, Seat, Synchrony, Topology, View};
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
-use std::sync::Arc;
+use std::num::NonZero;
 
 type Term = u32;
 
@@ -367,47 +367,25 @@ impl Election for Raft {
     }
 
     fn beyond(&self, state: &State) -> Option<String> {
-        (state.term > self.settings.terms).then(|| format!("term {}", self.settings.terms))
+        (state.term > self.settings.terms.get()).then(|| format!("term {}", self.settings.terms))
     }
 }
 
-/// The parameters of `raft`.
-#[derive(Clone)]
-pub struct Settings {
-    prevote: bool,
-    check_quorum: bool,
-    terms: Term,
-    timeout: Pips,
-    heartbeat: Pips,
-    logs: Arc<[u32]>,
+hustings::params! {
+    /// The parameters of `raft`.
+    #[derive(Clone)]
+    pub struct Settings {
+        prevote: bool = "off", "on: ask for a majority before raising the term";
+        check_quorum: bool = "off", "on: a leader without a majority steps down";
+        terms: NonZero<Term> = "2", "the last term that a search follows, from 1 up";
+        timeout: Pips = "150..300", "the election timeout, in pips";
+        heartbeat: Pips = "50", "the pips between heartbeats";
+        logs: Vec<u32> = "0", "the logs' lengths by seat, as in 2/2/1; the rest are empty";
+    }
 }
 
 impl Settings {
     fn has_option(&self) -> bool {
         self.prevote || self.check_quorum
-    }
-}
-
-impl Params for Settings {
-    const DECLARED: &'static [Parameter] = &[
-        Parameter::new("prevote", "off", "on: ask for a majority before raising the term"),
-        Parameter::new("check-quorum", "off", "on: a leader without a majority steps down"),
-        Parameter::new("terms", "2", "the last term that a search follows, from 1 up"),
-        Parameter::new("timeout", "150..300", "the election timeout, in pips"),
-        Parameter::new("heartbeat", "50", "the pips between heartbeats"),
-        Parameter::new("logs", "0", "the logs' lengths by seat, as in 2/2/1; the rest are empty"),
-    ];
-
-    fn read(given: &Given) -> Result<Self, String> {
-        let text: String = given.get("logs")?;
-        let logs: Option<_> = text.split(['/', ',']).map(|it| it.trim().parse().ok()).collect();
-        Ok(Self {
-            prevote: given.get::<Switch>("prevote")?.0,
-            check_quorum: given.get::<Switch>("check-quorum")?.0,
-            terms: given.get::<Count>("terms")?.0,
-            timeout: given.get("timeout")?,
-            heartbeat: given.get("heartbeat")?,
-            logs: logs.ok_or(format!("--param logs={text}: give whole numbers, as in 2/2/1"))?,
-        })
     }
 }

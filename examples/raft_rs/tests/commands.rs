@@ -23,10 +23,19 @@ fn a_rejected_pre_vote_panics_in_term_0_and_the_trace_replays() {
 }
 
 #[test]
-fn votes_are_safe_across_restarts_unless_they_are_sent_before_they_are_saved() {
-    let job = "check raft-rs -n 3 --param terms=1 --fault restart";
-    shows(&format!("{job} --expect bounded"), 0, &["given that equal keys behave alike"]);
-    shows(&format!("{job} --param flaw=send-first"), 1, &["goes down before it saves"]);
+fn restarts_do_no_harm_unless_the_glue_sends_before_it_saves() {
+    let job = "check raft-rs --param terms=1 --fault restart";
+    shows(&format!("{job} -n 3 --expect bounded"), 0, &["given that equal keys behave alike"]);
+    shows(&format!("{job} -n 2 --param flaw=send-first"), 1, &["goes down before it saves"]);
+}
+
+#[test]
+fn a_priority_can_leave_two_connected_servers_without_a_leader() {
+    let job = "simulate raft-rs -n 3 --param prevote=on --param check-quorum=on --param first-term=1 \
+        --delay 1..10 --for 5s --at 190:isolate=1 --at 1000:crash=2 --at 2000:heal --trials 300 \
+        --property stable-leader";
+    shows(&format!("{job} --param priority=0/5/0"), 1, &["stable-leader is violated"]);
+    shows(job, 0, &[]);
 }
 
 #[test]
@@ -45,7 +54,7 @@ fn settings_that_raft_rs_would_reject_are_refused() {
 #[test]
 fn omnipaxos_has_no_key_and_is_searched_to_a_depth() {
     shows("check omnipaxos -n 2", 2, &["--max-depth"]);
-    let job = "check omnipaxos -n 2 --max-depth 6";
-    shows(&format!("{job} --expect bounded"), 0, &["no violation within --max-depth 6"]);
+    let job = "check omnipaxos -n 2 --max-depth 7";
+    shows(&format!("{job} --expect bounded"), 0, &["no violation within --max-depth 7"]);
     shows("simulate omnipaxos -n 3 --for 5000 --trials 5 --property stable-leader", 0, &[]);
 }
