@@ -82,11 +82,17 @@ impl<F> Hash for Observed<F> {
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub(crate) struct Tick;
 
+/// An object, after its seat and its history.
+type Recent = (Seat, History, Box<dyn Object>);
+
 /// What all the nodes of a machine share, once its parameters are set.
 struct Shared {
     factory: Box<Factory>,
     keys: Mutex<KeyTable>,
-    recent: Mutex<VecDeque<(Seat, History, Box<dyn Object>)>>,
+    recent: Mutex<VecDeque<Recent>>,
+    /// The last call that led to a key. A search repeats each call at once to test its purity, which
+    /// the test of the key does anyway.
+    last: Mutex<Option<(Seat, History, Outcome)>>,
     twinned: AtomicU64,
 }
 
@@ -103,16 +109,23 @@ impl Shared {
         (before, history): (Option<&Arc<Look>>, &History),
         event: Event,
     ) -> (Outcome, History) {
+        let longer = history.then(event.clone());
+        if let Some((_, _, outcome)) =
+            lock(&self.last).as_ref().filter(|last| last.0 == seat && last.1 == longer)
+        {
+            return (outcome.clone(), longer);
+        }
         let kept = {
             let mut recent = lock(&self.recent);
             let index = recent.iter().position(|kept| kept.0 == seat && kept.1 == *history);
             index.and_then(|index| recent.remove(index))
         };
         let mut object = kept.map_or_else(|| history.replay((self.factory)(seat)), |kept| kept.2);
-        let (outcome, longer) = (object.take(&event, Purpose::Search), history.then(event.clone()));
+        let outcome = object.take(&event, Purpose::Search);
         if outcome.look.key.is_some() {
             let call = (before.filter(|look| look.key.is_some()), history, &event);
             lock(&self.keys).record((&*self.factory, seat), call, (&outcome, &longer));
+            *lock(&self.last) = Some((seat, longer.clone(), outcome.clone()));
         }
         let mut recent = lock(&self.recent);
         recent.truncate(RECENT_OBJECTS);
@@ -141,8 +154,8 @@ impl<M: Machine> Params for Setup<M> {
 
     fn read(given: &Given) -> Result<Self, String> {
         let params = Arc::new(M::Params::read(given)?);
-        let (keys, recent, twinned) = Default::default();
-        let shared = Shared { factory: factory::<M>(params.clone()), keys, recent, twinned };
+        let (keys, recent, last, twinned) = Default::default();
+        let shared = Shared { factory: factory::<M>(params.clone()), keys, recent, last, twinned };
         Ok(Self { params, shared: shared.into(), is_live: false })
     }
 }
@@ -157,6 +170,7 @@ impl<M: Machine> Foreign for Setup<M> {
     }
 
     fn test_key(&self, n: u64, goes_on: &mut dyn FnMut() -> bool) -> Result<u64, Misconduct> {
+        *lock(&self.shared.last) = None;
         let table = lock(&self.shared.keys).take(n);
         table.test(&*self.shared.factory, goes_on)
     }

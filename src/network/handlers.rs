@@ -2,6 +2,7 @@
 
 use super::actor_in;
 use super::step::{Effects, carry_out};
+use crate::machine::Opaque;
 use crate::protocol::conduct::{Breach, Coin, PurityTest, guard, total_weight};
 use crate::protocol::cost::Event;
 use crate::protocol::{
@@ -270,6 +271,11 @@ impl<A: Election> Effects<A> for Recorder<'_, A> {
         let (params, graph) = (self.typed.params.clone(), self.typed.graph.clone());
         let (seat, call) = (self.seat, self.call.clone());
         let Reaction { sends, saves, .. } = &mut self.reaction;
+        // A machine's storage can be kept as it is, which spares a replay each time it is compared.
+        if let Some(kept) = (&storage as &dyn Any).downcast_ref::<Opaque>() {
+            let again = kept.clone();
+            return saves.push((sends.len(), Saved::new(kept, move || Some(again.clone()))));
+        }
         let earlier = saves.len();
         let again = move || {
             let made =
