@@ -30,6 +30,7 @@ mod catalog;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod components;
 mod error;
 mod estimate;
 mod exact;

@@ -6,7 +6,7 @@
 use super::process::{Mark, Measure};
 use super::solve::Solver;
 use super::{NEGLIGIBLE, Number};
-use crate::graph::strong_components;
+use crate::components::strong_components;
 use crate::meter::Limit;
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;

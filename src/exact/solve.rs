@@ -3,7 +3,7 @@
 
 use super::Number;
 use super::process::{Branch, Mark, Measure, Process};
-use crate::graph::strong_components;
+use crate::components::strong_components;
 use crate::meter::{Limit, Meter};
 use std::cell::Cell;
 

@@ -8,7 +8,6 @@ mod persistence;
 mod weighted;
 
 pub(crate) use breadth::{BreadthFirst, Milestone};
-pub(crate) use components::strong_components;
 pub(crate) use depth::DepthFirst;
 pub(crate) use weighted::Graph;
 

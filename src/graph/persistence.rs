@@ -3,7 +3,8 @@
 //! Once faults have stopped, a run under random timing reaches a bottom strongly connected component
 //! with probability 1, and then visits each of its states and edges for ever.
 
-use super::{BreadthFirst, Findings, Witness, strong_components};
+use super::{BreadthFirst, Findings, Witness};
+use crate::components::strong_components;
 use crate::protocol::{Mask, members};
 use crate::system::{Edge, Label, Space};
 

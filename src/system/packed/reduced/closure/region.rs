@@ -3,7 +3,7 @@
 
 use super::Closure;
 use super::moves::{LocalMove, OWN};
-use crate::graph::strong_components;
+use crate::components::strong_components;
 use crate::network::Link;
 use crate::system::Stop;
 use std::ops::Range;
