@@ -1,7 +1,7 @@
 //! A result to and from its stored form.
 
 use super::result::{Judgement, Note, Part, Raw, Scope, WorstCase};
-use super::tally::{Found, Tally};
+use super::tally::Tally;
 use super::{Applied, Engine, Job, Stated};
 use crate::graph::Bounds;
 use crate::network::Scenario;
@@ -196,13 +196,6 @@ impl From<Tally<Option<Trace>>> for stored::Tally<Trace> {
         let words = |notes: BTreeMap<usize, Note>| {
             notes.iter().map(|(&at, it)| (at, it.to_string())).collect()
         };
-        let one = |Found { property, before, through, witness }| stored::Found {
-            property,
-            before,
-            through,
-            witness,
-        };
-        let found = found.into_iter().map(one).collect();
         let (doubts, premises) = (words(doubts), words(premises));
         Self {
             states,
@@ -229,13 +222,6 @@ impl From<stored::Tally<Trace>> for Tally<Option<Trace>> {
         let notes = |words: BTreeMap<usize, String>| -> BTreeMap<usize, Note> {
             words.into_iter().map(|(at, it)| (at, Note::Recorded(it))).collect()
         };
-        let one = |stored::Found { property, before, through, witness }| Found {
-            property,
-            before,
-            through,
-            witness,
-        };
-        let found = found.into_iter().map(one).collect();
         let (mut doubts, premises, mut undecided) = (notes(doubts), notes(premises), undecided);
         // Format 2 kept a run to the bound for each property that it had not shown to recover.
         undecided.retain(|&property, run| {

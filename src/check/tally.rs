@@ -5,6 +5,7 @@ use super::{Applied, Note};
 use crate::graph::{Findings, Witness};
 use crate::meter::Limit;
 use crate::protocol::{Claim, Kind, Mask, mask_where, members};
+pub(super) use crate::stored::check::Found;
 use std::collections::BTreeMap;
 
 /// `W` is what shows a violation: moves during the search, and then a trace.
@@ -34,15 +35,6 @@ pub(super) struct Tally<W> {
     pub sampled: BTreeMap<usize, u64>,
     /// Those of the first arrangement.
     pub reductions: Vec<Applied>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Found<W> {
-    pub property: usize,
-    /// The states of the arrangements before the failing one, and with it.
-    pub before: u64,
-    pub through: u64,
-    pub witness: W,
 }
 
 impl<W> Default for Tally<W> {

@@ -9,14 +9,14 @@ use crate::network::Unit;
 use crate::protocol::Mask;
 use crate::protocol::NO_PANIC;
 use crate::protocol::members;
-use crate::stored::simulate as stored;
+use crate::stored::{is_default, simulate as stored};
 use crate::work::Shard;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// The trials of one shard of a job, as raw tallies that can be joined with those of the others.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "stored::ShardRecord")]
+/// Shard files hold it field for field, so a new field needs a default.
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub(crate) struct Batch {
     pub algorithm: String,
     pub params: BTreeMap<String, String>,
@@ -25,17 +25,23 @@ pub(crate) struct Batch {
     /// The names of the properties, which the tally knows by number.
     pub(super) claims: Vec<String>,
     /// Which of those are liveness properties, and which are deadlines.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) liveness: Mask,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) deadlines: Mask,
     /// What its measurement is expected to be. A stored shard has no gates, as `merge` is given them.
+    #[serde(skip)]
     pub(super) gates: Vec<Gate>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) unit: Unit,
     /// Whether time is in lock steps and messages are beeps.
     pub(super) beeping: bool,
     pub(super) tally: Tally,
     /// Each trial with its number, if the job keeps them.
+    #[serde(skip)]
     pub(super) kept: Vec<(u64, Trial)>,
     /// What stopped it before its last trial. It holds all those up to some number.
+    #[serde(skip)]
     pub stop: Option<Failure>,
 }
 

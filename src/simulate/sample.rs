@@ -1,7 +1,9 @@
 //! The values that one quantity took, added up in integers so that their order does not matter.
 
 use crate::statistics::ranks_around_quantile;
+use crate::stored::simulate as stored;
 use dashu_int::IBig;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// Quantiles tell values apart by this many leading bits.
@@ -10,7 +12,8 @@ const BITS_KEPT: u32 = 14;
 /// Student's interval needs more runs than this, even of a quantity without skew.
 pub(super) const FEWEST_RUNS: u64 = 28;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(into = "stored::Sample", try_from = "stored::Sample")]
 pub(super) struct Sample {
     pub count: u64,
     pub sum: IBig,

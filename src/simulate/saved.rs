@@ -1,9 +1,7 @@
-//! A shard to and from its stored form.
+//! What a shard holds in another form than it has here: the job, and large numbers.
 
-use super::batch::Batch;
 use super::job::{SimulationJob, Trials};
 use super::sample::{Bin, Sample};
-use super::tally::{LongTally, Named, Tally};
 use crate::network::timing::FULL_DRIFT;
 use crate::network::{Aimed, Delay};
 use crate::protocol::Aim;
@@ -12,16 +10,8 @@ use crate::stored::scenario::Conditions;
 use crate::stored::simulate as stored;
 use dashu_int::IBig;
 use std::collections::BTreeMap;
-use std::fmt;
 
-/// A tally holds text that is not a number.
-pub(crate) struct Damaged;
-
-impl fmt::Display for Damaged {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("its tallies are damaged")
-    }
-}
+const DAMAGED: &str = "its tallies are damaged";
 
 impl SimulationJob {
     /// The record of a job whose number of trials is settled.
@@ -68,131 +58,43 @@ impl SimulationJob {
     }
 }
 
-impl From<&Batch> for stored::ShardRecord {
-    fn from(batch: &Batch) -> Self {
-        let tally = &batch.tally;
-        let named = |all: &Named| all.iter().map(|it| (it.0.clone(), write(&it.1))).collect();
-        let long = |it: &LongTally| stored::LongTally {
-            unelected: it.unelected,
-            skipped: it.skipped,
-            inputs: it.inputs.clone(),
-            unquiet: it.unquiet,
-            censored: it.censored,
-            failovers: write(&it.failovers),
-            by_run: it.by_run.each_ref().map(IBig::to_string),
-            leaderless: write(&it.leaderless),
-            changes: write(&it.changes),
-        };
-        let tally = stored::Tally {
-            trials: tally.trials,
-            cut_off: tally.cut_off,
-            stalled: tally.stalled,
-            violations: tally.violations,
-            two_leaders: tally.two_leaders,
-            no_leader: tally.no_leader,
-            work: tally.work,
-            first_cut_off: tally.first_cut_off,
-            most_messages_trial: tally.most_messages_trial,
-            broken: tally.broken.clone(),
-            time: write(&tally.time),
-            messages: write(&tally.messages),
-            flooded: tally.flooded,
-            timers_set: tally.timers_set,
-            two_leaders_earlier: tally.two_leaders_earlier,
-            untested: tally.untested,
-            costs: named(&tally.costs),
-            long: tally.long.as_ref().map(long),
-            differences: named(&tally.differences),
-        };
+/// Large numbers as text, which tools that read JSON into doubles leave whole.
+pub(super) mod as_text {
+    use dashu_int::IBig;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    pub fn serialize<S: Serializer>(sums: &[IBig; 4], to: S) -> Result<S::Ok, S::Error> {
+        sums.each_ref().map(IBig::to_string).serialize(to)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(from: D) -> Result<[IBig; 4], D::Error> {
+        let read = |sum: String| sum.parse().map_err(|_| D::Error::custom(super::DAMAGED));
+        let [a, b, c, d] = <[String; 4]>::deserialize(from)?.map(read);
+        Ok([a?, b?, c?, d?])
+    }
+}
+
+impl From<Sample> for stored::Sample {
+    fn from(sample: Sample) -> Self {
+        let bins: Vec<_> = sample.bins().map(|it| format!("{}:{}", it.least, it.count)).collect();
+        let censored = (0..).zip(sample.bins()).map(|(at, bin)| (at, bin.censored));
         Self {
-            algorithm: batch.algorithm.clone(),
-            params: batch.params.clone(),
-            job: batch.job.clone(),
-            shard: batch.shard,
-            claims: batch.claims.clone(),
-            liveness: batch.liveness,
-            deadlines: batch.deadlines,
-            unit: batch.unit,
-            beeping: batch.beeping,
-            tally,
+            sum: sample.sum.to_string(),
+            squares: sample.squares.to_string(),
+            cubes: sample.cubes.as_ref().map(IBig::to_string),
+            max: sample.max.to_string(),
+            bins: bins.join(" "),
+            censored: censored.filter(|it| it.1 > 0).collect(),
+            exact: sample.is_exact,
         }
     }
 }
 
-impl TryFrom<stored::ShardRecord> for Batch {
-    type Error = Damaged;
+impl TryFrom<stored::Sample> for Sample {
+    type Error = &'static str;
 
-    fn try_from(part: stored::ShardRecord) -> Result<Self, Damaged> {
-        Ok(Self {
-            algorithm: part.algorithm,
-            params: part.params,
-            job: part.job,
-            shard: part.shard,
-            claims: part.claims,
-            liveness: part.liveness,
-            deadlines: part.deadlines,
-            gates: Vec::new(),
-            unit: part.unit,
-            beeping: part.beeping,
-            tally: read_tally(part.tally).ok_or(Damaged)?,
-            kept: Vec::new(),
-            stop: None,
-        })
-    }
-}
-
-fn read_tally(tally: stored::Tally) -> Option<Tally> {
-    let named = |all: &[(String, stored::Sample)]| -> Option<Named> {
-        all.iter().map(|it| Some((it.0.clone(), read(&it.1)?))).collect()
-    };
-    let long = |it: stored::LongTally| {
-        let [runs, ss, sk, kk] = it.by_run.map(|sum| sum.parse().ok());
-        Some(LongTally {
-            unelected: it.unelected,
-            skipped: it.skipped,
-            inputs: it.inputs,
-            unquiet: it.unquiet,
-            censored: it.censored,
-            failovers: read(&it.failovers)?,
-            by_run: [runs?, ss?, sk?, kk?],
-            leaderless: read(&it.leaderless)?,
-            changes: read(&it.changes)?,
-        })
-    };
-    Some(Tally {
-        trials: tally.trials,
-        cut_off: tally.cut_off,
-        flooded: tally.flooded,
-        stalled: tally.stalled,
-        timers_set: tally.timers_set,
-        violations: tally.violations,
-        two_leaders: tally.two_leaders,
-        two_leaders_earlier: tally.two_leaders_earlier,
-        no_leader: tally.no_leader,
-        work: tally.work,
-        first_cut_off: tally.first_cut_off,
-        most_messages_trial: tally.most_messages_trial,
-        broken: tally.broken,
-        untested: tally.untested,
-        time: read(&tally.time)?,
-        messages: read(&tally.messages)?,
-        costs: named(&tally.costs)?,
-        long: tally.long.map_or(Some(None), |it| long(it).map(Some))?,
-        differences: named(&tally.differences)?,
-    })
-}
-
-fn write(sample: &Sample) -> stored::Sample {
-    let bins: Vec<_> = sample.bins().map(|it| format!("{}:{}", it.least, it.count)).collect();
-    let censored = (0..).zip(sample.bins()).map(|(at, bin)| (at, bin.censored));
-    stored::Sample {
-        sum: sample.sum.to_string(),
-        squares: sample.squares.to_string(),
-        cubes: sample.cubes.as_ref().map(IBig::to_string),
-        max: sample.max.to_string(),
-        bins: bins.join(" "),
-        censored: censored.filter(|it| it.1 > 0).collect(),
-        exact: sample.is_exact,
+    fn try_from(stored: stored::Sample) -> Result<Self, Self::Error> {
+        read(&stored).ok_or(DAMAGED)
     }
 }
 

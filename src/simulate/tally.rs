@@ -1,59 +1,73 @@
 //! Trials added up in integers, so that the order in which they are added does not matter.
+//! Shard files hold them field for field, so a new field needs a default.
 
 use super::job::SimulationJob;
 use super::leadership::Leadership;
 use super::sample::Sample;
 use super::trial::{Ending, Trial, signed};
 use crate::protocol::{Mask, Rules, members};
+use crate::stored::is_default;
 use crate::stored::simulate::Inputs;
 use dashu_int::IBig;
+use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 pub(super) type Named = Vec<(String, Sample)>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(super) struct Tally {
     pub trials: u64,
     pub cut_off: u64,
     /// Of those, the ones with too many messages in flight; and the greatest limit that one met.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub flooded: (u64, u64),
     pub stalled: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub timers_set: u64,
     pub violations: u64,
     pub two_leaders: u64,
     /// The runs that had two leaders at some time, and not as they stopped.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub two_leaders_earlier: u64,
     pub no_leader: u64,
     pub work: u64,
     pub first_cut_off: Option<u64>,
     /// The first trial with the most messages, unless a shard of an old format has it.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub most_messages_trial: Option<u64>,
     /// For each property that broke, by its number: in how many trials, and the first of them.
     pub broken: BTreeMap<usize, (u64, u64)>,
     /// The properties that no trial put to the test.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub untested: Mask,
     /// In ticks, of the runs that did not stall.
     pub time: Sample,
     pub messages: Sample,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub costs: Named,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub long: Option<LongTally>,
     /// In a sweep, each trial's quantities less those that it had at the first point.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub differences: Named,
 }
 
 /// What only long runs have.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(super) struct LongTally {
     pub unelected: u64,
     pub skipped: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub inputs: Inputs,
     /// The runs that were disturbed too late to test the liveness properties.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub unquiet: u64,
     pub censored: u64,
     pub failovers: Sample,
     /// The failovers of one run are not independent. Over the runs that have any, with k of them
     /// that last s in all: the sums of 1, s², sk and k².
+    #[serde(with = "super::saved::as_text")]
     pub by_run: [IBig; 4],
     pub leaderless: Sample,
     pub changes: Sample,

@@ -103,7 +103,7 @@ pub(crate) struct Raw<T> {
 #[derive(Deserialize, Serialize)]
 pub(crate) struct Tally<T> {
     pub states: u64,
-    pub found: Vec<Found<T>>,
+    pub found: Vec<Found<Option<T>>>,
     pub limit: Option<Limit>,
     pub boundary: Option<String>,
     pub doubts: BTreeMap<usize, String>,
@@ -122,10 +122,11 @@ pub(crate) struct Tally<T> {
     pub sampled: BTreeMap<usize, u64>,
 }
 
-#[derive(Deserialize, Serialize)]
-pub(crate) struct Found<T> {
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Found<W> {
     pub property: usize,
+    /// The states of the arrangements before the failing one, and with it.
     pub before: u64,
     pub through: u64,
-    pub witness: Option<T>,
+    pub witness: W,
 }

@@ -1,30 +1,11 @@
-//! A shard of a simulation, and the settings that a measurement records.
+//! The settings that a simulation records, and the values of one quantity.
 
 use super::is_default;
 use super::scenario::Conditions;
-use crate::network::{Delay, Unit};
+use crate::network::Delay;
 use crate::protocol::{Aim, Fault, Identity};
-use crate::work::Shard;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
-
-#[derive(Deserialize, Serialize)]
-pub(crate) struct ShardRecord {
-    pub algorithm: String,
-    pub params: BTreeMap<String, String>,
-    pub job: SimulationSettings,
-    pub shard: Shard,
-    pub claims: Vec<String>,
-    /// A bit for each claim that is a liveness property, and for each that is a deadline.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub liveness: u32,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub deadlines: u32,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub unit: Unit,
-    pub beeping: bool,
-    pub tally: Tally,
-}
 
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -136,53 +117,6 @@ impl Inputs {
         self.missed.extend(other.missed.iter().cloned());
         self.listed.extend(other.listed.iter().cloned());
     }
-}
-
-#[derive(Deserialize, Serialize)]
-pub(crate) struct Tally {
-    pub trials: u64,
-    pub cut_off: u64,
-    pub stalled: u64,
-    pub violations: u64,
-    pub two_leaders: u64,
-    pub no_leader: u64,
-    pub work: u64,
-    pub first_cut_off: Option<u64>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub most_messages_trial: Option<u64>,
-    pub broken: BTreeMap<usize, (u64, u64)>,
-    pub time: Sample,
-    pub messages: Sample,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub flooded: (u64, u64),
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub timers_set: u64,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub two_leaders_earlier: u64,
-    /// A bit for each of the part's claims.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub untested: u32,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub costs: Vec<(String, Sample)>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub long: Option<LongTally>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub differences: Vec<(String, Sample)>,
-}
-
-#[derive(Deserialize, Serialize)]
-pub(crate) struct LongTally {
-    pub unelected: u64,
-    pub skipped: u64,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub inputs: Inputs,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub unquiet: u64,
-    pub censored: u64,
-    pub failovers: Sample,
-    pub by_run: [String; 4],
-    pub leaderless: Sample,
-    pub changes: Sample,
 }
 
 /// Numbers are text, which tools that read JSON into doubles leave whole.
