@@ -1,4 +1,4 @@
-//! Strongly connected components, and end components.
+//! End components: where a scheduler can keep a run for ever.
 
 use super::Graph;
 use crate::components::strong_components;
