@@ -82,6 +82,8 @@ impl Run {
 
     pub fn prepare(&mut self, scenario: &Scenario) -> Result<(), Halt> {
         self.scenario.clone_from(scenario);
+        // Conditions ask the tables which links work.
+        self.tables.links.clone_from(&scenario.links);
         (self.resumes, self.in_order) = (false, self.judge.has_invariant);
         Ok(self.meter.has_room(scenario.n * 256)?)
     }

@@ -141,3 +141,10 @@ fn the_offered_command_shows_a_missed_deadline_under_every_new_flag() {
     let trial = offered(&report).rsplit(' ').next().unwrap().to_owned();
     assert_eq!(shown.out, hustings(&format!("{RAFT} {flags} --trial {trial}")).out);
 }
+
+#[test]
+fn a_deadline_that_is_running_as_a_goal_is_reached_is_still_decided() {
+    // On a one-way ring that is cut, no leader ever serves.
+    let job = "simulate herman -n 3 --trials 20 --timeout 20 --deadline 50";
+    assert_eq!(results(&format!("{job} --cut 0-1"), 1)[0]["unfinished"], 0);
+}

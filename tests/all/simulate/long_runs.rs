@@ -127,8 +127,12 @@ impl Election for Deputy {
     }
 }
 
+pub(super) fn deputy(variant: &str) -> Algorithm {
+    Algorithm::of::<Deputy>().param("variant", variant)
+}
+
 pub(super) fn deputies(variant: &str, n: u64, script: &[(u64, &str)]) -> Simulation {
-    let simulation = Algorithm::of::<Deputy>().param("variant", variant).simulate(n);
+    let simulation = deputy(variant).simulate(n);
     script.iter().fold(simulation.duration(1000).trials(2), |it, &(pip, event)| it.at(pip, event))
 }
 

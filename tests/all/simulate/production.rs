@@ -1,6 +1,6 @@
 //! One-way links, wipes, aims, inputs, late starts and delays by link.
 
-use super::long_runs::{deputies, story};
+use super::long_runs::{deputies, deputy, story};
 use crate::command::{hustings, results};
 use hustings::{Aim, Delay, Fault, Simulation};
 
@@ -123,4 +123,12 @@ fn times_take_units_and_a_model_with_timers_is_reported_in_ms() {
         .out
     );
     assert!(run.out.contains("failover, ms") && !run.out.contains("pip"), "{}", run.out);
+}
+
+#[test]
+fn exact_sees_a_one_way_cut_and_does_not_take_a_deadline_for_an_invariant() {
+    let broken =
+        |from, to| deputy("connected").exact(3).cut_one_way(from, to).run().unwrap().violated.len();
+    assert_eq!((broken(1, 2), broken(2, 1)), (1, 0));
+    assert!(deputy("timely").exact(3).run().unwrap().violated.is_empty());
 }

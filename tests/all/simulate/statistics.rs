@@ -95,8 +95,8 @@ fn a_repeated_sweep_makes_a_grid_whose_points_have_the_same_trials() {
         ("--sweep g=1,2", "g is not a parameter"),
         ("--sweep f=2,x", "f=x"),
         ("--sweep f=2 --sweep f=3", "given twice"),
-        ("--sweep f=2,3 --param f=2", "two values"),
-        ("--sweep fault.crash=0,2", "not a probability"),
+        ("--sweep f=2,3 --param f=2", "given twice"),
+        ("--sweep fault.crash=0,2", "a count of crash"),
         ("--sweep fault.loss=0,0.1", "does not apply"),
         ("--sweep f=2..200:1 --sweep p0=0..1:0.01", "10000 points"),
     ] {
