@@ -86,9 +86,7 @@ impl Job {
             false => kind.is_reachability() || !job.scenario.unreliable,
         };
         let undecidable = asked & !mask_where(&rules.claims, decidable);
-        if is_beeping && job.bounds.in_flight.is_some() {
-            refuse(Refusal::LockStep)
-        } else if job.worst_case && is_beeping {
+        if is_beeping && (job.bounds.in_flight.is_some() || job.worst_case) {
             refuse(Refusal::LockStep)
         } else if job.bounds.depth.is_none() && lacks_key(&rules, &job.base(n)) {
             refuse(Refusal::NoKey)
