@@ -1,1 +1,2 @@
+import Hustings.Checker.Read
 import Hustings.Theorems

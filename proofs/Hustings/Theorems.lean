@@ -1,6 +1,7 @@
 import Hustings.Lemmas.Beeping.Feedback
 import Hustings.Lemmas.Beeping.Fixed
 import Hustings.Lemmas.Beeping.Sweep
+import Hustings.Lemmas.Certificate
 import Hustings.Lemmas.MeanP.Mean
 import Hustings.Lemmas.Raft.Election
 import Hustings.Lemmas.Raft.Safety
@@ -355,5 +356,20 @@ theorem raft_can_elect_with_options : ∀ prevote checkQuorum,
 theorem forgetful_raft_elects_two : (((forgetfulRaft {}).after twoAskOne).node 0).leads 1 ∧
     (((forgetfulRaft {}).after twoAskOne).node 1).leads 1 := by
   decide +kernel
+
+/-!
+## Certificates
+
+For any algorithm, on one network. `isAccepted` is the checker that `hustings verify` runs. It is the
+one word that is not defined in `Hustings/Model/`, and the claim is all that one need know of it.
+-/
+
+/-- If the checker accepts, then the certificate covers every state that any algorithm with the rows
+of its table can reach. -/
+theorem certificate_is_sound (certificate : Table.Certificate) (behaviour : Table.Behaviour)
+    (steps : Nat) (world : Table.World) :
+    certificate.isAccepted → certificate.Describes behaviour →
+      certificate.network.Reaches behaviour steps world → certificate.Covers world :=
+  Table.Certificate.sound
 
 end Hustings.Theorems

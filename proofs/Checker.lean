@@ -1,0 +1,6 @@
+import Hustings.Checker.Read
+
+/-! The program `hustings-checker`, which `hustings verify` runs. -/
+
+def main : IO Unit :=
+  Hustings.Table.runChecker
