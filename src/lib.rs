@@ -27,6 +27,7 @@
 extern crate self as hustings;
 
 mod catalog;
+mod certificate;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;

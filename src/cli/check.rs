@@ -7,6 +7,7 @@ use crate::catalog::Catalog;
 use crate::check::{Engine, Job};
 use crate::error::{Error, refuse};
 use crate::experiment::Experiment;
+use crate::files::is_same;
 use crate::parse;
 use crate::report::{Checks, Expected, Outcome, Swept};
 use crate::work::Shard;
@@ -46,6 +47,9 @@ pub(super) struct Check {
     /// Save each counterexample in this folder, for `replay` and `explore --trace`
     #[arg(long, value_name = "DIR")]
     traces: Option<PathBuf>,
+    /// If every property holds, save evidence of that in this file, for `verify`
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
     /// What makes the command succeed
     #[arg(long, default_value = "holds", ignore_case = true)]
     expect: Expected,
@@ -58,7 +62,15 @@ pub(super) struct Check {
 
 impl Check {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
-        self.flags.network.spare(&[self.output.page()])?;
+        let (page, file) = (self.output.page(), self.certificate.as_deref());
+        self.flags.network.spare(&[page, ("--certificate", file)])?;
+        if page.1.zip(file).is_some_and(|(page, file)| is_same(page, file)) {
+            refuse!("--html and --certificate name the same file; give each its own");
+        } else if file.is_some() && self.expect == Expected::Violated {
+            refuse!(
+                "a certificate is for properties that hold; save a violation with --traces DIR"
+            );
+        }
         let Self { engine, no_reduce, worst_case, expect: expected, shard, .. } = self;
         let job = Job { engine, no_reduce, worst_case, ..self.search.job(&self.flags.network)? };
         let sweep =
@@ -76,9 +88,14 @@ impl Check {
                 "the worst case is that of the whole search; leave out --shard or --worst-case"
             );
         }
+        let certifier = file.map(|file| tasks.certifier(file)).transpose()?;
         self.output.emit_until(|| {
             let results = options::run(tasks)?;
-            let stop = results.error();
+            let saved = certifier.map(|certifier| certifier.save(&results));
+            if let Some(Ok(false)) = saved {
+                super::warn("no certificate is saved, as not every property was shown to hold");
+            }
+            let stop = results.error().or(saved.and_then(Result::err));
             let checks = |parts| Checks { parts, expected, program: Some(super::program()) };
             Ok((
                 Swept(results.by_point().map(|(point, parts)| (point, checks(parts))).collect()),

@@ -21,6 +21,7 @@ mod search;
 mod signals;
 mod simulate;
 mod survey;
+mod verify;
 mod worst;
 
 use crate::catalog::Catalog;
@@ -59,6 +60,7 @@ enum Command {
     Check(check::Check),
     Explore(explore::Explore),
     Replay(replay::Replay),
+    Verify(verify::Verify),
     Simulate(simulate::Simulate),
     Exact(exact::Exact),
     Worst(worst::Worst),
@@ -88,7 +90,7 @@ pub fn run(catalog: Catalog) -> ExitCode {
     crate::stored::hold_program();
     let command = help::parse().command;
     let signals = Signals::catch(Duration::from_secs(match command {
-        Command::Explore(_) | Command::Replay(_) | Command::Merge(_) => 0,
+        Command::Explore(_) | Command::Replay(_) | Command::Verify(_) | Command::Merge(_) => 0,
         _ => 10,
     }));
     let outcome = match command {
@@ -101,6 +103,7 @@ pub fn run(catalog: Catalog) -> ExitCode {
         Command::Check(command) => command.run(&catalog),
         Command::Explore(command) => command.run(&catalog),
         Command::Replay(command) => command.run(&catalog),
+        Command::Verify(command) => command.run(&catalog),
         #[cfg(feature = "catalog")]
         Command::Reproduce(command) => command.run(),
         Command::Merge(command) => command.run(),

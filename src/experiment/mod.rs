@@ -3,12 +3,14 @@
 //! The command line and the library both fill in an [`Experiment`], and both run it here. Each
 //! engine has a file that says what its [`Question`] is.
 
+mod certificate;
 mod check;
 mod estimate;
 mod exact;
 mod simulate;
 mod worst;
 
+pub(crate) use certificate::verify;
 pub(crate) use estimate::Fitting;
 pub(crate) use exact::{Solution, Solving};
 pub(crate) use simulate::{Sampled, Sampling};

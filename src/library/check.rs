@@ -1,16 +1,16 @@
 //! `Algorithm::check` and `Algorithm::replay`.
 
-use crate::catalog::Algorithm;
+use crate::catalog::{Algorithm, Catalog};
 use crate::check::Engine;
 use crate::check::{Ending, Job, Part, Replay, Stated, WorstCase};
 use crate::error::{Error, refuse, spelling};
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, Results, verify};
 use crate::network::{Aimed, GroupDelay};
 use crate::network::{Delay, Scenario, faults};
 use crate::protocol::Aim;
 use crate::protocol::{Fault, Verdict};
 use crate::report::trace::Replayed;
-use crate::report::{Checks, Expected, Report, command_line};
+use crate::report::{Checks, Expected, Report, Verifications, command_line};
 use crate::trace::Trace;
 use anstream::adapter::strip_str;
 use std::fmt;
@@ -31,6 +31,17 @@ impl Algorithm {
     /// ```
     pub fn check(&self, sizes: impl IntoIterator<Item = u64>) -> Check {
         Check(Experiment::of(self, sizes, Job::default()))
+    }
+
+    /// Confirms the certificates in a file against this algorithm, with the parameters that they
+    /// record, and panics if one is rejected. It needs the Lean checker, as `hustings verify` does.
+    #[track_caller]
+    pub fn assert_verified(&self, certificate: impl AsRef<Path>) {
+        match verify(&Catalog::new().with(self.clone()), certificate.as_ref()) {
+            Ok(all) if all.iter().all(|verified| verified.rejection.is_none()) => {}
+            Ok(all) => panic!("\n{}", strip_str(&Verifications(all).text())),
+            Err(error) => panic!("{error}"),
+        }
     }
 
     /// Runs a saved trace against this algorithm, with the parameters that the trace records, and
@@ -190,7 +201,23 @@ impl Check {
 
     /// Gives a verdict on every property at every size.
     pub fn run(&self) -> Result<Verdicts, Error> {
-        Ok(verdicts(&self.0)?.remove(0))
+        Ok(verdicts(self.0.run()?)?.remove(0))
+    }
+
+    /// The same, and saves a certificate for [`Algorithm::assert_verified`] or `hustings verify`. It is
+    /// an error unless every property holds, if only within the bounds that the certificate names.
+    pub fn certify(&self, file: impl AsRef<Path>) -> Result<Verdicts, Error> {
+        let tasks = self.0.admit()?;
+        let certifier = tasks.certifier(file.as_ref())?;
+        let results = tasks.run(None)?;
+        let is_saved = certifier.save(&results)?;
+        let verdicts = verdicts(results)?.remove(0);
+        if !is_saved {
+            refuse!(
+                "no certificate is saved, as not every property was shown to hold\n\n{verdicts}"
+            );
+        }
+        Ok(verdicts)
     }
 
     /// Gives the verdicts at each value of a parameter or of a fault's count, written as for `--sweep`.
@@ -204,7 +231,7 @@ impl Check {
     /// # Ok::<(), hustings::Error>(())
     /// ```
     pub fn sweep(&self, values: &str) -> Result<Vec<Verdicts>, Error> {
-        verdicts(&self.0.swept(values))
+        verdicts(self.0.swept(values).run()?)
     }
 
     /// Panics unless a complete search finds that every property holds. It stops at the first
@@ -253,8 +280,7 @@ impl Check {
 }
 
 /// The verdicts at each point of a sweep. A trace that cannot be saved does not hide them.
-fn verdicts(experiment: &Experiment<Job>) -> Result<Vec<Verdicts>, Error> {
-    let results = experiment.run()?;
+fn verdicts(results: Results<Part>) -> Result<Vec<Verdicts>, Error> {
     let error = results.error();
     let at_point =
         |(_, parts)| Verdicts(Checks { parts, expected: Expected::Holds, program: None });

@@ -6,7 +6,7 @@ use super::text::{count, sizes, tinted};
 use super::{Document, Finding, Outcome, Report, Table, title, trace};
 use crate::check::{Judgement, Note, Part, Stated, WorstCase};
 use crate::network::words::amount;
-use crate::network::{Initiators, Symmetry, faults};
+use crate::network::{Initiators, Scenario, Symmetry, faults};
 use crate::protocol::Verdict;
 use crate::stored::json::json;
 use crate::trace::{Shows, Trace};
@@ -74,16 +74,20 @@ impl Judgement {
     }
 }
 
-/// What the verdicts on one algorithm cover, clause by clause.
-pub(super) fn coverage(parts: &[Part]) -> Vec<String> {
-    let Part { job, shard, scope, .. } = &parts[0];
+/// The networks of a scenario, clause by clause. If identities come in every `order`, that is up to
+/// this symmetry.
+pub(super) fn network_coverage(
+    scenario: &Scenario,
+    order: Option<Symmetry>,
+    any_start: bool,
+) -> Vec<String> {
     let mut covered = Vec::new();
-    if let Some(ids) = &job.scenario.ids {
+    if let Some(ids) = &scenario.ids {
         covered.push(format!("identities {}", list(ids)));
-    } else if scope.permuted {
+    } else if order.is_some() {
         covered.push(format!(
             "identities 1 to n in every order{}",
-            match parts.iter().map(|part| part.scope.symmetry).max() {
+            match order {
                 Some(Symmetry::Rotation) => " (up to rotation)",
                 Some(Symmetry::RotationAndReflection) => " (up to rotation and reflection)",
                 _ => "",
@@ -92,22 +96,30 @@ pub(super) fn coverage(parts: &[Part]) -> Vec<String> {
     } else {
         covered.push("anonymous nodes".to_owned());
     }
-    let any_start = parts.iter().any(|part| part.scope.any_start);
     covered.extend(any_start.then(|| "every combination of start states".to_owned()));
-    covered.extend(match &job.scenario.initiators {
+    covered.extend(match &scenario.initiators {
         Initiators::All => None,
         Initiators::Any(count) => Some(format!("any {count} as initiators")),
         Initiators::At(seats) => Some(format!("initiators at {}", list(seats))),
     });
-    covered.extend(job.scenario.all_faults().map(|(fault, &count)| {
-        let is_idle = count > 0 && job.scenario.adds_no_run(fault.kind);
+    covered.extend(scenario.all_faults().map(|(fault, &count)| {
+        let is_idle = count > 0 && scenario.adds_no_run(fault.kind);
         let caveat = if is_idle { ", which adds no run here" } else { "" };
         match count {
             faults::ANY => format!("{fault} any number of times{caveat}"),
             _ => format!("up to {} {fault}{caveat}", amount(count)),
         }
     }));
-    covered.extend(job.scenario.conditions());
+    covered.extend(scenario.conditions());
+    covered
+}
+
+/// What the verdicts on one algorithm cover, clause by clause.
+pub(super) fn coverage(parts: &[Part]) -> Vec<String> {
+    let Part { job, shard, scope, .. } = &parts[0];
+    let order = parts.iter().map(|part| part.scope.symmetry).max().filter(|_| scope.permuted);
+    let any_start = parts.iter().any(|part| part.scope.any_start);
+    let mut covered = network_coverage(&job.scenario, order, any_start);
     match job.stated {
         Stated::ByModel => {
             // The timing is the last clause but for a drift, which only the user can give.

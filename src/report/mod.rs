@@ -38,6 +38,7 @@ mod sweep;
 pub(crate) mod text;
 pub(crate) mod trace;
 mod verdict;
+mod verify;
 mod worst;
 
 pub(crate) use crate::words::command_line;
@@ -53,6 +54,7 @@ pub(crate) use simulate::{Simulations, narrate, write_samples};
 pub(crate) use survey::Profiles;
 pub(crate) use sweep::Swept;
 pub(crate) use verdict::{Case, Finding, Outcome};
+pub(crate) use verify::Verifications;
 pub(crate) use worst::WorstRuns;
 
 use crate::error::Error;

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 /// The version of every JSON document that is written. All earlier ones are read too.
 pub(crate) const FORMAT: u64 = 3;
 
-const MAX_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_BYTES: u64 = 256 << 20;
 
 /// A command's results in JSON.
 #[derive(Deserialize, Serialize)]
@@ -37,6 +37,7 @@ pub(crate) struct Document<R> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Content {
     Trace,
+    Certificate,
     Shard,
     Measurements,
     EdgeList,

@@ -14,8 +14,8 @@ mod words;
 pub(crate) use build::{build, hold_program};
 pub(crate) use checksum::{canonical, checksum};
 pub(crate) use document::{
-    Ambiguity, Content, Document, FORMAT, Flaw, Malformed, Unreadable, read, read_text, read_value,
-    text, write,
+    Ambiguity, Content, Document, FORMAT, Flaw, MAX_BYTES, Malformed, Unreadable, read, read_text,
+    read_value, text, write,
 };
 
 /// Whether a field is left out.

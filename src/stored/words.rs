@@ -9,6 +9,7 @@ impl Content {
     pub(crate) fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::Trace => ("a trace", "save one with check --traces DIR"),
+            Self::Certificate => ("a certificate", "save one with check --certificate FILE"),
             Self::Shard => ("a shard", "run that shard again, with --shard I/K --format json"),
             Self::EdgeList => ("an edge list", "give two nodes on each line"),
             Self::Identities => ("a list of identities", "give one on each line"),

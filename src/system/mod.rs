@@ -10,7 +10,7 @@ mod space;
 
 pub(crate) use crate::protocol::MAX_TRACED_NODES;
 pub(crate) use action::{Action, BeepMove, Origin, Panic, Sent};
-pub(crate) use reference::{ActorSystem, BeepSystem, TimedSystem};
+pub(crate) use reference::{ActorSystem, BeepSystem, ReferenceNode, TimedSystem};
 pub(crate) use space::{Edge, Label, Plain, Space, Stop};
 
 use crate::network::{Cause, Delay, Scenario};

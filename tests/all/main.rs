@@ -6,6 +6,7 @@ mod catalog_named;
 mod catalog_outside;
 mod catalog_practical;
 mod catalog_sublinear;
+mod certificates;
 mod check;
 mod check_library;
 mod command;

@@ -21,7 +21,7 @@ mod script;
 mod sets;
 mod side_conditions;
 mod traps;
-mod wild_actors;
+pub(crate) mod wild_actors;
 mod wild_beeps;
 
 use super::{Ending, Engine, Job, Judgement, Note, Part, Replay};

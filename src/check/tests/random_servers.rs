@@ -24,7 +24,7 @@ pub(super) const ASYMMETRIC: u64 = 64;
 pub(super) const REVIVES: u64 = 128;
 /// A condition reads the order of the seats, and one reads the messages in flight.
 pub(super) const READS_SEATS: u64 = 256;
-pub(super) const READS_MESSAGES: u64 = 512;
+pub(crate) const READS_MESSAGES: u64 = 512;
 
 /// A seed that begins with this byte also has storage to start with, a deadline, a condition that
 /// records each view that it is shown, and perhaps conditions that read the links.

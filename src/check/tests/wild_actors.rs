@@ -34,7 +34,7 @@ impl Params for Seed {
 }
 
 /// Dice whose rolls depend on `input` alone.
-pub(super) fn dice(input: impl Hash) -> impl FnMut(u64) -> u64 {
+pub(crate) fn dice(input: impl Hash) -> impl FnMut(u64) -> u64 {
     let mut hasher = DefaultHasher::new();
     input.hash(&mut hasher);
     move |sides| {
@@ -180,7 +180,7 @@ impl<const SHAPE: u8> Election for Wild<SHAPE> {
     }
 }
 
-pub(super) fn wild(shape: usize, seed: u64) -> Algorithm {
+pub(crate) fn wild(shape: usize, seed: u64) -> Algorithm {
     let shapes = [
         Algorithm::for_search::<Wild<ONE_WAY>>,
         Algorithm::for_search::<Wild<TWO_WAY>>,

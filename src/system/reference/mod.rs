@@ -11,6 +11,7 @@ mod timed;
 
 pub(crate) use actors::ActorSystem;
 pub(crate) use beeps::BeepSystem;
+pub(crate) use node::Node as ReferenceNode;
 pub(crate) use timed::TimedSystem;
 
 use crate::protocol::{Claim, Kind, Observation, Reads, Role};
