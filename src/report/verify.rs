@@ -13,7 +13,7 @@ const ASSUMED: &str = "\
 Still assumed:
 - Handlers and conditions are pure, and equal values behave alike. For a machine, so do equal keys.
 - The Rust pass is right. It lists the arrangements, calls the model, stops and restarts nodes, and
-  evaluates the properties. It uses none of the search's code.
+  evaluates the properties.
 - The checker was built from proofs/ by a correct Lean compiler, and reads its input rightly.";
 
 pub(crate) struct Verifications(pub Vec<Verification>);
