@@ -41,7 +41,7 @@ impl Certifier<'_> {
         }
         let certificates = results.entries().zip(results.answers()).map(|(entry, part)| {
             let subject = Subject::new(&entry.rules, &part.job)?;
-            certificate::find(&subject, part.verdict != Verdict::Holds, self.limits)
+            certificate::find(&subject, part.verdict != Verdict::Holds, part.states, self.limits)
         });
         file::save(self.file, certificates.collect::<Result<_, _>>()?).map(|()| true)
     }

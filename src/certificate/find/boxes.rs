@@ -101,8 +101,7 @@ impl Search<'_> {
 
     fn is_silent(&self, step: &Move, seed: &Seed) -> bool {
         let is_old = |sent: &u32| seed.inboxes[self.table.link(*sent).node as usize].contains(sent);
-        SilentMoveIsFree.is_met(step.faults.is_empty())
-            && SilentMoveSendsNothingNew.is_met(step.sends.iter().all(is_old))
+        step.faults.is_empty() && SilentMoveSendsNothingNew.is_met(step.sends.iter().all(is_old))
     }
 
     /// The messages that do nothing in any local state that can follow this one.

@@ -18,16 +18,12 @@ use crate::protocol::Fault;
 /// A file has no room for more states than this.
 const MAX_STATES: usize = 10_000_000;
 
-/// A search with more restarts than were asked for is given up at this many boxes.
-const MAX_COARSE_BOXES: u64 = 100_000;
-
-/// The most rows of a complete table.
-const MAX_ROWS: usize = 300_000;
+/// The most rows of a complete table. With fewer, the tests are quick and meet incomplete ones too.
+const MAX_ROWS: usize = if cfg!(test) { 5_000 } else { 300_000 };
 
 /// A condition on which a reduction rests.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(super) enum SideCondition {
-    SilentMoveIsFree,
     SilentMoveSendsNothingNew,
     LargerBoxHasTheMessages,
 }
@@ -61,20 +57,23 @@ impl From<Limit> for Failure {
     }
 }
 
-/// A certificate for properties that `check` has found to hold, if only `within_boundary`.
+/// A certificate for properties that `check` has found to hold, if only `within_boundary`, in a
+/// search of so many `states`.
 ///
 /// On the unreliable network it first tries any number of restarts. Those add runs, so the
-/// certificate says more. And a node can then undo most of its moves, so it is far smaller.
+/// certificate says more. And a node can then undo most of its moves, so it is as a rule far
+/// smaller. That attempt is given up once it is much larger than the check was.
 pub(crate) fn find(
     subject: &Subject,
     within_boundary: bool,
+    states: u64,
     limits: Limits,
 ) -> Result<Certificate, Error> {
     if subject.has_boxes() {
         let mut coarse = subject.clone();
         coarse.scenario.faults.insert(Fault::Restart, ANY);
         coarse.scenario.aimed.retain(|fault, _| fault.kind != Fault::Restart);
-        let found = certify(&coarse, true, &Meter::start(limits.at_most(MAX_COARSE_BOXES)));
+        let found = certify(&coarse, true, &Meter::start(limits.at_most(100 + 10 * states)));
         if let Some(found) = found.ok().filter(|found| within_boundary || found.boundary.is_none())
         {
             return Ok(found);

@@ -38,7 +38,7 @@ fn the_certificates_of_random_protocols_and_the_samples_are_accepted() {
         let holding = small.verdicts().into_iter().filter(|(_, holds)| *holds);
         let properties = holding.map(|(name, _)| name).chain(["no-panic".into()]).collect();
         let subject = Subject::new(&small.rules, &Job { properties, ..small.job }).unwrap();
-        (small.rules, find(&subject, true, Limits::default()).unwrap())
+        (small.rules, find(&subject, true, 0, Limits::default()).unwrap())
     });
     let all = Vec::from_iter(certified.chain(samples()).chain([ring(), raft()]));
     let has_boxes = |own: &Certificate| matches!(own.arrangements[0].cover, Cover::Boxes { .. });
@@ -122,7 +122,7 @@ fn a_certificate_from_a_search_without_a_side_condition_is_rejected() {
     };
     assert_eq!(rejections(vec![(rules.clone(), without(None))]), [None]);
     use SideCondition::*;
-    let all = [SilentMoveIsFree, SilentMoveSendsNothingNew, LargerBoxHasTheMessages];
+    let all = [SilentMoveSendsNothingNew, LargerBoxHasTheMessages];
     assert_lean_rejects(&rules, all.map(Some).map(without));
 }
 
@@ -134,7 +134,7 @@ fn a_certificate_is_rejected_past_the_bound_that_it_was_made_for() {
     let job = Job { scenario, properties: vec!["largest-wins".into()], ..Job::default() };
     let within = |depth, in_flight| {
         let job = Job { bounds: Bounds { depth, in_flight }, ..job.clone() };
-        find(&Subject::new(&rules, &job).unwrap(), true, Limits::default()).unwrap()
+        find(&Subject::new(&rules, &job).unwrap(), true, 0, Limits::default()).unwrap()
     };
     let (shallow, narrow) = (within(Some(2), None), within(None, Some(1)));
     assert_eq!(
