@@ -113,9 +113,6 @@ impl<'a> Task<'a> {
     ) -> Result<Option<Explored<S::Move>>, Failure> {
         let mut searched = 0;
         let explored = loop {
-            // A search under a false assumption may have shown conditions states that no run reaches.
-            #[cfg(test)]
-            crate::check::tests::random_servers::SHOWN.take();
             let mut found = match space.begin() {
                 Ok(()) => explore(space),
                 Err(stop) => Findings::unstarted(stop).map(Explored::without_graph),
@@ -135,7 +132,10 @@ impl<'a> Task<'a> {
                     explored.findings.states = searched;
                     break explored;
                 }
-                (_, Some(_)) => {}
+                (_, Some(_)) => {
+                    #[cfg(test)]
+                    crate::check::tests::HAS_STARTED_AGAIN.set(true);
+                }
                 // A search without them tells in real seats how the model misbehaves. A panic
                 // gets a search of its own, whose run is made in real seats.
                 (Err(Failure::Breach { what, .. }), None)

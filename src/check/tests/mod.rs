@@ -33,6 +33,12 @@ use crate::trace::Trace;
 use crate::work::{Shard, ThreadPool};
 use crate::{Algorithm, Error, Fault, seeded};
 
+thread_local! {
+    /// Whether a search has found one of its assumptions false. Until then it may have shown
+    /// conditions states that no run reaches.
+    pub(super) static HAS_STARTED_AGAIN: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
 fn built_in(name: &str) -> Algorithm {
     crate::Catalog::built_in().find(name).unwrap().clone()
 }

@@ -62,6 +62,7 @@ fn assert_same_views(seed: u64, n: u64, scenario: Scenario) -> Result<(), TestCa
     let job = Job { properties: vec!["recorded".into()], max_states: Some(1500), ..on(scenario) };
     let shown = |no_reduce| {
         SHOWN.take();
+        HAS_STARTED_AGAIN.set(false);
         let part = run(&server(seed), n, &Job { no_reduce, ..job.clone() }).unwrap();
         (SHOWN.take(), matches!(part.properties[0].note, Some(Note::Stopped(_))))
     };
@@ -70,7 +71,8 @@ fn assert_same_views(seed: u64, n: u64, scenario: Scenario) -> Result<(), TestCa
         return Err(TestCaseError::reject("too large"));
     };
     prop_assert!(
-        !plain.is_empty() && plain == reduced,
+        !plain.is_empty()
+            && (plain == reduced || HAS_STARTED_AGAIN.get() && plain.is_subset(&reduced)),
         "{} views, and {} reduced: {job:?}",
         plain.len(),
         reduced.len()

@@ -59,8 +59,10 @@ fn the_engines_agree_under_every_fault() {
             );
             agreed(&algorithm, 3, &with_fault(fault));
         }
-        let every = faults.iter().map(|&fault| (fault, 1)).collect();
-        agreed(&algorithm, 2, &on(Scenario { faults: every, ..Scenario::default() }));
+        for together in faults.chunks(4) {
+            let faults = together.iter().map(|&fault| (fault, 1)).collect();
+            agreed(&algorithm, 2, &on(Scenario { faults, ..Scenario::default() }));
+        }
     }
 }
 

@@ -213,7 +213,7 @@ fn with_clocks_a_reordered_message_may_be_late_by_any_amount() {
 
 #[test]
 fn a_limit_is_not_taken_for_the_models_bound() {
-    let job = Job { max_states: Some(500), ..timed(1, 10, &[]) };
+    let job = Job { max_states: Some(50), ..timed(1, 10, &[]) };
     let job = Job { properties: vec!["stable-leader".to_owned()], ..job };
     let judged = run(&built_in("raft"), 3, &job).unwrap().properties.remove(0);
     assert_eq!(

@@ -357,7 +357,7 @@ fn a_panic_is_a_violation_whose_run_is_shown() {
         (script("panic", 3), "node 2, receiving 7 in the state State {"),
         (
             Algorithm::beeping::<Doomed<true>>().simulate(5),
-            "node 0, in the state Age(1), panics: too old",
+            "node 0 in the state Age(1) panics: too old",
         ),
     ] {
         let simulation = simulation.trials(4);

@@ -186,7 +186,9 @@ impl Packed {
         match largest {
             ..0x7f => Self::I8(within(i8::MAX.into()).map(|bound| bound as i8).collect()),
             0x7f..0x7fff => Self::I16(within(i16::MAX.into()).map(|bound| bound as i16).collect()),
-            0x7fff..0x7fff_ffff => Self::I32(within(i32::MAX.into()).map(|bound| bound as i32).collect()),
+            0x7fff..0x7fff_ffff => {
+                Self::I32(within(i32::MAX.into()).map(|bound| bound as i32).collect())
+            }
             _ => Self::I64(bounds.into()),
         }
     }
