@@ -61,7 +61,10 @@ pub(crate) struct Configured {
 fn claims<S>(properties: Vec<Property<S>>, pips: fn(std::time::Duration) -> u64) -> Vec<Claim> {
     properties
         .iter()
-        .map(|property| Claim { limit: pips(property.limit), ..property.claim })
+        .map(|property| Claim {
+            limit: pips(property.limit).min(Claim::LONGEST_LIMIT),
+            ..property.claim
+        })
         .collect()
 }
 

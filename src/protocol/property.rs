@@ -218,9 +218,16 @@ const BUILT_IN: usize = 7;
 pub(crate) const NO_PANIC: &str = "no-panic";
 
 impl Claim {
+    /// A longer deadline counts as this one, some 35,000 years in ms, so that sums of times fit.
+    pub const LONGEST_LIMIT: u64 = 1 << 50;
+
     /// The property that `--deadline` adds: within `limit` pips, exactly one leader serves.
-    pub const fn leader_in_time(limit: u64) -> Self {
-        Self { name: "leader-in-time", kind: Kind::LeaderInTime, limit }
+    pub fn leader_in_time(limit: u64) -> Self {
+        Self {
+            name: "leader-in-time",
+            kind: Kind::LeaderInTime,
+            limit: limit.min(Self::LONGEST_LIMIT),
+        }
     }
 
     /// Those that any algorithm can be held to, whether or not it lists them.
