@@ -99,6 +99,7 @@ pub(super) fn search(task: &mut Task, goal: Goal) -> Result<Option<Outcome>, Fai
     }
     let (scenario, beyond) = coarsen(real);
     let max_states = if real.unreliable { MAX_STATES } else { MAX_STATES_ON_OTHER_NETWORK };
+    let max_states = search.limits.states.map_or(max_states, |limit| limit.min(max_states));
     let meter = Meter::start(search.limits.at_most(max_states));
     // The lookout's random runs are those of the real question.
     let lookout = task.lookout.clone();

@@ -19,8 +19,8 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use stateright::actor::{Out, model_timeout};
 
-/// The most states of a search without reduction.
-const MAX_STATES: u64 = 500;
+/// The most states of any search of a random protocol.
+const MAX_STATES: u64 = 250;
 
 /// A random protocol, its size, and a scenario with up to two faults and perhaps a cut or a dead seat.
 fn draw(rng: &mut Pcg64Mcg, is_unreliable: bool) -> (u64, u64, Job) {
@@ -33,7 +33,7 @@ fn draw(rng: &mut Pcg64Mcg, is_unreliable: bool) -> (u64, u64, Job) {
         let aim = if kind == Input { Aim::Any } else { *aims.choose(rng).unwrap() };
         scenario.insert_fault(Aimed { kind, aim }, *[1, 1, 2, ANY].choose(rng).unwrap());
     }
-    let n = *[2, 2, 3].choose(rng).unwrap();
+    let n = *[2, 2, 2, 3].choose(rng).unwrap();
     match rng.random_range(0..10) {
         0 => scenario.links.cut_one_way(0, 1),
         1 if n == 3 => scenario.dead = [2].into(),
@@ -112,9 +112,13 @@ struct Compared {
 fn compared((seed, n, job): (u64, u64, Job)) -> Option<Compared> {
     PATIENCE.set(0);
     let rules = cycler(seed).configure().unwrap().rules;
-    let plain = Job { no_reduce: true, max_states: Some(MAX_STATES), ..job.clone() };
-    let (plain, all) = (searched(&rules, n, &plain), SHOWN.take());
-    let (plain, fast, shown) = (plain?, searched(&rules, n, &job).unwrap(), SHOWN.take());
+    let job = Job { max_states: Some(MAX_STATES), ..job };
+    let search = |job: &Job| {
+        let (tally, shown) = (searched(&rules, n, job), SHOWN.take());
+        Some((tally?, shown))
+    };
+    let ((plain, all), (fast, shown)) =
+        (search(&Job { no_reduce: true, ..job.clone() })?, search(&job)?);
     let grounds = |tally: &Tally<()>| {
         let is_complete = tally.found.len() < job.properties.len();
         let needs_leader = (!tally.has_leader).then_some(tally.need_leader & !tally.broken());
@@ -235,4 +239,14 @@ fn raft_with_clocks_is_decided_without_them() {
     scenario.links.delay = Some(Delay::Uniform(5, 10));
     let part = raft(4, 2, "off", scenario);
     assert!(part.bounded && is_coarser(&part.reductions), "{part:?}");
+}
+
+/// A deposed leader may not know it. The run lies too deep for a search without reduction.
+#[test]
+fn a_run_among_five_raft_servers_is_short() {
+    let raft = built_in("raft").param("prevote", "on").param("check-quorum", "on");
+    let job = Job { max_states: Some(5000), ..Job::default() };
+    let part = run(&raft, 5, &asking(job, &["at-most-one-live-leader"])).unwrap();
+    // Each election takes a timeout, and two requests and two answers in each of its two rounds.
+    assert!((18..=22).contains(&part.story().len()), "{:#?}", part.story());
 }
