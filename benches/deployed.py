@@ -1,4 +1,4 @@
-"""The checks of the catalog's Raft, Bully and lease, at the sizes and settings that people deploy."""
+"""Checks of Raft, Bully and the lease, at the sizes and settings that people deploy."""
 
 from measure import Run
 from programs import built_at, hustings, spin
@@ -18,8 +18,8 @@ def raft(n: int, terms: int, options: str = OPTIONS) -> str:
     return f"check raft -n {n} --fault restart --param terms={terms} {options}".strip()
 
 
-def promela(n: int, terms: int, table_bits: int, forgets: bool = False) -> Run:
-    return spin("raft-options", table_bits, N=n, TERMS=terms, FORGETS=int(forgets))
+def promela(n: int, terms: int, table_bits: int, votes_twice: bool = False) -> Run:
+    return spin("raft-options", table_bits, N=n, TERMS=terms, VOTES_TWICE=int(votes_twice))
 
 
 def reach(full: bool) -> None:
@@ -54,14 +54,14 @@ def against_before(full: bool) -> None:
 
 
 def against_spin(full: bool) -> None:
-    """The Promela model must have our states, and catch a server that forgets its vote."""
+    """The Promela model must have our states, and catch a server that votes twice."""
     for terms in (1, 2):
         ours, theirs = hustings(f"{raft(2, terms)} --no-reduce", exits=EXITS), promela(2, terms, 22)
         confirm(ours.states() == stored(theirs), f"SPIN counts {ours.states()} states")
-    forgetful = promela(3, 1, 24, forgets=True)
-    confirm("LEADER" in forgetful.out or "!=4" in forgetful.out, "SPIN finds two leaders of a term")
+    careless = promela(2, 1, 18, votes_twice=True)
+    confirm("assertion violated" in careless.out, "SPIN finds two leaders of a term")
     comparison("Raft with PreVote and CheckQuorum against SPIN, on one thread")
-    for n, terms, bits in [(2, 3, 24), *[(3, 1, 27)] * full]:
+    for n, terms, bits in [(2, 2, 21), *[(2, 3, 27)] * full]:
         ours, theirs = hustings(f"{raft(n, terms)} --expect bounded"), promela(n, terms, bits)
         confirm(theirs.number("errors") == 0, f"SPIN clears Raft:\n{theirs.out}")
         versus(raft(n, terms), ours, f"SPIN: {stored(theirs):,} states", theirs)

@@ -81,7 +81,13 @@ def reach(full: bool) -> None:
     table("The example's reach, on two threads", "work", "verdict", "states", "elapsed", "memory")
     for job in (work(5, 3), work(7, 2), work(5, 4)):
         run = example(f"{job} --timeout {900 if full else 60}", 2, exits=(0, 3))
-        row(f"`{job}`", run.verdict(), f"{run.states():,}", f"{run.wall:.2g} s", f"{run.megabytes:,.0f} MB")
+        row(
+            f"`{job}`",
+            run.verdict(),
+            f"{run.states():,}",
+            f"{run.wall:.2g} s",
+            f"{run.megabytes:,.0f} MB",
+        )
 
 
 def raft_rs_reach(full: bool) -> None:

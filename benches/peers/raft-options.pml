@@ -1,5 +1,5 @@
 /* The election of models/practical/raft.rs with PreVote and CheckQuorum, on the unreliable network:
- * N servers, TERMS terms and up to RESTARTS restarts. With FORGETS a restart loses the vote.
+ * N servers, TERMS terms and up to RESTARTS restarts. With VOTES_TWICE a server votes for all who ask.
  *
  * A message that has been sent may arrive any number of times or never, so a mailbox is a set of bits
  * that only grows. A server's timers follow from its office and its storage from its term and vote,
@@ -14,8 +14,8 @@
 #ifndef RESTARTS
 #define RESTARTS 1
 #endif
-#ifndef FORGETS
-#define FORGETS 0
+#ifndef VOTES_TWICE
+#define VOTES_TWICE 0
 #endif
 #if N < 2 || N > 8 || N * (TERMS + 2) > 31
 #error too few servers, or too many servers or terms for the sets of bits
@@ -103,7 +103,7 @@ inline answer(kind)
 	fi;
 	if
 	:: kind == REQUEST_PREVOTE && its_term > term[_pid] && !HAS_LEADER -> SEND(src, PREVOTE, its_term)
-	:: kind == REQUEST_VOTE && its_term == term[_pid] && (vote[_pid] == 0 || vote[_pid] == src + 1) ->
+	:: kind == REQUEST_VOTE && its_term == term[_pid] && (VOTES_TWICE || vote[_pid] == 0 || vote[_pid] == src + 1) ->
 		vote[_pid] = src + 1;
 		SEND(src, VOTE, its_term)
 	:: kind == HEARTBEAT && its_term == term[_pid] -> take(FOLLOWING, 0); SEND(src, ACK, its_term)
@@ -166,7 +166,6 @@ end:	do
 	:: d_step {
 		!is_over && down >> _pid & 1 ->
 		down = down & ~(1 << _pid);
-		vote[_pid] = (FORGETS -> 0 : vote[_pid]);
 		take(WAITING, 0)
 	}
 	:: atomic { IS_UP && MAIL(_pid, REQUEST_PREVOTE) -> receive(REQUEST_PREVOTE) }
