@@ -1,8 +1,7 @@
 //! The part of a search's state that belongs to no node and no channel.
 
 use super::faults::Effect;
-use super::{Budget, Input, Link, Move, Victim, Wiring};
-use crate::protocol::Fault;
+use super::{Budget, Link, Move, Victim, Wiring};
 
 /// A fault on links that is open. A message that arrives over one of its links is lost.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -109,9 +108,7 @@ impl Environment {
 
     /// What it is after a move.
     pub fn after(&self, step: Move) -> Self {
-        let is_input = matches!(step.input(), Some((_, Input::Outside(_))));
-        let mut spent = step.fault().into_iter().chain(is_input.then_some(Fault::Input.into()));
-        let budget = spent.try_fold(self.budget, |budget, fault| budget.spend(fault, 1));
+        let budget = step.spends().try_fold(self.budget, |budget, fault| budget.spend(fault, 1));
         let mut outages = self.outages.clone();
         match step {
             Move::Sever { outage, .. } => {

@@ -4,7 +4,7 @@
 
 use super::{Aimed, Link, Outage};
 use crate::protocol::conduct::{Breach, Coin, timer_pips};
-use crate::protocol::{Election, Input};
+use crate::protocol::{Election, Fault, Input};
 use stateright::actor::{Command, Id};
 use std::ops::RangeInclusive;
 
@@ -83,6 +83,12 @@ impl Move {
             | Self::Sever { fault, .. } => Some(fault),
             Self::Handle { .. } | Self::Heal { .. } | Self::Wait => None,
         }
+    }
+
+    /// All that it takes from the budget. A node can go down while it handles an input.
+    pub fn spends(self) -> impl Iterator<Item = Aimed> {
+        let is_input = matches!(self.input(), Some((_, Input::Outside(_))));
+        self.fault().into_iter().chain(is_input.then_some(Fault::Input.into()))
     }
 
     /// Whether a run need never make it, as is so of every fault. A run may end although such

@@ -1,8 +1,8 @@
 //! Asks a coarser question first: one that has every run of the real question, and is cheaper to search.
 //!
 //! Its network is unreliable and has no clocks, so it can do all that delays, order, pauses and faults
-//! on messages or links can. Its nodes restart or crash any number of times if they can at all, which
-//! makes those moves silent. Conditions are then shown every combination of local states that the
+//! on messages or links can. Its nodes restart any number of times, and crash so too if they can at
+//! all, which makes those moves silent. Conditions are then shown every combination of local states that the
 //! real question has, so one that reads nothing else, and is never flagged there, is not so here.
 //!
 //! Nothing that the coarser question does reach carries over. A violation is left to the real
@@ -13,9 +13,9 @@ use super::super::worker::Worker;
 use super::{COARSER, Outcome, REDUCED, Task, partial_order, run};
 use crate::check::{Applied, Technique};
 use crate::graph::{Failure, Findings, Goal, Until, Witness};
-use crate::meter::Meter;
-use crate::network::faults::ANY;
-use crate::network::{Aimed, Scenario, TimedMove};
+use crate::meter::{Limit, Meter};
+use crate::network::faults::{self, ANY};
+use crate::network::{Scenario, TimedMove};
 use crate::protocol::{Aim, Fault, members};
 use crate::system::packed::{Beyond, Closure, Odds, Tables, Walk};
 use crate::system::{Space, Stop};
@@ -41,7 +41,7 @@ const RUNS_A_STATE: u64 = 10;
 const STEPS_A_PAIR: u64 = 20;
 
 thread_local! {
-    /// The network is changed only for a real question that has more states than this. Tests lower it.
+    /// A real question with no more states than this is simply searched. Tests lower it.
     pub(in crate::check) static PATIENCE: Cell<u64> = const { Cell::new(2_000) };
 }
 
@@ -76,20 +76,24 @@ fn coarsen(real: &Scenario) -> (Scenario, Beyond) {
 }
 
 pub(super) fn search(task: &mut Task, goal: Goal) -> Result<Option<Outcome>, Failure> {
-    let (search, real) = (task.search, task.scenario);
-    let is_limited = |(fault, count): &(Aimed, _)| is_widened(fault.kind) && *count != ANY;
-    let mut widened =
-        Vec::from_iter(real.budget().faults().filter(is_limited).map(|(fault, _)| fault.kind));
-    widened.sort_unstable();
-    widened.dedup();
+    let real = task.scenario;
     if !task.suits_closure(goal)
         || goal.wanted & !goal.sought == 0
-        || real.unreliable && widened.is_empty()
-        || !real.has_clocks() && partial_order::hindrance(search).is_none()
+        || !real.has_clocks() && partial_order::hindrance(task.search).is_none()
     {
         return Ok(None);
     }
-    if !real.unreliable {
+    let (scenario, beyond) = coarsen(real);
+    let has_restarts = real.budget().left(Fault::Restart) > 0;
+    // Restarts make many moves reversible, so they are tried even where none was asked for. But a
+    // machine's key need only be right for the faults that were.
+    let mut restarting = scenario.clone();
+    restarting.faults.insert(Fault::Restart, ANY);
+    let restarting = (!has_restarts && task.actors().foreign.is_none()).then_some(restarting);
+    let is_coarser = !real.unreliable || scenario.budget() != real.budget();
+    let questions = Vec::from_iter(restarting.into_iter().chain(is_coarser.then_some(scenario)));
+    let is_surely_cheaper = real.unreliable && has_restarts;
+    if !questions.is_empty() && !is_surely_cheaper {
         let findings = briefly(task, goal)?;
         if findings.limit.is_none() {
             return Outcome::of(findings, goal.wanted);
@@ -97,13 +101,25 @@ pub(super) fn search(task: &mut Task, goal: Goal) -> Result<Option<Outcome>, Fai
             return Ok(None);
         }
     }
-    let (scenario, beyond) = coarsen(real);
+    questions
+        .iter()
+        .find_map(|scenario| ask(task, goal, (scenario, beyond)).transpose())
+        .transpose()
+}
+
+/// Searches one coarser question. It gives nothing if another may do better.
+fn ask(
+    task: &mut Task,
+    goal: Goal,
+    (scenario, beyond): (&Scenario, Beyond),
+) -> Result<Option<Outcome>, Failure> {
+    let (search, real) = (task.search, task.scenario);
     let max_states = if real.unreliable { MAX_STATES } else { MAX_STATES_ON_OTHER_NETWORK };
     let max_states = search.limits.states.map_or(max_states, |limit| limit.min(max_states));
     let meter = Meter::start(search.limits.at_most(max_states));
     // The lookout's random runs are those of the real question.
     let lookout = task.lookout.clone();
-    let mut coarse = Task::new(search, task.worker, &scenario, &meter);
+    let mut coarse = Task::new(search, task.worker, scenario, &meter);
     let first = Goal { until: Until::AnyBroken, ..goal };
     // A model that misbehaves here need not do so in the real question.
     let Ok(Some((mut space, found))) =
@@ -112,8 +128,10 @@ pub(super) fn search(task: &mut Task, goal: Goal) -> Result<Option<Outcome>, Fai
         return Ok(None);
     };
     let reads_network = found.seen.read_outages != 0;
-    if found.limit.is_some() || found.broken() & !goal.sought != 0 || reads_network {
+    if found.limit.is_some_and(|limit| limit != Limit::States) {
         return Outcome::of(Findings::<TimedMove>::abandoned(found.states as usize), 0);
+    } else if found.limit.is_some() || found.broken() & !goal.sought != 0 || reads_network {
+        return Ok(None);
     }
     let shown = match real.unreliable {
         true => search_for_evidence(&mut space, (real, task.meter), &found),
@@ -124,6 +142,9 @@ pub(super) fn search(task: &mut Task, goal: Goal) -> Result<Option<Outcome>, Fai
     };
     coarse.adopt_closure(goal, &mut space);
     task.reductions = coarse.reductions;
+    let has_more =
+        |&kind: &Fault| is_widened(kind) && scenario.budget().left(kind) > real.budget().left(kind);
+    let widened = faults::all().filter(has_more).collect();
     let technique = Technique::Coarser { network: !real.unreliable, widened };
     task.reductions.insert(0, Applied::Used(technique));
     Outcome::of(Findings { states: found.states, ..shown }, goal.wanted & !found.broken())

@@ -191,6 +191,16 @@ fn neither_changes_a_verdict() {
 }
 
 #[test]
+fn a_node_that_goes_down_while_it_handles_an_input_has_used_that_input() {
+    let all = comparisons(100, |rng| {
+        let faults = [(Fault::Restart, ANY), (Fault::Input, 1)].into();
+        let job = on(Scenario { faults, unreliable: true, ..Scenario::default() });
+        (rng.random(), 1, asking(job, &[READERS[0][0]]))
+    });
+    assert_eq!(all.iter().position(|compared| compared.shows_more), None);
+}
+
+#[test]
 fn a_counter_without_a_boundary_is_left_to_a_search_by_single_steps() {
     let counting = script!(
         |_, memory, event, o| {
@@ -228,9 +238,12 @@ fn raft(n: u64, terms: u32, options: &str, scenario: Scenario) -> Part {
 }
 
 #[test]
-fn five_raft_servers_with_both_options_and_a_restart_take_few_states() {
-    let part = raft(5, 1, "on", with_fault(Fault::Restart).scenario);
-    assert!(part.bounded && is_coarser(&part.reductions) && part.states < 500, "{part:?}");
+fn five_raft_servers_with_both_options_take_few_states() {
+    PATIENCE.set(0);
+    for job in [with_fault(Fault::Restart), Job::default()] {
+        let part = raft(5, 1, "on", job.scenario);
+        assert!(part.bounded && is_coarser(&part.reductions) && part.states < 500, "{part:?}");
+    }
 }
 
 #[test]
@@ -243,10 +256,11 @@ fn raft_with_clocks_is_decided_without_them() {
 
 /// A deposed leader may not know it. The run lies too deep for a search without reduction.
 #[test]
-fn a_run_among_five_raft_servers_is_short() {
+fn a_run_among_four_raft_servers_is_short() {
     let raft = built_in("raft").param("prevote", "on").param("check-quorum", "on");
-    let job = Job { max_states: Some(5000), ..Job::default() };
-    let part = run(&raft, 5, &asking(job, &["at-most-one-live-leader"])).unwrap();
+    let job = on(Scenario { faults: [(Fault::Restart, ANY)].into(), ..Scenario::default() });
+    let job = Job { max_states: Some(5000), ..job };
+    let part = run(&raft, 4, &asking(job, &["at-most-one-live-leader"])).unwrap();
     // Each election takes a timeout, and two requests and two answers in each of its two rounds.
     assert!((18..=22).contains(&part.story().len()), "{:#?}", part.story());
 }

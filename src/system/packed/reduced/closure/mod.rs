@@ -136,8 +136,8 @@ impl<'a> Closure<'a> {
         let (step, tables) = (self.moves.get(exit.number), &mut self.learner.knowledge.tables);
         let (node, draft) = (tables.local(step.to).seat.index, &mut self.scratch.draft);
         draft[node as usize] = step.to;
-        if let Some(fault) = self.moves.cost(step) {
-            let budget = tables.environment(draft).budget.spend(fault, 1);
+        if !step.is_free() {
+            let budget = self.moves.spend(tables.environment(draft).budget, step);
             let budget = budget.expect("only affordable exits are listed");
             draft[self.learner.layout.width() - 1] = number_of(tables, budget);
         }

@@ -13,8 +13,7 @@ use super::super::dead::Arrival;
 use super::super::learner::Learner;
 use super::Beyond;
 use super::bundles::{Bundle, Bundles, NOTHING};
-use crate::network::{Aimed, Input, Life, Link, Move};
-use crate::protocol::Fault;
+use crate::network::{Aimed, Budget, Input, Life, Link, Move};
 use crate::system::Stop;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -33,8 +32,8 @@ pub(super) struct LocalMove {
     /// The node's next local state.
     pub to: u32,
     pub sends: Bundle,
-    /// Which of the limited faults it spends. One that may strike any number of times costs nothing.
-    cost: Option<u8>,
+    /// The number of what it spends, unless that is nothing or faults that may strike any number of times.
+    pub cost: Option<u8>,
     /// Whether the run ends with it, as the node passes the boundary.
     pub ends_run: bool,
 }
@@ -54,7 +53,7 @@ pub(super) struct LocalMoves {
     rows: Vec<Vec<Range<u32>>>,
     /// By node, the arrival of each slot after [`OWN`].
     arrivals: Vec<IndexSet<Arrival, FxBuildHasher>>,
-    costs: IndexSet<Aimed, FxBuildHasher>,
+    costs: IndexSet<Vec<Aimed>, FxBuildHasher>,
 }
 
 fn alone(queues: &Queues, message: u32) -> u32 {
@@ -72,8 +71,10 @@ impl LocalMoves {
         self.all[number as usize]
     }
 
-    pub fn cost(&self, step: LocalMove) -> Option<Aimed> {
-        step.cost.map(|cost| self.costs[usize::from(cost)])
+    /// What is left of a budget after a move, if it can be afforded.
+    pub fn spend(&self, budget: Budget, step: LocalMove) -> Option<Budget> {
+        let mut spent = step.cost.iter().flat_map(|&cost| &self.costs[usize::from(cost)]);
+        spent.try_fold(budget, |budget, &fault| budget.spend(fault, 1))
     }
 
     pub fn slot(&mut self, node: u32, arrival: Arrival) -> Slot {
@@ -163,8 +164,8 @@ impl LocalMoves {
             let mut stepper = Stepper { layout, tables: access, draft: &mut draft };
             stepper.aborts(step, &mut steps)?;
             let effect = stepper.apply(step)?.expect("the move is this node's");
-            let fault = step.fault().unwrap_or(Fault::Input.into());
-            let cost = (draft[last] != words[last]).then(|| self.costs.insert_full(fault).0 as u8);
+            let cost = (draft[last] != words[last])
+                .then(|| self.costs.insert_full(step.spends().collect()).0 as u8);
             let ends_run = self.beyond == Beyond::EndsRun && tables.is_beyond(effect.local);
             let sent = tables.sends[Tables::sends_of(effect)].iter();
             let sent =

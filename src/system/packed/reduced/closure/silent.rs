@@ -61,8 +61,8 @@ impl Closure<'_> {
 
     /// Whether the draft has the budget for an arc.
     pub(super) fn affords(&self, arc: &Arc) -> bool {
-        let budget = || self.learner.knowledge.tables.environment(&self.scratch.draft).budget;
-        self.moves.cost(arc.step).is_none_or(|fault| budget().spend(fault, 1).is_some())
+        let budget = self.learner.knowledge.tables.environment(&self.scratch.draft).budget;
+        self.moves.spend(budget, arc.step).is_some()
     }
 
     fn silent_set_of_region(&mut self, all_news: Bundle) -> SilentSet {
@@ -84,7 +84,7 @@ impl Closure<'_> {
         }
         // Of two exits with one cost and the same news, one is needless if the node can go on
         // silently from the other to where it leads. So those that lead to the top come first.
-        let kind = |&arc: &usize| (self.moves.cost(arcs[arc].step), news[arc]);
+        let kind = |&arc: &usize| (arcs[arc].step.cost, news[arc]);
         exits.sort_by_key(|arc| (kind(arc), Reverse(region.components[arcs[*arc].to as usize])));
         let mut needed = Vec::new();
         for alike in exits.chunk_by(|a, b| kind(a) == kind(b)) {
