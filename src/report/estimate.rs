@@ -32,6 +32,17 @@ fn names(own: &[Class]) -> String {
 
 impl Estimate {
     pub(super) fn cost_table(&self) -> Table {
+        if self.is_of_worst_cases() {
+            let headings = self.means().map(|cost| format!(">worst {cost} found"));
+            let row = |it: &Measurement| {
+                let cell = |cost: Quantity| mean_cells(it, cost)[0].clone();
+                [count(it.n)].into_iter().chain(self.means().map(cell)).collect()
+            };
+            return Table::new(
+                [">n".into()].into_iter().chain(headings),
+                self.costs.iter().map(row),
+            );
+        }
         let of_mean = |cost: Quantity| {
             let per_node = (cost == Cost::Messages.into()).then(|| ">per node".to_owned());
             [format!(">{cost}"), ">95%".to_owned()].into_iter().chain(per_node)
@@ -132,7 +143,8 @@ impl Estimate {
             Some(fit) => format!("{cost} ≈ {}", typeset(&fit.leading())),
             None => format!("{cost} undecided"),
         });
-        let clause = format!("to the leading term, {}", Vec::from_iter(growth).join(", "));
+        let runs = if self.is_of_worst_cases() { "in the worst runs found, " } else { "" };
+        let clause = format!("{runs}to the leading term, {}", Vec::from_iter(growth).join(", "));
         let troubles = self.costs.iter().filter(|measured| measured.outcome() != Outcome::Held);
         let troubles = troubles.flat_map(|measured| measured.findings(label));
         troubles.chain([Finding::new(label, Outcome::Held, &clause)]).collect()
@@ -232,7 +244,7 @@ impl Report for Estimates {
                 .measurements(document.evidence.heading(&estimate.title(), estimate.units()), at);
             document.records.push(estimate.record());
         }
-        if all.iter().any(|estimate| estimate.costs[0].options.worst) {
+        if all.iter().any(Estimate::is_of_worst_cases) {
             let words =
                 "Each point is the worst that a search found for that cost, and so a lower bound.";
             document.body.gap().scope(words);

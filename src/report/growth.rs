@@ -115,8 +115,12 @@ impl Estimate {
             let values = settings.entry(key.to_owned()).and_modify(|earlier| earlier.push(' '));
             *values.or_default() += value;
         }
-        settings.extend(first.options.worst.then(|| ("runs".to_owned(), "worst found".to_owned())));
+        settings.extend(self.is_of_worst_cases().then(|| ("runs".to_owned(), "worst".to_owned())));
         settings
+    }
+
+    pub(super) fn is_of_worst_cases(&self) -> bool {
+        self.costs[0].options.worst
     }
 
     pub(super) fn decided<'a>(&self, cost: impl Into<Quantity<'a>>) -> Option<&Fit> {
@@ -133,6 +137,9 @@ impl Estimate {
             Doubt::Narrow => "the sizes are too few or too close together. Six or more over a \
                               factor of 100 or more should settle it."
                 .to_owned(),
+            Doubt::Rival { rival, .. } if self.is_of_worst_cases() => format!(
+                "the data cannot tell {growth} from {rival}. {BEST} Try {larger}, or more --effort."
+            ),
             Doubt::Rival { rival, more: Some(more) } => format!(
                 "the data cannot tell {growth} from {rival}. {BEST} About {more} times the trials \
                  should settle it, or {larger}."

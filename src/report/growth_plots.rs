@@ -72,7 +72,7 @@ impl Estimate {
 }
 
 fn caption(estimate: &Estimate) -> &'static str {
-    match estimate.costs[0].options.worst {
+    match estimate.is_of_worst_cases() {
         true => "Points are the most expensive runs that a search found, and so lower bounds.",
         false => BARS,
     }

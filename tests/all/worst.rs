@@ -108,6 +108,8 @@ fn a_run_without_end_or_with_a_violation_ends_the_search() {
 #[test]
 fn the_growth_of_worst_cases_is_fitted() {
     let fit = &results("estimate chang-roberts --worst -n 4,8,16,32,64,128 --effort 0.01", 0)[0];
+    let text = hustings("estimate franklin --worst -n 3,4,5,6 --effort 0.001").out;
+    assert!(text.contains("worst messages found") && !text.contains("trials"), "{text}");
     assert!(fit["messages"]["growth"] == "n^2" && fit["messages"]["decided"] == true, "{fit}");
     assert!((fit["messages"]["coefficient"].as_f64().unwrap() - 0.5).abs() < 0.01);
 }
