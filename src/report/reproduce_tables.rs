@@ -206,8 +206,14 @@ impl Reproduction {
         let key = "Proved: in Lean, for every n. Differing: in some figure or claim; the tables say which.";
         let mut section = Section::new("Contents", &["item", "about", "status"], key);
         for (item, status) in self.contents() {
-            let proved = (status != Status::Proved && !item.proved.is_empty())
-                .then(|| "; proved in part".to_owned());
+            let proved = (status != Status::Proved && !item.proved.is_empty()).then(|| {
+                if item.left_out.is_some() {
+                    "; proved in part"
+                } else {
+                    "; the theorem itself is proved"
+                }
+                .to_owned()
+            });
             let model = item.model.as_ref().map(|name| format!(", as {name}"));
             let status = status.words() + &proved.or(model).unwrap_or_default();
             section.rows.push((

@@ -37,10 +37,26 @@ fn assert_is_accounted_for(paper: &Value, items: usize) {
     );
 }
 
+const MANUAL: &str = include_str!("../../docs/papers.md");
+
+/// The manual's table has each item that differs, and no other that these runs have decided.
+fn assert_the_manual_lists_what_differs(paper: &Value) {
+    for item in paper["contents"].as_array().unwrap() {
+        let [name, exhibit] =
+            [&paper["paper"], &item["exhibit"]].map(|word| word.as_str().unwrap());
+        let is_listed = MANUAL.contains(&format!("| `{name}` | {exhibit} |"));
+        assert!(
+            item["status"] == "undecided" || is_listed == (item["status"] == "differing"),
+            "{item}"
+        );
+    }
+}
+
 #[test]
 fn xu_and_jeavons_beeps_agree_and_their_times_are_a_round_too_long() {
     let (series, page, paper) = series("Xu_Jeavons --trials 100");
     assert_is_accounted_for(&paper, 20);
+    assert_the_manual_lists_what_differs(&paper);
     assert_eq!(having(&paper["deviations"], "agreement", "agrees", "exhibit").len(), 18);
     assert_eq!(having(&paper["claims"], "agreement", "explained", "quantity"), ["the same, n = 2"]);
     let itai_rodeh = &paper["anonymous"][0];
@@ -57,13 +73,18 @@ fn xu_and_jeavons_beeps_agree_and_their_times_are_a_round_too_long() {
             assert_eq!(it["agreement"], "extra-round", "{it}");
         }
     }
-    for (exhibit, sizes) in [("Figure 4c", &[10, 20][..]), ("Figure 4d", &[10])] {
+    for (exhibit, sizes, words) in [
+        ("Figure 4c", &[10, 20][..], "10 and 20"),
+        ("Figure 4d", &[10], "10"),
+        ("Figure 5d", &[10, 20, 30], "10, 20 and 30"),
+    ] {
+        assert!(MANUAL.contains(&format!("{exhibit} fails at n = {words}.")), "{exhibit}");
         let bound = series.iter().find(|it| it["exhibit"] == exhibit).unwrap();
         let failed = bound["figures"].as_array().unwrap().iter();
         let failed = failed.filter(|it| it["agreement"] == "differs").map(|it| &it["n"]);
         assert!(bound["agreement"] == "partly" && failed.eq(sizes), "{bound}");
     }
-    assert!(page.contains("at n = 10 and 20"));
+    assert!(page.contains("at n = 10 and 20") && page.contains("the theorem itself is proved"));
     let first = &series[8]["figures"][0];
     assert!(first["published"] == 12.84 && first["published_sd"] == 5.13);
     assert!((first["exact"].as_f64().unwrap() - 10.994_181_457_7).abs() < 1e-9);
@@ -81,6 +102,7 @@ fn xu_and_jeavons_beeps_agree_and_their_times_are_a_round_too_long() {
 fn runs_too_few_to_disagree_decide_nothing() {
     let (series, page, paper) = series("lavault --trials 10");
     assert_is_accounted_for(&paper, 21);
+    assert_the_manual_lists_what_differs(&paper);
     assert_eq!(having(&paper["claims"], "agreement", "explained", "exhibit").len(), 7);
     assert_eq!(having(&paper["claims"], "agreement", "agrees", "exhibit").len(), 15);
     assert_eq!(having(&paper["rings"], "agreement", "agrees", "ring").len(), 8);
