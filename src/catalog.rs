@@ -136,17 +136,23 @@ impl Algorithm {
         self.declared.iter().find(|parameter| parameter.name.eq_ignore_ascii_case(key))
     }
 
+    /// The value of each parameter: the one that was set, or else the declared one.
+    fn values(&self) -> BTreeMap<String, String> {
+        let declared = self.declared.iter().map(|known| (known.name, known.default));
+        let given = self
+            .given
+            .iter()
+            .filter_map(|(key, value)| Some((self.parameter(key)?.name, &**value)));
+        declared.chain(given).map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+    }
+
     pub(crate) fn configure(&self) -> Result<Configured, Error> {
         let name = self.about.name;
-        let defaults = self.declared.iter().map(|it| (it.name.to_owned(), it.default.to_owned()));
-        let mut params: BTreeMap<_, _> = defaults.collect();
-        for (key, value) in &self.given {
-            let Some(parameter) = self.parameter(key) else {
-                let known = self.declared.iter().map(|parameter| parameter.name);
-                refuse!("{name} has no parameter {key}; {}", suggest(key, known));
-            };
-            params.insert(parameter.name.to_owned(), value.clone());
+        if let Some((key, _)) = self.given.iter().find(|(key, _)| self.parameter(key).is_none()) {
+            let known = self.declared.iter().map(|parameter| parameter.name);
+            refuse!("{name} has no parameter {key}; {}", suggest(key, known));
         }
+        let params = self.values();
         let parts = guard(|| Ok((self.build)(&Given(params.clone()))));
         let parts = parts.map_err(|breach| {
             Error::Misbehaviour(format!("{name}, reading its parameters, {breach}"))
@@ -248,6 +254,11 @@ impl Catalog {
             .retain(|other| spelling(other.about.name) != spelling(algorithm.about.name));
         self.algorithms.push(algorithm);
         self
+    }
+
+    /// For each algorithm, the values that its parameters have unless a command sets them.
+    pub(crate) fn defaults(&self) -> BTreeMap<&'static str, BTreeMap<String, String>> {
+        self.algorithms.iter().map(|algorithm| (algorithm.about.name, algorithm.values())).collect()
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<&Algorithm, Error> {

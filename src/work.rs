@@ -2,6 +2,7 @@
 
 use crate::meter::usual_threads;
 use serde::{Deserialize, Serialize};
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -32,8 +33,9 @@ pub(crate) enum Update<'a> {
     /// How many states a long search has found so far.
     States(u64),
     /// Something that the user should not have to wait for. Of the remarks on one `topic`, the
-    /// first is enough.
-    Remark { topic: String, text: String },
+    /// first is enough. If it tells of a counterexample, `evidence` is that `Trace`, a type that
+    /// this layer does not know.
+    Remark { topic: String, text: String, evidence: Option<&'a dyn Any> },
 }
 
 pub(crate) type Progress = Arc<dyn Fn(Update) + Send + Sync>;

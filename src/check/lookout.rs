@@ -128,7 +128,11 @@ impl<'a> Lookout<'a> {
         let name = self.search.rules.name;
         let text =
             format!("note: the search of {name} at n = {} may never end: {why}", self.scenario.n);
-        self.search.pool.tell(Update::Remark { topic: format!("{name}\n\n{topic}"), text });
+        self.search.pool.tell(Update::Remark {
+            topic: format!("{name}\n\n{topic}"),
+            text,
+            evidence: None,
+        });
     }
 
     /// If the search has just been paused, what the scout found.
@@ -157,12 +161,17 @@ impl Search<'_> {
 }
 
 /// Tells the watcher of a counterexample.
-pub(super) fn announce(pool: &ThreadPool, Trace { algorithm, property, network, run, .. }: &Trace) {
+pub(super) fn announce(pool: &ThreadPool, trace: &Trace) {
+    let Trace { algorithm, property, network, run, .. } = trace;
     let mut text =
         format!("{algorithm}, {network}: {property} is violated, and the check goes on. The run:");
     for (number, step) in (1..).zip(&run.steps) {
         let time = step.at.map(|at| format!("{}, ", network.unit.at(at, 0)));
         text += &format!("\n  {number:>5}  {}{}", time.unwrap_or_default(), step.words());
     }
-    pool.tell(Update::Remark { topic: format!("{algorithm}\n{property}"), text });
+    pool.tell(Update::Remark {
+        topic: format!("{algorithm}\n{property}"),
+        text,
+        evidence: Some(trace),
+    });
 }

@@ -9,7 +9,7 @@ use crate::error::{Error, refuse};
 use crate::experiment::Experiment;
 use crate::files::is_same;
 use crate::parse;
-use crate::report::{Checks, Expected, Outcome, Swept};
+use crate::report::{Checks, Expected, Outcome, Program, Swept};
 use crate::work::Shard;
 use std::path::PathBuf;
 
@@ -42,6 +42,9 @@ pub(super) struct Check {
     /// Search every state of every arrangement, with no reduction, and with integer clocks
     #[arg(long)]
     no_reduce: bool,
+    /// List the reductions, which let the search skip states, and why any could not be used
+    #[arg(long)]
+    reductions: bool,
     #[command(flatten)]
     limit: MaxStates,
     /// Save each counterexample in this folder, for `replay` and `explore --trace`
@@ -96,7 +99,12 @@ impl Check {
                 super::warn("no certificate is saved, as not every property was shown to hold");
             }
             let stop = results.error().or(saved.and_then(Result::err));
-            let checks = |parts| Checks { parts, expected, program: Some(super::program()) };
+            let checks = |parts| Checks {
+                parts,
+                expected,
+                program: Some(Program::new(super::program(), catalog)),
+                lists_reductions: self.reductions,
+            };
             Ok((
                 Swept(results.by_point().map(|(point, parts)| (point, checks(parts))).collect()),
                 stop,

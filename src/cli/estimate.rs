@@ -8,7 +8,7 @@ use crate::error::{Error, refuse};
 use crate::estimate::{self, Class, Expectation};
 use crate::experiment::Fitting;
 use crate::files::{Draft, is_same};
-use crate::report::{Estimates, Outcome};
+use crate::report::{Estimates, Outcome, Program};
 use std::path::PathBuf;
 
 /// The flags that say what to run, which a saved result has settled.
@@ -83,7 +83,8 @@ impl Estimate {
                 true => self.measure(catalog)?,
                 false => (self.load()?, None),
             };
-            let (expectations, program) = (self.expect.clone(), super::program());
+            let (expectations, program) =
+                (self.expect.clone(), Program::new(super::program(), catalog));
             let report = Estimates { estimates, expectations, program };
             let unsaved = draft.and_then(|draft| draft.finish(&report.points()).err());
             Ok((report, unsaved.map(Error::from).or(stop)))

@@ -11,13 +11,15 @@ use crate::network::{Arrangements, Symmetry};
 use crate::protocol::Rules;
 use crate::report::explorer::{Explorer, Recorded};
 use crate::report::text::bold;
-use crate::report::{Checks, Expected, Outcome, Report};
+use crate::report::{Checks, Outcome, Report};
 use crate::trace::Trace;
-use crate::work::{Shard, ThreadPool};
+use crate::work::{Shard, ThreadPool, Update};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Sender};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// The most states that are searched, until the page asks for more.
 const MAX_STATES: u64 = 3_000_000;
@@ -67,21 +69,39 @@ fn admit(rules: &Rules, n: u64) -> Result<(), Error> {
     Ok(())
 }
 
+/// Set while the page wants the search to stop.
+static STOP: AtomicBool = AtomicBool::new(false);
+
+/// What the check behind the page reports.
+enum News {
+    Counterexample(Box<Trace>),
+    Ended(Box<Result<Part, Error>>),
+}
+
 /// A check that runs behind the page.
 #[derive(Clone)]
 struct Search {
     rules: Rules,
     job: Job,
-    results: Sender<Result<Part, Error>>,
+    news: Sender<News>,
 }
 
 impl Search {
     fn start(&self, max_states: Option<u64>) {
-        let Self { rules, job, results } = self.clone();
+        let (Self { rules, job, news }, early) = (self.clone(), self.news.clone());
+        let watch = move |update: Update| {
+            if let Update::Remark { evidence: Some(evidence), .. } = update
+                && let Some(trace) = evidence.downcast_ref::<Trace>()
+            {
+                early.send(News::Counterexample(trace.clone().into())).ok();
+            }
+        };
         std::thread::spawn(move || {
-            let (n, job, pool) = (job.scenario.n, Job { max_states, ..job }, ThreadPool::default());
-            let result = check::run(&rules, n, &job, Shard::WHOLE, Limits::default(), &pool);
-            results.send(result.map_err(Error::from)).ok();
+            let (n, job) = (job.scenario.n, Job { max_states, ..job });
+            let pool = ThreadPool { threads: None, progress: Some(Arc::new(watch)) };
+            let limits = Limits { stop: Some(&STOP), ..Limits::default() };
+            let result = check::run(&rules, n, &job, Shard::WHOLE, limits, &pool);
+            news.send(News::Ended(result.map_err(Error::from).into())).ok();
         });
     }
 }
@@ -93,9 +113,7 @@ fn best_run(part: &Part) -> Option<&Trace> {
 }
 
 fn tell(part: &Part) -> Result<(), Error> {
-    super::print(
-        &Checks { parts: vec![part.clone()], expected: Expected::Holds, program: None }.text(),
-    )
+    super::print(&Checks::plain(vec![part.clone()]).text())
 }
 
 impl Explore {
@@ -103,45 +121,62 @@ impl Explore {
         let port = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port)).map_err(|why| {
             Error::Input(format!("cannot listen on port {}: {why}; choose another with --port, or --port 0 for any free one", self.port))
         })?;
-        let (rules, job, mut recorded) = self.subject(catalog)?;
-        let (results, arrivals) = mpsc::channel();
-        let search = Search { rules: rules.clone(), job: job.clone(), results };
-        search.start(Some(MAX_STATES));
-        let early = recorded
-            .is_none()
-            .then(|| arrivals.recv_timeout(PATIENCE).ok())
-            .flatten()
-            .transpose()?;
-        if let Some(part) = &early {
-            tell(part)?;
-            recorded = best_run(part).map(|it| Recorded { trace: it.clone(), is_current: true });
-        }
-
-        let trace = recorded.as_ref().map(|it| it.trace.clone());
-        let (scenario, place) = match &trace {
-            Some(it) => (it.network.clone(), format!("the end of the run for {}", it.property)),
-            None => (
-                Arrangements::of(&rules, job.scenario, Symmetry::None).get(0),
-                "the start".to_owned(),
-            ),
+        let (rules, job, recorded) = self.subject(catalog)?;
+        let mut opening = recorded.as_ref().map(|run| run.trace.clone());
+        let first = match &opening {
+            Some(trace) => trace.network.clone(),
+            None => Arrangements::of(&rules, job.scenario.clone(), Symmetry::None).get(0),
         };
+        let (news, arrivals) = mpsc::channel();
+        let search = Search { rules: rules.clone(), job, news };
+        search.start(Some(MAX_STATES));
         let explorer =
-            Explorer::start(&rules, &scenario, recorded, port, move || search.start(None))?;
-        early.map(|part| explorer.settle(Ok(part))).transpose()?;
-        let link = bold(&explorer.link(trace.as_ref()));
+            Explorer::start(&rules, &first, recorded, port, &STOP, move || search.start(None))?;
+
+        let deadline = Instant::now() + PATIENCE;
+        while self.trace.is_none()
+            && let Ok(news) =
+                arrivals.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        {
+            match news {
+                News::Counterexample(trace) => {
+                    explorer.add_counterexample(&trace)?;
+                    opening.get_or_insert(*trace);
+                }
+                News::Ended(result) => {
+                    explorer.settle(&result)?;
+                    let part = (*result)?;
+                    tell(&part)?;
+                    opening = best_run(&part).cloned();
+                    break;
+                }
+            }
+        }
+        let (scenario, place) = match &opening {
+            Some(run) => (&run.network, format!("the end of the run for {}", run.property)),
+            None => (&first, "the start".to_owned()),
+        };
+        let link = bold(&explorer.link(opening.as_ref()));
         super::print(&format!(
             "\nExploring {scenario}, from {place}. Stop with Ctrl-C.\n{link}\n"
         ))?;
 
-        for result in arrivals {
-            explorer.settle(result.clone())?;
-            match result {
-                Err(error) => super::complain(&error),
-                Ok(_) if self.trace.is_some() => {}
-                Ok(part) => {
-                    let link = best_run(&part).map(|it| bold(&explorer.link(Some(it))) + "\n");
-                    super::print("\n").and_then(|()| tell(&part))?;
-                    super::print(&link.unwrap_or_default())?;
+        for news in arrivals {
+            match news {
+                News::Counterexample(trace) => explorer.add_counterexample(&trace)?,
+                News::Ended(result) => {
+                    // The page does not know that the search has ended, so it cannot start another.
+                    let was_stopped = STOP.load(Relaxed);
+                    explorer.settle(&result)?;
+                    match *result {
+                        Err(error) => super::complain(&error),
+                        Ok(_) if self.trace.is_some() || was_stopped => {}
+                        Ok(part) => {
+                            let link = best_run(&part).map(|run| explorer.link(Some(run)));
+                            super::print("\n").and_then(|()| tell(&part))?;
+                            super::print(&link.map_or(String::new(), |link| bold(&link) + "\n"))?;
+                        }
+                    }
                 }
             }
         }

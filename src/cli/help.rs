@@ -15,7 +15,10 @@ const GROUPS: [(&str, &str); 7] = [
     ),
     ("Method", "engine no-reduce float trials trial effort seed shard threads"),
     ("Limits", "max-depth max-in-flight max-states max-steps max-memory timeout"),
-    ("Output", "format html plots svg traces certificate witness samples points export port help"),
+    (
+        "Output",
+        "format reductions html plots svg traces certificate witness samples points export port help",
+    ),
 ];
 
 /// What to type in place of a combination with one of these flags.

@@ -1,11 +1,12 @@
 //! `hustings merge`.
 
 use super::html::PagedOutput;
+use crate::catalog::Catalog;
 use crate::check;
 use crate::error::{Error, refuse};
 use crate::parse::gate::gate;
 use crate::report::text::counted;
-use crate::report::{Checks, Expected, Outcome, Report, Simulations, Swept};
+use crate::report::{Checks, Expected, Outcome, Program, Report, Simulations, Swept};
 use crate::simulate;
 use crate::stored::{self, Content, Document, canonical, checksum};
 use crate::sweep::Point;
@@ -46,7 +47,7 @@ struct Saved {
 }
 
 impl Merge {
-    pub fn run(self) -> Result<Outcome, Error> {
+    pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
         let mut files = Vec::new();
         for given in &self.files {
             for path in files_of(given)? {
@@ -56,7 +57,7 @@ impl Merge {
         }
         files.iter().try_for_each(|file| file.belongs_with(&files[0]))?;
         files.iter().try_for_each(Saved::is_intact)?;
-        let (files, program) = (in_order(files)?, super::program());
+        let (files, program) = (in_order(files)?, Program::new(super::program(), catalog));
         compare_builds(&files)?;
         if files[0].document.command == Checks::COMMAND {
             let expected = match &self.expect[..] {
@@ -69,7 +70,9 @@ impl Merge {
                     "these are the shards of a check; give --expect once, as holds, violated or bounded"
                 );
             };
-            let report = |parts| Ok(Checks { parts, expected, program: Some(program.clone()) });
+            let report = |parts| {
+                Ok(Checks { expected, program: Some(program.clone()), ..Checks::plain(parts) })
+            };
             self.output.emit(|| by_point(&files, check::join, report))
         } else {
             let read = |text: &String| {

@@ -106,7 +106,7 @@ pub fn run(catalog: Catalog) -> ExitCode {
         Command::Verify(command) => command.run(&catalog),
         #[cfg(feature = "catalog")]
         Command::Reproduce(command) => command.run(),
-        Command::Merge(command) => command.run(),
+        Command::Merge(command) => command.run(&catalog),
         Command::Completions { shell } => complete(shell, &catalog),
     };
     let code = match outcome {

@@ -38,7 +38,7 @@ impl Status {
                 });
             }
             Update::States(states) => self.states = Some(states),
-            Update::Remark { topic, text } => {
+            Update::Remark { topic, text, .. } => {
                 self.remarks.extend(self.topics.insert(topic).then(|| (Instant::now(), text)));
             }
         }
@@ -108,7 +108,11 @@ mod tests {
         status.update(Update::Pieces("checking", 1, 4));
         status.update(Update::States(12_345));
         for text in ["first", "second"] {
-            status.update(Update::Remark { topic: "same".into(), text: text.into() });
+            status.update(Update::Remark {
+                topic: "same".into(),
+                text: text.into(),
+                evidence: None,
+            });
         }
         status.remarks.iter_mut().for_each(|(made, _)| *made -= REMARK_DELAY);
         let lines = status.news();

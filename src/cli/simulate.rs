@@ -9,7 +9,7 @@ use crate::experiment::{Entry, Experiment, Results, Sampled, Sampling};
 use crate::files::Draft;
 use crate::numbers::time_within;
 use crate::parse::{self, Timed, gate::gate, sampling::event};
-use crate::report::{Outcome, Simulations, Swept, write_samples};
+use crate::report::{Outcome, Program, Simulations, Swept, write_samples};
 use crate::simulate::{Gate, MAX_PIPS, MAX_TRIALS, Scripted, SimulationJob, Trials};
 use crate::work::Shard;
 use std::path::PathBuf;
@@ -92,7 +92,8 @@ impl Simulate {
         let (draft, mut rows) = (self.samples.as_deref().map(Draft::new).transpose()?, Vec::new());
         let outcome = self.output.emit_until(|| {
             let Results { points, stop, .. } = options::run(tasks)?;
-            let reports = points.into_iter().map(|(point, entries)| (point, self.report(entries)));
+            let reports =
+                points.into_iter().map(|(point, entries)| (point, self.report(catalog, entries)));
             let reports = Vec::from_iter(reports);
             rows.extend(
                 reports.iter().map(|(point, report)| (point.clone(), report.parts.clone())),
@@ -105,8 +106,9 @@ impl Simulate {
         outcome
     }
 
-    fn report(&self, entries: Vec<Entry<Sampled>>) -> Simulations {
-        let mut report = Simulations::new(super::program(), self.shard.is_some());
+    fn report(&self, catalog: &Catalog, entries: Vec<Entry<Sampled>>) -> Simulations {
+        let mut report =
+            Simulations::new(Program::new(super::program(), catalog), self.shard.is_some());
         for Entry { rules, n, attempt } in entries {
             if let Some(Sampled { part, log }) = attempt.answer {
                 report.add(part, log);

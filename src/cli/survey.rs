@@ -6,7 +6,7 @@ use super::options::{Seed, Settings, Threads};
 use crate::catalog::Catalog;
 use crate::error::Error;
 use crate::meter::is_interrupted;
-use crate::report::{Outcome, Profiles};
+use crate::report::{Outcome, Profiles, Program};
 use crate::simulate::SimulationJob;
 use crate::survey::Profile;
 
@@ -66,6 +66,13 @@ impl Survey {
         if self.all {
             profiles.sort_by(|a, b| a.messages().total_cmp(&b.messages()));
         }
-        Ok((Profiles { profiles, is_ranked: self.all, program: super::program() }, stop))
+        Ok((
+            Profiles {
+                profiles,
+                is_ranked: self.all,
+                program: Program::new(super::program(), catalog),
+            },
+            stop,
+        ))
     }
 }

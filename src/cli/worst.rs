@@ -6,7 +6,7 @@ use crate::catalog::Catalog;
 use crate::error::Error;
 use crate::experiment::{Experiment, Maximising};
 use crate::parse::{self, delay::delay};
-use crate::report::{Outcome, WorstRuns};
+use crate::report::{Outcome, Program, WorstRuns};
 use crate::simulate::{Delay, SimulationJob};
 use std::path::PathBuf;
 
@@ -69,7 +69,13 @@ impl Worst {
         self.output.emit_until(|| {
             let results = options::run(tasks)?;
             let (stop, found) = (results.error(), results.by_point().flat_map(|(_, found)| found));
-            Ok((WorstRuns { found: found.collect(), program: super::program() }, stop))
+            Ok((
+                WorstRuns {
+                    found: found.collect(),
+                    program: Program::new(super::program(), catalog),
+                },
+                stop,
+            ))
         })
     }
 }

@@ -7,6 +7,8 @@ pub(crate) struct Walk<'a, S: System> {
     system: &'a S,
     /// A recorded run, until the walk leaves it.
     guide: Option<&'a [Step]>,
+    /// Whether it began with the whole of the recorded run.
+    pub has_followed: bool,
     pub run: Run,
     /// The start, and the state after each step.
     pub states: Vec<S::State>,
@@ -15,7 +17,13 @@ pub(crate) struct Walk<'a, S: System> {
 impl<'a, S: System> Walk<'a, S> {
     pub fn new(system: &'a S, guide: Option<&'a [Step]>) -> Self {
         let (run, start) = Run::begin(system);
-        Self { system, guide, run, states: vec![start] }
+        Self {
+            system,
+            guide,
+            has_followed: guide.is_some_and(<[_]>::is_empty),
+            run,
+            states: vec![start],
+        }
     }
 
     pub fn state(&self) -> &S::State {
@@ -46,6 +54,7 @@ impl<'a, S: System> Walk<'a, S> {
         let (step, next) = Step::show(self.system, self.state(), &step);
         self.run.steps.push(step);
         self.states.push(next);
+        self.has_followed |= self.is_recorded();
         Some(())
     }
 

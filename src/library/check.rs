@@ -10,7 +10,7 @@ use crate::network::{Delay, Scenario, faults};
 use crate::protocol::Aim;
 use crate::protocol::{Fault, Verdict};
 use crate::report::trace::Replayed;
-use crate::report::{Checks, Expected, Report, Verifications, command_line};
+use crate::report::{Checks, Report, Verifications, command_line};
 use crate::trace::Trace;
 use anstream::adapter::strip_str;
 use std::fmt;
@@ -282,8 +282,7 @@ impl Check {
 /// The verdicts at each point of a sweep. A trace that cannot be saved does not hide them.
 fn verdicts(results: Results<Part>) -> Result<Vec<Verdicts>, Error> {
     let error = results.error();
-    let at_point =
-        |(_, parts)| Verdicts(Checks { parts, expected: Expected::Holds, program: None });
+    let at_point = |(_, parts)| Verdicts(Checks { lists_reductions: true, ..Checks::plain(parts) });
     let verdicts = Vec::from_iter(results.by_point().map(at_point));
     match error {
         Some(Error::Input(why)) => {

@@ -1,11 +1,11 @@
 //! Growth rates from a user's own code.
 
-use crate::catalog::Algorithm;
+use crate::catalog::{Algorithm, Catalog};
 use crate::error::Error;
 use crate::estimate::{Class, Estimate, Expectation};
 use crate::experiment::{Experiment, Fitting};
 use crate::network::Scenario;
-use crate::report::{Estimates, Outcome, Report};
+use crate::report::{Estimates, Outcome, Program, Report};
 use crate::simulate::SimulationJob;
 use anstream::adapter::strip_str;
 use std::fmt;
@@ -92,7 +92,11 @@ impl Estimation {
 }
 
 fn report(estimate: &Estimate, expectations: Vec<Expectation>) -> Estimates {
-    Estimates { estimates: vec![estimate.clone()], expectations, program: "hustings".to_owned() }
+    Estimates {
+        estimates: vec![estimate.clone()],
+        expectations,
+        program: Program::new("hustings", &Catalog::new()),
+    }
 }
 
 /// As the command line prints it.

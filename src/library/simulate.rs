@@ -7,7 +7,7 @@ use crate::network::{Aimed, Scenario};
 use crate::parse::gate;
 use crate::parse::sampling::incident;
 use crate::protocol::{Aim, Fault};
-use crate::report::Outcome;
+use crate::report::{Outcome, Program};
 use crate::simulate::{Measurement, Run, Scripted, SimulationJob, Trials};
 
 /// A simulation that is being set up. [`Algorithm::simulate`] makes one.
@@ -136,12 +136,13 @@ impl Simulation {
         let Some(trial) =
             violating.or(measurement.first_unfinished).or(measurement.time.is_none().then_some(1))
         else {
-            return Ok(measurement.troubles(""));
+            return Ok(measurement.troubles(&Program::default()));
         };
         let sampled = self.clone().trial(trial).0.run()?.complete()?.remove(0);
         let log = sampled.log.expect("a single trial has a log");
         // With the trial named, no command is offered: a test's crate may have no command line.
-        let troubles = Measurement { trial: Some(trial), ..measurement }.troubles("");
+        let troubles =
+            Measurement { trial: Some(trial), ..measurement }.troubles(&Program::default());
         let (seed, steps) = (self.0.question.job.seed, crate::report::narrate(&log));
         Ok(format!("{troubles}\nTrial {trial} of seed {seed}:\n{steps}"))
     }

@@ -1,10 +1,10 @@
 //! Worst cases from a user's own code.
 
-use crate::catalog::Algorithm;
+use crate::catalog::{Algorithm, Catalog};
 use crate::error::Error;
 use crate::experiment::{Experiment, Maximising};
 use crate::network::{Delay, Scenario};
-use crate::report::{Report, WorstRuns};
+use crate::report::{Program, Report, WorstRuns};
 use crate::simulate::SimulationJob;
 use crate::worst::WorstRun;
 use anstream::adapter::strip_str;
@@ -75,7 +75,13 @@ impl Worst {
 /// As the command line prints it.
 impl fmt::Display for WorstRun {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        strip_str(&WorstRuns { found: vec![self.clone()], program: "hustings".to_owned() }.text())
-            .fmt(f)
+        strip_str(
+            &WorstRuns {
+                found: vec![self.clone()],
+                program: Program::new("hustings", &Catalog::new()),
+            }
+            .text(),
+        )
+        .fmt(f)
     }
 }

@@ -53,6 +53,8 @@ pub(crate) struct Limits {
     pub deadline: Option<Instant>,
     /// Messages in one channel, in place of the usual capacity.
     pub in_flight: Option<u64>,
+    /// Interrupts this search alone, once it is set.
+    pub stop: Option<&'static AtomicBool>,
 }
 
 impl Limits {
@@ -67,7 +69,8 @@ impl Limits {
 
     fn expired(&self) -> Option<Limit> {
         let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        is_interrupted().then_some(Limit::Interrupt).or(is_late.then_some(Limit::Time))
+        let is_stopped = is_interrupted() || self.stop.is_some_and(|stop| stop.load(Relaxed));
+        is_stopped.then_some(Limit::Interrupt).or(is_late.then_some(Limit::Time))
     }
 
     /// Room is kept in hand for a table that doubles between two looks. It takes all its address

@@ -65,6 +65,14 @@ pub(crate) enum Unit {
 }
 
 impl Unit {
+    /// "pip 150" or "150 ms".
+    pub fn time(self, pip: u64) -> String {
+        match self {
+            Self::Pips => format!("pip {pip}"),
+            Self::Ms => format!("{pip} ms"),
+        }
+    }
+
     /// "at pip 150" or "at 150 ms", with the number padded to a `width`.
     pub fn at(self, pip: u64, width: usize) -> String {
         match self {

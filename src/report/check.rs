@@ -3,7 +3,7 @@
 use super::check_verdict::findings;
 use super::document::Blocks;
 use super::text::{count, sizes, tinted};
-use super::{Document, Finding, Outcome, Report, Table, title, trace};
+use super::{Document, Finding, Outcome, Program, Report, Table, title, trace};
 use crate::check::{Judgement, Note, Part, Stated, WorstCase};
 use crate::network::words::amount;
 use crate::network::{Initiators, Scenario, Symmetry, faults};
@@ -12,7 +12,7 @@ use crate::stored::json::json;
 use crate::trace::{Shows, Trace};
 use crate::words::list;
 use crate::work::Shard;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 /// What makes a check succeed.
@@ -32,7 +32,9 @@ pub(crate) struct Checks {
     pub parts: Vec<Part>,
     pub expected: Expected,
     /// The program to name in commands that the user can run next, if there is one.
-    pub program: Option<String>,
+    pub program: Option<Program>,
+    /// Whether to list every reduction, and not only those that a verdict rests on.
+    pub lists_reductions: bool,
 }
 
 impl Verdict {
@@ -187,13 +189,18 @@ pub(super) fn worst_case(part: &Part) -> Option<String> {
 }
 
 impl Checks {
+    /// The results as they are shown where no command can be suggested.
+    pub fn plain(parts: Vec<Part>) -> Self {
+        Self { parts, expected: Expected::Holds, program: None, lists_reductions: false }
+    }
+
     pub(super) fn by_algorithm(&self) -> impl Iterator<Item = &[Part]> {
         self.parts.chunk_by(|a, b| a.algorithm == b.algorithm)
     }
 
     /// A run's steps, and the commands that replay and explore it.
     fn steps(&self, part: &Part, run: &Trace, violates: bool, saved: &Option<String>) -> String {
-        let next = |program: &String| trace::commands(program, run, &part.job, saved.as_deref());
+        let next = |program: &Program| trace::commands(program, run, &part.job, saved.as_deref());
         trace::story(run, violates) + &self.program.as_ref().map(next).unwrap_or_default()
     }
 
@@ -212,7 +219,17 @@ impl Checks {
             let subject = if names.len() == 1 { format!(", {}", names[0]) } else { String::new() };
             text += &format!("n = {}{subject}: {note}\n", sizes(&at));
         }
-        if let Some(largest) = parts.iter().max_by_key(|part| part.n)
+        let mut premises = IndexMap::<_, Vec<_>>::new();
+        let listed = parts.iter().max_by_key(|part| part.n).filter(|_| self.lists_reductions);
+        for part in parts.iter().filter(|part| listed.is_none_or(|largest| largest.n != part.n)) {
+            for premise in part.reductions.iter().filter(|applied| applied.is_premise()) {
+                premises.entry(premise.to_string()).or_default().push(part.n);
+            }
+        }
+        for (premise, at) in premises {
+            text += &format!("n = {}: the search rests on {premise}\n", sizes(&at));
+        }
+        if let Some(largest) = listed
             && let Some(line) = crate::check::words::reductions::line(&largest.reductions)
         {
             text += &format!("reductions at n = {}: {line}", largest.n);

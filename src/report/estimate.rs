@@ -5,7 +5,7 @@ use super::growth_plots::compare;
 use super::labels::Labels;
 use super::render::csv;
 use super::text::{count, figure, tinted, typeset};
-use super::{Case, Document, Finding, Outcome, Report, Table};
+use super::{Case, Document, Finding, Outcome, Program, Report, Table};
 use crate::estimate::{Class, Cost, Estimate, Expectation, Fit, Quantity};
 use crate::network::Unit;
 use crate::simulate::Measurement;
@@ -19,7 +19,7 @@ pub(crate) struct Estimates {
     pub estimates: Vec<Estimate>,
     pub expectations: Vec<Expectation>,
     /// The program to name in commands that the user can run next.
-    pub program: String,
+    pub program: Program,
 }
 
 const FIT_HEADINGS: [&str; 5] =

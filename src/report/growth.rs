@@ -1,7 +1,7 @@
 //! Fits and means in words, for `estimate` and `survey` alike.
 
 use super::text::{count, short, tinted};
-use super::{Outcome, title};
+use super::{Outcome, Program, title};
 use crate::estimate::{Doubt, Estimate, Exponent, Fit, MIN_SIZES, Quantity, Term};
 use crate::simulate::{Measurement, Summary};
 use crate::stored::json::{Value, json};
@@ -175,7 +175,7 @@ impl Estimate {
     }
 
     /// What went wrong at the smallest size that had each kind of trouble.
-    pub(super) fn troubles(&self, program: &str) -> String {
+    pub(super) fn troubles(&self, program: &Program) -> String {
         let kinds: [fn(&Measurement) -> u64; 6] = [
             Measurement::unelected,
             |it| it.violations,

@@ -43,6 +43,7 @@ mod worst;
 
 pub(crate) use crate::words::command_line;
 pub(crate) use check::{Checks, Expected};
+pub(crate) use command::Program;
 pub(crate) use document::{Document, Table};
 pub(crate) use estimate::Estimates;
 pub(crate) use exact::{ExactReport, ExactReports, write_drn};

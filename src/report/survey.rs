@@ -4,7 +4,7 @@ use super::estimate::seeds;
 use super::growth::{CAVEAT, mean_cells, undecided};
 use super::growth_plots::compare;
 use super::text::{count, tinted};
-use super::{Case, Document, Finding, Outcome, Report, Table, proofs, trace};
+use super::{Case, Document, Finding, Outcome, Program, Report, Table, proofs, trace};
 use crate::check::Note;
 use crate::estimate::{Cost, Fit};
 use crate::meter::Limit;
@@ -21,7 +21,7 @@ pub(crate) struct Profiles {
     /// Whether they are a whole catalog, in the order of their messages. A bounded search then passes.
     pub is_ranked: bool,
     /// The program to name in commands that the user can run next.
-    pub program: String,
+    pub program: Program,
 }
 
 impl Profile {
@@ -61,7 +61,7 @@ impl Profile {
     }
 
     /// Why the verdict is not `holds`.
-    fn troubles(&self, program: &str) -> String {
+    fn troubles(&self, program: &Program) -> String {
         let title = self.estimate.title();
         if self.caveat == Some(Caveat::FailsByDesign) {
             let judgements = self.checks.iter().flat_map(|part| &part.properties);

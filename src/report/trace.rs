@@ -4,7 +4,7 @@ use super::command::Arguments;
 #[cfg(feature = "cli")]
 use super::diagram::{Captions, Layout};
 use super::text::{bold, counted, tinted};
-use super::{Case, Document, Finding, Outcome, Report, command_line, title};
+use super::{Case, Document, Finding, Outcome, Program, Report, command_line, title};
 use crate::check::{Ending, Job, Replay, Stated};
 use crate::network::Delay;
 use crate::network::timing::FOR_EVER;
@@ -225,7 +225,7 @@ fn script(n: u32, run: &Run) -> Vec<String> {
 
 /// The command that simulates a trace's network for a long time, with its faults as a script.
 pub(super) fn long_run(
-    program: &str,
+    program: &Program,
     Trace { algorithm, params, property, network, run, .. }: &Trace,
 ) -> Option<String> {
     // Beeping nodes have no long runs, and take no other steps than these.
@@ -238,7 +238,7 @@ pub(super) fn long_run(
     let last = run.steps.last().and_then(|step| step.at).unwrap_or(0);
     let arguments = Arguments::new(algorithm, network.n, network.identities())
         .flag("--for", [last + 100_000])
-        .params(params)
+        .params(program, params)
         .flag("--property", [property])
         .flag("--at", script(network.n as u32, run))
         .words(condition_flags(&network));
@@ -246,13 +246,13 @@ pub(super) fn long_run(
 }
 
 /// The commands that replay and explore a trace, after one that saves it unless it is `saved`.
-pub(crate) fn commands(program: &str, trace: &Trace, job: &Job, saved: Option<&str>) -> String {
+pub(crate) fn commands(program: &Program, trace: &Trace, job: &Job, saved: Option<&str>) -> String {
     let line = |label: &str, command| format!("{} {command}\n", bold(&format!("{label:<8}")));
-    let replay = |file: &str| line("replay:", command_line([program, "replay", file]));
+    let replay = |file: &str| line("replay:", command_line([&program.name, "replay", file]));
     if let Some(file) = saved {
         let file = if file.starts_with('-') { format!("./{file}") } else { file.to_owned() };
         return replay(&file)
-            + &line("explore:", command_line([program, "explore", "--trace", &file]));
+            + &line("explore:", command_line([&program.name, "explore", "--trace", &file]));
     }
     let network = &trace.network;
     let faults = network.all_faults().flat_map(|(fault, &count)| match fault.kind {
@@ -262,7 +262,7 @@ pub(crate) fn commands(program: &str, trace: &Trace, job: &Job, saved: Option<&s
     let arguments = Arguments::new(&trace.algorithm, network.n, network.identities())
         .flag("--initiators", network.initiators.count())
         .words(faults)
-        .params(&trace.params)
+        .params(program, &trace.params)
         .flag("--property", [&trace.property])
         .flag("--schedule", (job.stated == Stated::Asynchronous).then_some("any"))
         .flag("--max-depth", job.bounds.depth)

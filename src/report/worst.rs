@@ -1,7 +1,7 @@
 //! The most expensive runs that were found.
 
 use super::text::{count, counted, figure, tinted};
-use super::{Case, Document, Finding, Outcome, Report, Table, command_line, title};
+use super::{Case, Document, Finding, Outcome, Program, Report, Table, command_line, title};
 use crate::simulate::Source;
 use crate::stored::json::{Value, json};
 use crate::trace::joined;
@@ -13,7 +13,7 @@ use serde::Serialize;
 pub(crate) struct WorstRuns {
     pub found: Vec<WorstRun>,
     /// The program to name in commands that the user can run next.
-    pub program: String,
+    pub program: Program,
 }
 
 impl WorstRun {
@@ -54,7 +54,7 @@ impl WorstRun {
     }
 
     /// Where the run takes place, and how to see it again.
-    fn whereabouts(&self, program: &str) -> String {
+    fn whereabouts(&self, program: &Program) -> String {
         let mut lines = self.arrangement.choices();
         let drawn = self.sources.iter().map(|source| match source {
             Source::Coin => "coins",
@@ -66,7 +66,7 @@ impl WorstRun {
                 let file = file.to_string_lossy();
                 let file =
                     if file.starts_with('-') { format!("./{file}") } else { file.into_owned() };
-                lines.push(format!("replay: {}", command_line([program, "replay", &file])));
+                lines.push(format!("replay: {}", command_line([&*program.name, "replay", &file])));
             }
             None if self.sources.is_empty() => {}
             None => lines.push(format!(

@@ -215,3 +215,22 @@ fn a_parameter_that_would_be_rounded_to_one_is_refused() {
     }
     results("check beep-feedback -n 2 --param p0=10.0e-1", 0);
 }
+
+#[test]
+fn reductions_are_listed_on_request_and_a_premise_always() {
+    let check = "check chang-roberts -n 3";
+    assert!(!hustings(check).out.contains("partial order"));
+    assert!(hustings(&format!("{check} --reductions")).out.contains("at n = 3: partial order"));
+    assert_eq!(results(check, 0)[0]["reductions"][0]["what"], "partial order");
+
+    let coarser = hustings("check raft -n 2 --param terms=1 --unreliable --fault restart=1").out;
+    assert!(coarser.contains("n = 2: the search rests on a coarser question"), "{coarser}");
+    assert!(!coarser.contains("reductions"), "{coarser}");
+}
+
+#[test]
+fn a_suggested_command_gives_only_the_parameters_that_are_not_at_their_defaults() {
+    let text = hustings("check beep-feedback -n 2 --param f=1 --property terminates").out;
+    let explore = text.lines().find(|line| line.starts_with("explore:")).unwrap();
+    assert!(explore.contains("--param f=1") && explore.matches("--param").count() == 1, "{text}");
+}

@@ -17,6 +17,14 @@ impl fmt::Debug for Bold {
     }
 }
 
+/// Waits for the file that `GATE` names, if any. A search gets here, with a node's second greeting,
+/// and a page at the start does not, so a test can make the search as slow as it wants.
+fn wait_at_gate() {
+    while std::env::var_os("GATE").is_some_and(|gate| !std::path::Path::new(&gate).exists()) {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+}
+
 impl Actor for Vain {
     type Msg = Bold;
     type State = Option<Bold>;
@@ -26,10 +34,14 @@ impl Actor for Vain {
 
     fn on_start(&self, _: Id, _: &Option<()>, o: &mut Out<Self>) -> Option<Bold> {
         o.send(self.0.neighbour(Side::Right), Bold);
+        o.send(self.0.neighbour(Side::Right), Bold);
         None
     }
 
     fn on_msg(&self, _: Id, state: &mut Cow<Option<Bold>>, _: Id, msg: Bold, _: &mut Out<Self>) {
+        if state.is_some() {
+            wait_at_gate();
+        }
         *state.to_mut() = Some(msg);
     }
 }

@@ -44,10 +44,15 @@ class Server:
 
 @contextmanager
 def explore(
-    arguments: str, port: int = 0, program: str = "HUSTINGS", folder: Path | None = None
+    arguments: str,
+    port: int = 0,
+    program: str = "HUSTINGS",
+    folder: Path | None = None,
+    environment: dict[str, str] | None = None,
 ) -> Iterator[Server]:
     line = command(f"explore {arguments} --port {port}", program)
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, cwd=folder) as server:
+    env = {**os.environ, **(environment or {})}
+    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, cwd=folder, env=env) as server:
         try:
             assert server.stdout
             printed = ""

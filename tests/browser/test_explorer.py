@@ -7,9 +7,10 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import Locator, Page, expect
-from product import SAMPLES, assert_is_legible, boxes, explore, saved_trace
+from product import LEASE, SAMPLES, assert_is_legible, boxes, explore, saved_trace
 
 TWO_LEADERS = "algorithm-p -n 2 --fault duplicate"
+ENDLESS = "bully -n 3 --schedule any"
 
 
 def path(page: Page) -> Locator:
@@ -95,6 +96,17 @@ def test_a_lasso_shows_its_loop_and_its_verdict(page: Page, tmp_path: Path) -> N
         [loop] = boxes(page, "[data-mark='repeats for ever']")
         numbers = [it for it in boxes(page, "svg text") if it.text.isdigit() and loop.holds(it)]
         assert [int(it.text) for it in numbers] == list(range(stem + 1, path(page).count()))
+        expect(path(page).nth(stem + 1)).to_contain_text("the loop starts")
+        expect(path(page).last).to_contain_text("the loop ends")
+
+        page.get_by_label("Per-state?").check()
+        steps = path(page).count()
+        lap = page.url.split("#/steps/")[1].split("/")[stem + 1 :]
+        page.goto("/".join([page.url, *lap]))
+        expect(path(page)).to_have_count(steps + len(lap))
+        says(page, "can repeat for ever")
+        assert {words[0] for words in path(page).all_inner_texts()[stem:]} == {"⚠"}
+
         path(page).nth(1).click()
         expect(page.locator("[data-mark='repeats for ever']")).to_have_count(0)
 
@@ -115,6 +127,83 @@ def test_a_search_that_met_its_bound_can_be_run_to_completion(page: Page) -> Non
         page.get_by_role("button", name="Run to completion").click()
         expect(verdict).to_contain_text("Holds", timeout=120_000)
         expect(page.get_by_role("button")).to_have_count(0)
+
+
+def test_a_search_can_be_stopped_and_keeps_its_counterexamples(page: Page) -> None:
+    with explore(ENDLESS) as server:
+        page.goto(server.link)
+        found = standing(page, "In all runs", "at-most-one-live-leader")
+        expect(found).to_contain_text("Counterexample found")
+        link = found.locator("a").get_attribute("href")
+        # The first search may meet its bound at any moment, and its button would then be gone.
+        assert page.request.delete(f"{server.link.split('/?')[0]}/.search").ok
+        for button, progress in [("Run to completion", "searching"), ("Stop", "stopped")] * 2:
+            page.get_by_role("button", name=button).click()
+            expect(page.locator("nav li").filter(has_text="Progress")).to_contain_text(progress)
+            expect(found).to_contain_text("Counterexample found")
+            assert found.locator("a").get_attribute("href") == link
+        found.locator("a").click()
+        says(page, "VIOLATES")
+
+
+def test_a_link_to_a_late_counterexample_outlives_a_restart(page: Page, tmp_path: Path) -> None:
+    gate = tmp_path / "gate"
+    slow, environment = "<i>vain</i> -n 2", {"GATE": str(gate)}
+    with explore(slow, program="MARKUP", environment=environment) as first:
+        page.goto(first.link)
+        expect(standing(page, "In all runs", "at-most-one-leader")).to_contain_text("Searching")
+        gate.touch()
+        standing(page, "In all runs", "at-most-one-leader").locator("a").click()
+        says(page, "VIOLATES at-most-one-leader")
+        copied = page.url
+    says(page, "The server has stopped")
+    gate.unlink()
+    with explore(slow, urlsplit(copied).port or 0, "MARKUP", environment=environment):
+        says(page, "has not found yet")
+        page.reload()
+        says(page, "has not found yet")
+        gate.touch()
+        says(page, "VIOLATES at-most-one-leader")
+        expect(notices(page)).not_to_contain_text(re.compile("model|found"), use_inner_text=True)
+        assert page.url == copied
+
+
+def test_choices_are_counted_and_shown_from_the_first(page: Page) -> None:
+    with explore("chang-roberts -n 24 --max-depth 1") as server:
+        page.goto(server.at("0"))
+        expect(page.get_by_role("heading", name="Next Action Choices (24)")).to_be_visible()
+        for _ in range(2):
+            taken = path(page).count()
+            node = re.findall(r"node \d+", moves(page).last.inner_text())[0]
+            moves(page).last.click()
+            expect(path(page)).to_have_count(taken + 1)
+            assert page.locator("nav > ul").last.evaluate("list => list.scrollTop") == 0
+            [frame] = boxes(page, ".hscroll")
+            lane = next(box for box in boxes(page, "svg text") if box.text == node)
+            assert frame.left <= lane.left and lane.right <= frame.right
+        assert page.locator(".hscroll").evaluate("frame => frame.scrollLeft") > 0
+
+
+def test_a_move_past_the_bound_is_marked_and_its_parameter_named(page: Page) -> None:
+    with explore("raft -n 2 --param terms=1 --unreliable") as server:
+        page.goto(server.at("0"))
+        marked = moves(page).filter(has_text="goes past term 1, the model's bound")
+        expect(path(page)).to_have_count(1)
+        expect(marked).to_have_count(0)
+        walk(page, 1)
+        marked.first.click()
+        says(page, "Raise --param terms=1")
+
+
+def test_the_timer_of_a_paused_node_falls_overdue(page: Page) -> None:
+    with explore(f"{LEASE} --fault pause --property at-most-one-leader") as server:
+        page.goto(server.link)
+        standing(page, "In all runs", "at-most-one-leader").locator("a").click()
+        says(page, "VIOLATES")
+        state = page.locator(".main-flex-right > div:last-child")
+        expect(state).to_contain_text("is overdue")
+        expect(state).to_contain_text(re.compile(r"is due .*\d ms"))
+        expect(state).not_to_contain_text("pip")
 
 
 def test_thousands_of_moves_are_listed_by_degrees(page: Page) -> None:
@@ -155,7 +244,7 @@ def test_a_long_wait_offers_its_first_pip_and_its_last(page: Page) -> None:
     with explore("raft -n 3 --delay 1..5 --max-depth 1") as server:
         page.goto(server.link)
         expect(moves(page)).to_have_text(
-            [re.compile(f"at pip {pip}, node {node} ") for pip in (150, 299) for node in range(3)]
+            [re.compile(f"at {pip} ms, node {node} ") for pip in (150, 299) for node in range(3)]
         )
 
 
@@ -186,7 +275,8 @@ def test_a_stopped_server_and_a_link_of_another_model_are_told_apart(page: Page)
     with explore("chang-roberts --ids 2,1", port=urlsplit(copied).port or 0):
         says(page, "another model")
         expect(notices(page)).not_to_contain_text("stopped", use_inner_text=True)
-        for link in (copied, first.link, first.at("7/0"), first.at("0/x")):
+        own = page.url.split("#")[0]
+        for link in (copied, first.link, first.at("0"), f"{own}#/steps/7/0", f"{own}#/steps/0/x"):
             page.goto("about:blank")
             page.goto(link)
             says(page, "another model")
@@ -217,8 +307,9 @@ def test_the_page_is_legible_with_its_verdict_first(page: Page, width: int) -> N
 
 def test_the_routes_of_stateright_still_answer(page: Page) -> None:
     with explore(TWO_LEADERS) as server:
-        root, steps = server.link.split("/#/steps")
-        before, _, last = steps.rpartition("/")
+        root = server.link.split("/?")[0]
+        *steps, last = server.link.split("#/steps/")[1].split("/")[1:]
+        before = "/".join(["/0", *steps])
         state = page.request.get(f"{root}/.states{before}").json()[int(last)]
         assert "VIOLATES" in state["state"] and "<svg" in state["svg"]
         assert "becomes leader" in state["action"]

@@ -4,6 +4,9 @@ use crate::check::{Applied, Hindrance, Technique};
 use crate::words::list;
 use std::fmt;
 
+const KEY: &str = "the key, given that equal keys behave alike";
+const COARSER: &str = "a coarser question";
+
 impl fmt::Display for Technique {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -20,17 +23,13 @@ impl fmt::Display for Technique {
                 let network = network.then(|| "an unreliable network".to_owned());
                 let faults = widened.iter().map(|fault| format!("any number of {fault} faults"));
                 let changes = Vec::from_iter(network.into_iter().chain(faults));
-                write!(f, "a coarser question ({})", changes.join(", "))
+                write!(f, "{COARSER} ({})", changes.join(", "))
             }
             Self::Zones => f.write_str("zones"),
             Self::Hulls => {
                 f.write_str("the convex hull of each state's zones, which has more runs")
             }
-            Self::Key(tests) => write!(
-                f,
-                "the key, given that equal keys behave alike (tested {} times)",
-                crate::words::count(*tests)
-            ),
+            Self::Key(tests) => write!(f, "{KEY} (tested {} times)", crate::words::count(*tests)),
             Self::CollapsedTicks => f.write_str("collapsed ticks"),
         }
     }
@@ -67,6 +66,15 @@ impl fmt::Display for Applied {
             Self::Unused(technique, why) => write!(f, "{technique}, as {why}"),
             Self::Recorded(_, words) => f.write_str(words),
         }
+    }
+}
+
+impl Applied {
+    /// Whether a reader of the verdict must know of it: the model's key is taken on trust, and a
+    /// coarser question is not the one that was asked. A stored result has only the words.
+    pub(crate) fn is_premise(&self) -> bool {
+        let words = self.to_string();
+        self.is_used() && [KEY, COARSER].iter().any(|opening| words.starts_with(opening))
     }
 }
 

@@ -3,7 +3,8 @@
 
 /**
  * @typedef {{name: string, summary: string, icon?: string, note?: string, discoveryPath?: string, isViolated?: boolean}} Property
- * @typedef {{id: string, progress: string, stateCount: ?string, canGoOn: boolean, properties: Property[]}} Search
+ * @typedef {{id: string, progress: string, stateCount: ?string, canGoOn: boolean, isRunning: boolean,
+ *   sceneCount: number, properties: Property[]}} Search
  * @typedef {{action: string, icons: string, isSelectedState: boolean}} Entry
  * @typedef {{title: string, path: Entry[], selected: number, moves: Entry[], moveCount: number,
  *   state: string, svg: string, properties: Property[], verdict: string, remark: string}} View
@@ -12,6 +13,10 @@
 const knockout = /** @type {any} */ (window).ko;
 const STOPPED = "The server has stopped, so this page can take no more steps. Run explore again.";
 const FOREIGN = "This link or page is of another model than the server has now, so this is the start of the server's.";
+
+const AWAITED = "This link is to a run that the search has not found yet. The page will go there when it has.";
+const UNREACHED = "This link is to a run that the search stopped short of. Run it to completion, and the page will go there.";
+const LOST = "The search did not find the run of this link, so the link is of another model or version. This is the start.";
 
 /** @param {string} selector */
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
@@ -26,7 +31,9 @@ const labelled = (it) => ({
 });
 
 const title = knockout.observable("");
-const search = knockout.observable({ progress: "", stateCount: null, canGoOn: false, properties: [] });
+const search = knockout.observable({ progress: "", stateCount: null, canGoOn: false, isRunning: false, properties: [] });
+/** Whether the address names a run that the server does not have. */
+const isAwaited = knockout.observable(false);
 
 const app = {
   status: knockout.pureComputed(() => ({
@@ -37,6 +44,9 @@ const app = {
     properties: search().properties.map(labelled),
   })),
   canGoOn: () => search().canGoOn,
+  isRunning: () => search().isRunning,
+  awaited: () => isAwaited() && (search().isRunning ? AWAITED : search().canGoOn ? UNREACHED : LOST),
+  moveCount: knockout.observable(0),
   selectedStep: knockout.observable({ properties: [], nextSteps: [], svg: "", state: "" }),
   farthestStep: knockout.observable({ pathSteps: () => [] }),
   isCompact: knockout.observable(false),
@@ -78,6 +88,22 @@ async function ask(route, method = "GET") {
   return response?.json().catch(() => null);
 }
 
+/** Scrolls the diagram to its last step, which is the selected one, and to the lane of that step.
+ * @param {string} action */
+function followStep(action) {
+  const frame = find(".hscroll");
+  const node = action.match(/node \d+/)?.[0];
+  const name = Array.from(frame.querySelectorAll("text")).find((text) => text.textContent === node);
+  frame.scrollTo(0, frame.scrollHeight);
+  if (name) {
+    const { left, width } = name.getBoundingClientRect();
+    frame.scrollLeft = left + width / 2 - frame.getBoundingClientRect().left - frame.clientWidth / 2;
+  }
+}
+
+/** The path to the state that is shown. */
+let shownPath = "";
+
 /** @param {View} view @param {string[]} numbers */
 function show(view, numbers) {
   const pathTo = (/** @type {number} */ step) => `/${numbers.slice(0, step + 1).join("/")}`;
@@ -103,7 +129,10 @@ function show(view, numbers) {
   app.remark(view.remark);
   title(view.title);
   document.title = `${view.title} - Stateright Explorer`;
-  find(".hscroll").scrollTop = find(".hscroll").scrollHeight;
+  app.moveCount(moveCount);
+  if (shownPath !== pathTo(view.selected)) find("nav > ul:last-of-type").scrollTop = 0;
+  shownPath = pathTo(view.selected);
+  followStep(view.path[view.selected].action);
   find(".path-list").scrollTop = find(".is-selected-state").offsetTop - find(".path-list").clientHeight / 2;
 }
 
@@ -112,11 +141,17 @@ function show(view, numbers) {
 async function navigate(complaint = "") {
   const hash = location.hash;
   const [path, query = ""] = hash.replace(/^#\/steps\/?/, "").split("?");
-  const numbers = (path.replace(/\/$/, "") || "0").split("/");
+  let numbers = (path.replace(/\/$/, "") || "0").split("/");
   /** @type {View | null | undefined} */
-  const view = await ask(`/.view/${numbers.map(encodeURIComponent).join("/")}?${query}`);
-  if (view === undefined || hash !== location.hash) return;
-  if (view === null) return complaint || restart();
+  let view = await ask(`/.view/${numbers.map(encodeURIComponent).join("/")}?${query}`);
+  const isMissing = view === null;
+  if (isMissing) {
+    // The address is kept, since the search may yet find its run.
+    numbers = ["0"];
+    view = await ask("/.view/0");
+  }
+  if (!view || hash !== location.hash) return;
+  isAwaited(isMissing);
   if (view.path.length < numbers.length) {
     complaint = `This model has no step ${view.path.length} as the link has it, so the link is of another model. This is as far as it goes.`;
   }
@@ -136,11 +171,12 @@ async function refresh(method = "GET") {
   /** @type {Search | null | undefined} */
   const status = await ask("/.search", method);
   if (!status) return;
+  const mayHaveCome = isAwaited() && status.sceneCount !== search().sceneCount;
   if (JSON.stringify(status) !== JSON.stringify(search())) search(status);
   const named = new URLSearchParams(location.search).get("model");
   if (named !== status.id) history.replaceState(null, "", `?model=${status.id}${location.hash}`);
   if (named && named !== status.id) await restart();
-  else if (wasOut || !title()) await navigate();
+  else if (wasOut || mayHaveCome || !title()) await navigate();
 }
 
 function mendPage() {
@@ -150,6 +186,9 @@ function mendPage() {
   find('[data-bind*="recentPath"]').dataset.bind = "text: progress";
   find("nav button").dataset.bind = "visible: canGoOn()";
   find("nav button").onclick = () => refresh("POST");
+  find("nav button").insertAdjacentHTML("afterend", `<button class="stop" data-bind="visible: isRunning()">Stop</button>`);
+  find("nav .stop").onclick = () => refresh("DELETE");
+  find("nav > h2:last-of-type").dataset.bind = "text: 'Next Action Choices (' + moveCount().toLocaleString('en') + ')'";
   find("nav h3").textContent = "In all runs";
   find(".path-list").setAttribute("start", "0");
   find("nav").insertAdjacentHTML(
@@ -161,6 +200,7 @@ function mendPage() {
     `<div class="notices" role="status">
       <p class="bad" data-bind="visible: outage, text: outage"></p>
       <p data-bind="visible: badLink, text: badLink"></p>
+      <p data-bind="visible: awaited(), text: awaited() || ''"></p>
       <p class="bad" data-bind="visible: verdict, text: verdict"></p>
       <p data-bind="visible: remark, text: remark"></p>
       <!-- ko with: offer() --><p>The search has found

@@ -12,6 +12,7 @@ use crate::report::trace::upshot;
 use crate::system::{Reference, System};
 use crate::trace::{Run, Shows, Step, Trace};
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// A recorded run, and whether it still shows in today's model what it was recorded for.
@@ -22,7 +23,8 @@ pub(crate) struct Recorded {
 
 impl Recorded {
     pub(super) fn violates(&self) -> bool {
-        self.is_current && matches!(self.trace.shows, Shows::Violation | Shows::Recurrence)
+        self.is_current
+            && matches!(self.trace.shows, Shows::Violation | Shows::Recurrence | Shows::Relapse)
     }
 }
 
@@ -30,6 +32,7 @@ pub(super) struct Scene<S> {
     pub system: S,
     pub claims: Vec<Claim>,
     title: String,
+    params: BTreeMap<String, String>,
     pub scenario: Scenario,
     recorded: Option<Recorded>,
 }
@@ -81,7 +84,7 @@ pub(super) struct Standing {
 
 pub(super) const GOOD: &str = "✓";
 pub(super) const BAD: &str = "⚠️";
-pub(super) const OPEN: &str = "➖";
+pub(super) const OPEN: &str = "–";
 
 /// A [`Scene`] of any system.
 pub(super) trait AnyScene: Send + Sync {
@@ -101,12 +104,19 @@ pub(super) fn scene(
     recorded: Option<Recorded>,
 ) -> Result<Arc<dyn AnyScene>, Cause> {
     let title = format!("{}, {scenario}", title(rules.name, &rules.params));
+    let params = rules.params.clone();
     let (claims, reference, scenario) =
         (rules.claims.clone(), Reference::new(rules, scenario, Mask::MAX)?, scenario.clone());
     Ok(match reference {
-        Reference::Actors(system) => Arc::new(Scene { system, claims, title, scenario, recorded }),
-        Reference::Timed(system) => Arc::new(Scene { system, claims, title, scenario, recorded }),
-        Reference::Beeps(system) => Arc::new(Scene { system, claims, title, scenario, recorded }),
+        Reference::Actors(system) => {
+            Arc::new(Scene { system, claims, title, params, scenario, recorded })
+        }
+        Reference::Timed(system) => {
+            Arc::new(Scene { system, claims, title, params, scenario, recorded })
+        }
+        Reference::Beeps(system) => {
+            Arc::new(Scene { system, claims, title, params, scenario, recorded })
+        }
     })
 }
 
@@ -145,6 +155,10 @@ impl<S: System> Scene<S> {
         for (node, view) in self.system.views(state).into_iter().enumerate() {
             let identity = self.scenario.identities().get(node);
             let identity = identity.map_or(String::new(), |id| format!(" (identity {id})"));
+            if self.scenario.dead.contains(&(node as u32)) {
+                lines.push(format!("node {node}{identity} is dead"));
+                continue;
+            }
             lines.push(format!("node {node}{identity} is {}: {}", view.role.word(), view.state));
             lines.extend(view.pending.iter().map(|pending| format!("    {pending}")));
         }
@@ -161,10 +175,36 @@ impl<S: System> Scene<S> {
         self.recorded.as_ref().filter(|_| walk.is_recorded())
     }
 
-    /// The same, if it shows a violation that no one state can.
+    /// The recorded run and the length of its stem, if it ends in a loop and the walk began with it.
+    fn lasso(&self, walk: &Walk<S>) -> Option<(&Recorded, usize)> {
+        let recorded = self.recorded.as_ref().filter(|run| run.is_current && walk.has_followed)?;
+        let stem = recorded.trace.stem.filter(|&stem| stem < recorded.trace.run.steps.len())?;
+        Some((recorded, stem))
+    }
+
+    /// The recorded run, if it shows a violation that no one state can, and the walk is that run or
+    /// goes on round its loop.
     fn bad_run(&self, walk: &Walk<S>) -> Option<&Trace> {
-        let trace = &self.shown(walk).filter(|it| it.violates())?.trace;
-        (trace.shows == Shows::Recurrence || trace.stem.is_some()).then_some(trace)
+        let keeps_to_loop = |&(recorded, stem): &(&Recorded, usize)| {
+            let later = &walk.states[recorded.trace.run.steps.len()..];
+            later.iter().zip(&walk.states[stem..]).all(|(state, lap_before)| state == lap_before)
+        };
+        let lapped = || Some(self.lasso(walk).filter(keeps_to_loop)?.0);
+        let trace = &self.shown(walk).or_else(lapped).filter(|run| run.violates())?.trace;
+        (trace.shows != Shows::Violation || trace.stem.is_some()).then_some(trace)
+    }
+
+    /// Says that a state is past the model's bound, and how to raise that. A bound such as "term 2"
+    /// is taken to come from the parameter of that name and value, `terms=2`.
+    fn past_bound(&self, bound: &str) -> String {
+        let sets_bound = |(name, value): &(&String, &String)| {
+            bound == format!("{} {value}", name.trim_end_matches('s'))
+        };
+        let cure = match self.params.iter().find(sets_bound) {
+            Some((name, value)) => format!("Raise --param {name}={value} to go further."),
+            None => "The model sets that bound in its method `beyond`.".to_owned(),
+        };
+        format!("A node is past {bound}, the model's bound, and takes no further step. {cure}")
     }
 
     fn standings(&self, walk: &Walk<S>, has_ended: bool) -> Vec<Standing> {
@@ -173,7 +213,9 @@ impl<S: System> Scene<S> {
         let standing = |(at, &Claim { name, kind, .. }): (usize, &Claim)| {
             let (icon, summary) = match kind {
                 _ if misbehaves => (OPEN, "Not judged, as the model misbehaves:"),
-                _ if kind.is_safety() && flagged >> at & 1 == 1 => (BAD, "Violated here:"),
+                _ if (kind.is_safety() || kind.is_deadline()) && flagged >> at & 1 == 1 => {
+                    (BAD, "Violated here:")
+                }
                 _ if bad_run.is_some_and(|it| it.property == name) => {
                     (BAD, "Violated by this run:")
                 }
@@ -205,9 +247,18 @@ impl<S: System> AnyScene for Scene<S> {
         let walk = earlier.as_ref().unwrap_or(&whole);
         let (state, moves) = (walk.state(), walk.moves());
 
+        let lasso = self.lasso(&whole).map(|(run, stem)| (run, stem, run.trace.run.steps.len()));
+        let bad_loop = match lasso {
+            Some((run, stem, end)) if run.violates() => &whole.states[stem..=end],
+            _ => &[],
+        };
         let entry = |action, after: &S::State| Entry {
             action,
-            icons: if self.verdict(after).is_empty() { GOOD } else { BAD },
+            icons: if self.verdict(after).is_empty() && !bad_loop.contains(after) {
+                GOOD
+            } else {
+                BAD
+            },
             is_selected_state: after == state,
         };
         let start = format!("start: {}", whole.run.start.opening(&self.scenario.dead));
@@ -219,14 +270,24 @@ impl<S: System> AnyScene for Scene<S> {
         if self.bad_run(&whole).is_some() {
             path[whole.run.steps.len()].icons = BAD;
         }
+        if let Some((_, stem, end)) = lasso {
+            path[stem + 1].action += " [the loop starts]";
+            path[end].action += " [the loop ends]";
+        }
+        let bound = self.system.boundary(state);
+        let choice = |(step, next): (Step, S::State)| {
+            let crossed = self.system.boundary(&next).filter(|_| bound.is_none());
+            let mark = crossed.map(|bound| format!(" [goes past {bound}, the model's bound]"));
+            entry(told(&step, self.scenario.unit) + &mark.unwrap_or_default(), &next)
+        };
         let listed =
             moves.iter().take(request.listed).map(|step| Step::show(&self.system, state, step));
 
         let can_go_on = moves.iter().any(|step| !self.system.name(state, step).is_fault());
-        let is_cut_off =
-            self.system.boundary(state).is_some() || self.system.breach(state).is_some();
+        let is_cut_off = bound.is_some() || self.system.breach(state).is_some();
+        let cut_off = bound.as_ref().map(|bound| self.past_bound(bound));
         let remark = match (is_cut_off, can_go_on, moves.is_empty()) {
-            (true, ..) => "This state is past a bound of the model, or one of its rules.",
+            (true, ..) => cut_off.as_deref().unwrap_or("The model has broken one of its rules."),
             (_, true, _) => "",
             (_, _, true) => "The run has ended: nothing more can happen.",
             (_, _, false) => "The run has ended, unless a fault strikes.",
@@ -246,9 +307,7 @@ impl<S: System> AnyScene for Scene<S> {
             title: self.title.clone(),
             path,
             selected,
-            moves: listed
-                .map(|(step, next)| entry(told(&step, self.scenario.unit), &next))
-                .collect(),
+            moves: listed.map(choice).collect(),
             move_count: moves.len(),
             state: self.describe(state),
             svg: self.draw(&walk.run, &verdict, bad_run.and_then(|it| it.stem)),

@@ -15,6 +15,7 @@ use super::labels::Labels;
 use super::sweep::Sweepable;
 use super::text::{count, tinted};
 use super::{Case, Document, Outcome, Report, Table, title};
+use crate::report::Program;
 use crate::simulate::{Batch, EventLog, Frequency, Mass, Measurement};
 use crate::stored::json::{Value, json};
 use crate::stored::search::Arrangement;
@@ -45,7 +46,7 @@ const MAX_LISTED_NODES: u64 = 1000;
 
 /// The results of `simulate`, or of one shard of it.
 pub(crate) struct Simulations {
-    program: String,
+    program: Program,
     pub parts: Vec<Arc<Batch>>,
     measurements: Vec<Measurement>,
     /// One for each part, where a single trial was asked for.
@@ -131,7 +132,7 @@ fn row(it: &Measurement) -> Value {
 }
 
 impl Simulations {
-    pub fn new(program: String, is_shard: bool) -> Self {
+    pub fn new(program: Program, is_shard: bool) -> Self {
         let (parts, measurements, logs, stops) = Default::default();
         Self { program, parts, measurements, logs, is_shard, stops }
     }

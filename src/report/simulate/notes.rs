@@ -5,7 +5,7 @@ use crate::network::{Aimed, GroupDelay};
 use crate::protocol::{Fault, NO_PANIC};
 use crate::report::command::Arguments;
 use crate::report::text::{count, counted, short, tinted};
-use crate::report::{Finding, Outcome};
+use crate::report::{Finding, Outcome, Program};
 use crate::simulate::{Delay, Measurement};
 use crate::words::list;
 
@@ -110,12 +110,12 @@ impl Measurement {
     }
 
     /// The command that runs one of these trials again.
-    fn rerun(&self, program: &str, trial: u64) -> String {
+    fn rerun(&self, program: &Program, trial: u64) -> String {
         let arguments =
             Arguments::new(&self.algorithm, self.n, self.ids.as_deref().unwrap_or_default());
         let with =
             |arguments: Arguments, (name, value)| arguments.flag(&format!("--{name}"), [value]);
-        (self.flags().into_iter().fold(arguments.params(&self.params), with))
+        (self.flags().into_iter().fold(arguments.params(program, &self.params), with))
             .flag("--max-in-flight", self.options.max_in_flight)
             .flag("--max-steps", [self.max_steps])
             .flag("--seed", [self.seed])
@@ -196,7 +196,7 @@ impl Measurement {
 
     /// What went wrong or untested, with the `program`'s commands that show it; nothing if all went
     /// well.
-    pub(crate) fn troubles(&self, program: &str) -> String {
+    pub(crate) fn troubles(&self, program: &Program) -> String {
         let see = |trial| match self.trial {
             Some(_) => String::new(),
             None => format!("\n  see the first: {}", self.rerun(program, trial)),

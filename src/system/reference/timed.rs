@@ -390,14 +390,16 @@ impl System for TimedSystem {
         let messages = state.clocks.channels.iter().map(|(link, messages)| (link.node, messages));
         for (node, all) in state.clocks.timers.iter().map(|it| (*it.0, it.1)).chain(messages) {
             views[node as usize].pending.extend(all.iter().map(|(what, window)| {
-                let first = state.now + window.first;
-                match window.last {
-                    FOR_EVER => format!("{what:?} is due from pip {first} on"),
-                    0 if life(&state.untimed, node) == Life::Paused => {
-                        format!("{what:?} is overdue")
-                    }
-                    last => format!("{what:?} is due from pip {first} to {}", state.now + last),
-                }
+                let at = |wait| self.0.scenario.unit.time(state.now + wait);
+                let when = match (window.first, window.last) {
+                    (_, 0) if life(&state.untimed, node) == Life::Paused => "is overdue".to_owned(),
+                    (0, FOR_EVER) => "may come at any time".to_owned(),
+                    (first, FOR_EVER) => format!("is due from {} on", at(first)),
+                    (first, last) if first == last => format!("is due at {}", at(last)),
+                    (0, last) => format!("is due by {}", at(last)),
+                    (first, last) => format!("is due from {} to {}", at(first), at(last)),
+                };
+                format!("{what:?} {when}")
             }));
         }
         views
