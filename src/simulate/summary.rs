@@ -17,7 +17,7 @@ pub struct Summary {
     pub sd: Option<f64>,
     /// Student's 95% confidence interval for the mean, which a single run does not have. That of a
     /// censored sample has no upper end: it is infinity here, and null in JSON.
-    #[serde(default, deserialize_with = "interval", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "interval")]
     pub ci95: Option<[f64; 2]>,
     /// The least value.
     pub min: f64,
@@ -30,10 +30,10 @@ pub struct Summary {
     /// A 95% confidence interval for the median, which holds whatever the distribution. An upper end
     /// that the runs are too few for, or that a censored value leaves open, is infinity here and null
     /// in JSON. Results of formats 1 and 2 have no such interval.
-    #[serde(default, deserialize_with = "interval", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "interval")]
     pub p50_ci95: Option<[f64; 2]>,
     /// The same for the 99th percentile, whose upper end takes 368 runs.
-    #[serde(default, deserialize_with = "interval", skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "interval")]
     pub p99_ci95: Option<[f64; 2]>,
 }
 

@@ -137,7 +137,14 @@ fn estimates_and_surveys_of_format_1_are_still_read_whole() {
     ] {
         let stored: serde_json::Value = serde_json::from_str(stored).unwrap();
         let file = format!("{}/tests/samples/{name}-result.json", env!("CARGO_MANIFEST_DIR"));
-        let read = &results(&format!("estimate --from '{file}'"), 0)[0];
+        let mut read = results(&format!("estimate --from '{file}'"), 0).remove(0);
+        // That format has no intervals for quantiles, so they are blank.
+        for costs in read["costs"].as_array_mut().unwrap() {
+            let summaries = costs.as_object_mut().unwrap().values_mut();
+            for summary in summaries.filter_map(|value| value.as_object_mut()) {
+                summary.retain(|key, value| !(key.ends_with("_ci95") && value.is_null()));
+            }
+        }
         assert_eq!(read["costs"], stored["results"][0]["costs"], "{name}");
     }
 }

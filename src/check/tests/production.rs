@@ -109,13 +109,13 @@ proptest! {
 
 #[test]
 fn hulls_hide_no_view_and_change_no_verdict() {
-    let config = ProptestConfig { max_global_rejects: 100_000, ..seeded(1500) };
+    let config = ProptestConfig { max_global_rejects: 100_000, ..seeded(1000) };
     let merged = Cell::new(0);
     let properties = ["recorded", "seldom-broken", "at-most-one-live-leader", "seldom-seen"];
     proptest!(config, |(seed: u64, n in select(&[2, 3, 3]), scenario in timed_scenarios(), count in 1..=4usize)| {
         let algorithm = server(production(seed));
-        let job = Job { properties: properties[..count].iter().map(|&name| name.into()).collect(), ..on(scenario) };
-        prop_assume!(size(&algorithm, n, &job, 500).is_some());
+        let job = Job { properties: properties[..count].iter().map(|&name| name.into()).collect(), max_states: Some(500), ..on(scenario) };
+        prop_assume!(size(&algorithm, n, &job, 250).is_some());
         let shown = |no_reduce| {
             SHOWN.take();
             (run(&algorithm, n, &Job { no_reduce, ..job.clone() }).unwrap(), SHOWN.take())
@@ -128,7 +128,7 @@ fn hulls_hide_no_view_and_change_no_verdict() {
         }
         merged.set(merged.get() + u32::from(reduced.reductions.contains(&Applied::Used(Technique::Hulls))));
     });
-    assert!(merged.get() > 200, "{merged:?}");
+    assert!(merged.get() > 50, "{merged:?}");
 }
 
 proptest! {

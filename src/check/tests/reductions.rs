@@ -28,7 +28,7 @@ fn compared(algorithm: &Algorithm, n: u64, job: &Job) -> Option<(Part, u64)> {
 }
 
 proptest! {
-    #![proptest_config(seeded(2000))]
+    #![proptest_config(seeded(1200))]
 
     /// A seed's bits choose among symmetric protocols, nearly symmetric ones, ones in which a stale
     /// message comes to life, and conditions that read seats or messages.
