@@ -52,9 +52,10 @@ impl FromStr for Pips {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (least, end) = text.split_once("..").unwrap_or((text, text));
-        match [least, end].map(|it| it.trim().parse()) {
+        let pips = |text: &str| Duration::parse(text.trim()).map(|time| time.as_millis() as u64);
+        match [least, end].map(pips) {
             [Ok(least @ 1..), Ok(end @ ..=MAX_PIPS)] if least <= end => Ok(Self { least, end }),
-            _ => Err(format!("give pips from 1 to {MAX_PIPS}, as in 50 or 150..300")),
+            _ => Err(format!("give pips from 1 to {MAX_PIPS}, as in 50, 150..300 or 2s")),
         }
     }
 }

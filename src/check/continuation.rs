@@ -30,7 +30,7 @@ const STEPS_A_NODE: u64 = 4;
 /// How many more are then tried from its last state.
 pub(crate) const RETRIES: usize = 20;
 
-/// How many are tried from a run that meets a bound while a deadline is running.
+/// How many are tried from a run that meets a bound while a deadline's condition is false.
 const TRIES_AT_DEADLINE: usize = 3;
 
 /// How many steps of a suspected livelock are shown after the last that could recover.
@@ -199,7 +199,7 @@ impl<'a> Continuations<'a> {
     ) -> Result<bool, Limit> {
         let Some(start) = self.walk.after(&mut self.tables, run) else { return Ok(false) };
         let tries = match self.claims[self.property].kind.is_deadline() {
-            true => TRIES_AT_DEADLINE * usize::from(self.walk.time_left(&start).is_some()),
+            true => TRIES_AT_DEADLINE * usize::from(self.standing(&start).is_none()),
             false => 1,
         };
         for _ in 0..tries {

@@ -193,10 +193,12 @@ impl<M> Findings<M> {
 
 impl<M: Into<TimedMove>> Findings<M> {
     /// The same as runs with clocks. Without clocks, no move waits.
-    pub fn timed(self) -> Findings<TimedMove> {
-        self.filter_map(|witness| {
-            Some(witness.map(|moves| moves.into_iter().map(M::into).collect()))
-        })
+    pub fn timed(mut self) -> Findings<TimedMove> {
+        let time =
+            |witness: Witness<M>| witness.map(|moves| moves.into_iter().map(M::into).collect());
+        let suspects = std::mem::take(&mut self.suspects).into_iter().map(time).collect();
+        let sampled = std::mem::take(&mut self.sampled);
+        Findings { suspects, sampled, ..self.filter_map(|witness| Some(time(witness))) }
     }
 }
 

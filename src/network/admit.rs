@@ -4,10 +4,12 @@ use super::ALL_SEATS;
 use super::Unit;
 use super::faults::{ANY, Effect, MAX_PARTITIONED};
 use super::timing::{FOR_EVER, FULL_DRIFT};
+use super::{Aimed, GroupDelay};
 use super::{
     Cause, Count, Delay, MAX_AIMED, MAX_DELAY, Misfit, Orientation, Refusal, Scenario, Shape,
 };
 use crate::error::spelling;
+use crate::protocol::{Aim, Request, Seat, Service};
 use crate::protocol::{Claim, Family, Fault, Kind, MAX_NODES, Medium, Rules, Topology};
 use std::collections::HashSet;
 
@@ -98,6 +100,17 @@ impl<A> Scenario<A> {
             claim.kind != Kind::LeaderInTime
                 && spelling(claim.name) == Claim::leader_in_time(0).name
         });
+        let joins_nothing = |GroupDelay { between: [one, other], .. }: &GroupDelay| {
+            !one.iter().any(|&a| other.iter().any(|&b| has_link(a, b) || has_link(b, a)))
+        };
+        let cannot_fail = |fault: &&Aimed| {
+            let Aim::Seat(seat) = fault.aim else { return false };
+            matches!(fault.kind.effect(), Effect::Outage(_))
+                && actors.topology == Topology::Complete
+                && actors
+                    .react(Seat { identity: 1, ..wiring.seat(seat) }, &Request::first_start())
+                    .is_ok_and(|start| start.status.service == Some(Service::Reliable))
+        };
         Some(if let Some((a, b)) = missing {
             Refusal::NoLink { a, b, n }
         } else if let Some((flag, seat)) = named.find(|&(_, seat)| u64::from(seat) >= n) {
@@ -106,6 +119,10 @@ impl<A> Scenario<A> {
             self.aimed.keys().find(|fault| matches!(fault.kind, Fault::Partition | Fault::Input))
         {
             Refusal::CannotAim(fault.kind)
+        } else if let Some(&fault) = self.aimed.keys().find(cannot_fail) {
+            Refusal::CannotFail(fault)
+        } else if self.links.by_group.iter().any(joins_nothing) {
+            Refusal::DelayWithoutLink
         } else if self.aimed.len() > MAX_AIMED {
             Refusal::TooManyAims
         } else if self.lasting && !self.all_faults().any(|(fault, _)| fault.kind.strikes_links()) {

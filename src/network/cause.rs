@@ -100,6 +100,10 @@ pub(crate) enum Refusal {
     /// A machine has no key, and the search no bound on depth.
     NoKey,
     CannotAim(Fault),
+    /// A fault on nodes is aimed at a service that the model calls reliable.
+    CannotFail(super::Aimed),
+    /// A delay is given between two groups of seats that no link joins.
+    DelayWithoutLink,
     TooManyAims,
     /// `--lasting` is given, and no fault on links.
     NothingLasts,

@@ -50,6 +50,17 @@ fn in_file(text: &str) -> Result<Vec<Identity>, String> {
             "the file has several lines, and line {number} has several columns; give one identity on each line, or all on one"
         ));
     }
+    let has_gap = |line: &str| {
+        line.trim_end_matches(separates)
+            .split([',', ';'])
+            .skip(1)
+            .any(|cell| cell.trim().is_empty())
+    };
+    if let Some((number, ..)) = rows.iter().find(|(_, line, _)| has_gap(line)) {
+        return Err(format!(
+            "line {number} of the file has an empty cell; fill it in, or remove it"
+        ));
+    }
     let cells =
         rows.iter().flat_map(|(number, _, cells)| cells.iter().map(move |cell| (number, cell)));
     cells

@@ -311,11 +311,15 @@ impl Report for Checks {
             document.cases.extend(cases);
         }
         document.records.extend(judgements(&self.parts).map(|(part, judgement)| {
-            json!({
+            let mut record = json!({
                 "algorithm": part.algorithm, "n": part.n, "property": judgement.name,
                 "verdict": judgement.verdict, "states": part.states, "trace": judgement.trace,
                 "note": judgement.words(), "params": part.params,
-            })
+            });
+            if let Some(WorstCase { time, exact, .. }) = &part.worst_case {
+                record["worst_case"] = json!({ "time": time, "exact": exact });
+            }
+            record
         }));
         document
     }

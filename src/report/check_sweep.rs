@@ -4,7 +4,13 @@ use super::check::{Checks, coverage, judgements};
 use super::document::Blocks;
 use super::sweep::{Row, Sweepable};
 use super::text::count;
-use crate::check::Part;
+use crate::check::{Part, WorstCase};
+
+fn worst_time(worst: &WorstCase, part: &Part) -> String {
+    let bound = if worst.exact { "" } else { "at least " };
+    let unit = part.job.scenario.unit;
+    worst.time.map_or("no end".to_owned(), |time| format!("{bound}{} {unit}", count(time)))
+}
 
 impl Sweepable for Checks {
     const TITLE: &'static str = "A sweep of verdicts";
@@ -16,7 +22,11 @@ impl Sweepable for Checks {
             verdict: Some(judgement.cell()),
             ..Row::new(&part.algorithm, part.n, &judgement.name)
         });
-        rows.collect()
+        let worst = self.parts.iter().filter_map(|part| {
+            let cells = vec![worst_time(part.worst_case.as_ref()?, part), String::new()];
+            Some(Row { cells, ..Row::new(&part.algorithm, part.n, "worst case") })
+        });
+        rows.chain(worst).collect()
     }
 
     /// What is covered at every point, and so leaves out the faults that are swept.

@@ -56,6 +56,35 @@ fn the_worst_cases_of_bully_and_lease_are_those_derived_by_hand() {
 }
 
 #[test]
+fn a_bound_that_is_met_while_the_clock_is_stopped_lets_no_deadline_pass() {
+    let job = "check bully -n 3 --dead 2 --start 500..600 --deadline 5 --max-depth 0";
+    for method in ["", "--no-reduce"] {
+        results(&format!("{job} --property leader-in-time --expect bounded {method}"), 1);
+    }
+}
+
+#[test]
+fn a_sweep_and_a_table_give_each_worst_case() {
+    let job = "check bully -n 3 --dead 2 --delay 1..10 --worst-case --sweep timeout=25ms,1s";
+    let (text, table) = (hustings(job).out, hustings(&format!("{job} --format csv")).out);
+    assert!(text.contains("25 ms") && text.contains("1,000 ms"), "{text}");
+    assert!(table.contains("worst_case_time") && table.contains(",1000,"), "{table}");
+}
+
+#[test]
+fn a_file_of_identities_with_an_empty_cell_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("ring.csv"), "3,,1,5\n").unwrap();
+    hustings_in(folder.path(), "check chang-roberts --ids ring.csv").is_refused_with("empty cell");
+}
+
+#[test]
+fn a_search_without_reductions_reports_its_livelock_too() {
+    let job = "check raft -n 2 --schedule any --cut 0-1 --property stable-leader --no-reduce";
+    assert_eq!(results(job, 3)[0]["properties"][0]["suspected_livelock"], true);
+}
+
+#[test]
 fn a_missed_deadline_a_worst_case_and_a_livelock_are_saved_and_replay() {
     let folder = tempfile::tempdir().unwrap();
     for (job, code) in [
@@ -117,6 +146,8 @@ fn a_flag_that_cannot_apply_is_refused_with_its_cure() {
         ("bully -n 3 --delay 1..2 --delay 0-3=4..5", "seat"),
         ("bully --delay 1..2 --delay 1..3", "twice"),
         ("bully --start 5..1", "1..5"),
+        ("lease -n 3 --fault crash@0", "never fails"),
+        ("chang-roberts -n 4 --delay 1..2 --delay 0-2=50..90", "no link joins"),
         ("beep-fixed --deadline 5ms", "no unit"),
     ] {
         hustings(&format!("check {flags}")).is_refused_with(words);

@@ -144,14 +144,14 @@ pub(super) fn search_zones<'a>(
     Ok(findings)
 }
 
-/// The runs to the zones that meet a bound while a deadline is running, with as much of it used up
-/// as can be.
+/// The runs to the zones that meet a bound while a deadline's condition is false, with as much of the
+/// deadline used up as can be. Its clock may be stopped there, by a fault that has yet to end.
 pub(super) fn runs_to_bounds<'z>(
     zones: &'z mut Zones,
     graph: &BreadthFirst,
 ) -> impl Iterator<Item = Option<Vec<TimedMove>>> + 'z {
     let mut bounded = zones.uncovered();
-    bounded.retain(|&zone| zones.stretch(zone).is_some() && graph.meets_bound(zones, zone));
+    bounded.retain(|&zone| graph.meets_bound(zones, zone) && zones.is_condition_false(zone));
     bounded.into_iter().map(|zone| {
         let stretch = zones.stretch(zone).filter(|_| zones.is_beyond(zone));
         let mut moves = zones.realise(zone, (stretch, Pace::Earliest), Image::Same)?;

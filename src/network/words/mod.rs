@@ -122,6 +122,8 @@ fn refusal(name: &str, refusal: Refusal) -> String {
         }
         Refusal::NoKey => format!("{name} has no key, so each history of inputs is a state of its own, and no search can end; add --max-depth STEPS, or implement Machine::key"),
         Refusal::CannotAim(fault) => format!("--fault {fault} cannot be aimed; leave out the @, or aim isolate or cut"),
+        Refusal::CannotFail(fault) => format!("--fault {fault} is aimed at a service of {name} that never fails; aim it at another seat, or use isolate"),
+        Refusal::DelayWithoutLink => "--delay names two groups of seats that no link joins; name seats that are neighbours".to_owned(),
         Refusal::TooManyAims => format!("over {MAX_AIMED} faults are aimed; give fewer, or a count as in crash=2@follower"),
         Refusal::NothingLasts => "--lasting is about faults on links; add --fault partition, cut or isolate, or leave it out".to_owned(),
         Refusal::StartRange => format!("the range of --start is out of order or too late; give A..B with A <= B <= {MAX_DELAY:e}"),

@@ -25,7 +25,7 @@ fn ms(first: u64, last: u64) -> Range<Duration> {
 ///
 /// With it, a winner needs a second to take office, and candidates wait longer after each try. A
 /// winner forgets its tries too early, and so soon disrupts the next winner, as in Elasticsearch's
-/// issue 97909. The fix forgets them only once some node has taken office.
+/// report 97909. The fix forgets them only once some node has taken office.
 struct Voter<const BACKS_OFF: bool> {
     seat: Seat,
     is_fixed: bool,

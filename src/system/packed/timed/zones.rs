@@ -113,6 +113,13 @@ impl<'a> Zones<'a> {
         self.kept.nodes[zone as usize].stretch
     }
 
+    /// Whether there is a deadline, and its condition is false in a zone.
+    pub fn is_condition_false(&self, zone: u32) -> bool {
+        let Learner { knowledge, layout, .. } = &self.learner;
+        let holds = |property| knowledge.tables.holds(property, layout.n, self.words(zone)).0;
+        self.timeline.deadline.is_some_and(|deadline| !holds(deadline.property))
+    }
+
     fn words(&self, zone: u32) -> &[u32] {
         self.learner.store.get(self.kept.key(zone).0)
     }
