@@ -44,6 +44,8 @@ pub(super) fn varied(seed: u64, mut faults: Vec<(Fault, Count)>, variation: u8) 
 /// The states of the job's first arrangement without reduction, if there are at most `max`.
 pub(super) fn size(algorithm: &Algorithm, n: u64, job: &Job, max: u64) -> Option<u64> {
     let (rules, scenario) = (algorithm.configure().unwrap().rules, job.base(n));
+    // A random fault may be aimed at a service that cannot fail.
+    scenario.admit(&rules).ok()?;
     let Family::Actors(actors) = &rules.family else { unreachable!() };
     let meter = Meter::start(Limits::default().at_most(max));
     let mut space = PackedActors::new(actors, &[], &meter);
