@@ -13,8 +13,6 @@ use crate::network::{Move, Scenario, TimedMove};
 use crate::protocol::{Actors, Claim, Kind, Observation, members};
 use crate::system::packed::{Deadline, Moment, Odds, Tables, Walk};
 use crate::system::{Space, Stop};
-use rand::SeedableRng;
-use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashSet;
 use std::cell::RefCell;
 
@@ -77,12 +75,7 @@ impl<'a> Continuations<'a> {
             property,
             walk: Walk::new(&mut tables, &scenario, deadline, meter)?,
             tables,
-            odds: Odds {
-                rng: Pcg64Mcg::seed_from_u64(1),
-                fault_gap: None,
-                outage: 1,
-                is_extreme: false,
-            },
+            odds: Odds::default(),
             meter,
             steps: (!scenario.has_clocks()).then_some(STEPS_A_NODE * scenario.n),
             settled: FxHashSet::default(),

@@ -117,7 +117,7 @@ impl<'a> Lookout<'a> {
         if self.scout.is_none() {
             self.scout = Scout::new(&self.actors, (claims, wanted), self.scenario, self.meter).ok();
         }
-        let found = self.scout.as_mut()?.look(search.goal.only(wanted), steps);
+        let found = self.scout.as_mut()?.look(wanted, steps);
         if self.scout.as_ref()?.sees_growth() {
             self.remark("counter", "its nodes keep reaching new states, as with a counter that has no limit; give the model a boundary with Election::beyond, or bound the runs with --max-depth STEPS");
         }

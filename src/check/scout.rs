@@ -1,13 +1,12 @@
 //! Looks for violations by random runs, which reach depths that a breadth-first search takes long to.
 
-use crate::graph::{Goal, Witness};
+use crate::graph::Witness;
 use crate::meter::Meter;
 use crate::network::{Move, Scenario, TimedMove};
 use crate::protocol::{Actors, Claim, Kind, Mask, mask_where, members};
 use crate::system::Stop;
 use crate::system::packed::{Deadline, Odds, Tables, Walk};
-use rand::{Rng, SeedableRng};
-use rand_pcg::Pcg64Mcg;
+use rand::Rng;
 use rustc_hash::FxHashSet;
 
 /// The most steps of one run.
@@ -32,7 +31,7 @@ pub(super) struct Scout<'a> {
     /// The longest timer or delay that any run has had.
     period: u64,
     /// How many steps all runs have taken.
-    pub steps: u64,
+    steps: u64,
     growing_runs: u32,
 }
 
@@ -54,12 +53,7 @@ impl<'a> Scout<'a> {
                 meter,
             )?,
             tables,
-            odds: Odds {
-                rng: Pcg64Mcg::seed_from_u64(1),
-                fault_gap: None,
-                outage: 1,
-                is_extreme: false,
-            },
+            odds: Odds::default(),
             deadline: deadline.map_or(0, |property| 1 << property),
             has_clocks: scenario.has_clocks(),
             period: 1,
@@ -68,11 +62,11 @@ impl<'a> Scout<'a> {
         })
     }
 
-    /// Makes runs until all have taken so many `steps`, or one violates a property of the `goal`.
-    pub fn look(&mut self, goal: Goal, steps: u64) -> Option<Witness<TimedMove>> {
+    /// Makes runs until all have taken so many `steps`, or one violates a `wanted` property.
+    pub fn look(&mut self, wanted: Mask, steps: u64) -> Option<Witness<TimedMove>> {
         let mut found = None;
         while self.steps < steps && found.is_none() {
-            found = self.run(goal.wanted, MAX_STEPS);
+            found = self.run(wanted, MAX_STEPS);
         }
         let (mut found, steps) = (found?, self.steps + STEPS_TO_SHORTEN);
         while self.steps < steps && !found.moves.is_empty() {

@@ -19,8 +19,6 @@ use crate::network::{Scenario, TimedMove};
 use crate::protocol::{Aim, Fault, members};
 use crate::system::packed::{Beyond, Closure, Odds, Tables, Walk};
 use crate::system::{Space, Stop};
-use rand::SeedableRng;
-use rand_pcg::Pcg64Mcg;
 use std::cell::Cell;
 
 /// The most states of the coarser question: where the real network is unreliable too, so that the
@@ -200,8 +198,7 @@ pub(super) fn sample(
 ) -> Result<Findings<TimedMove>, Stop> {
     let mut tables = Tables::new(&real.place(task.actors()));
     let mut walk = Walk::new(&mut tables, real, None, task.meter)?;
-    let mut odds =
-        Odds { rng: Pcg64Mcg::seed_from_u64(1), fault_gap: None, outage: 1, is_extreme: false };
+    let mut odds = Odds::default();
     let mut findings = Findings::default();
     for run in 0..MAX_RUNS.min(RUNS_A_STATE * coarse.states) {
         let (mut moment, mut moves) = (walk.start(), Vec::new());

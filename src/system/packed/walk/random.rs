@@ -8,8 +8,8 @@ use super::{Moment, Walk};
 use crate::network::timing::FOR_EVER;
 use crate::network::{Input, Life, Move, TimedMove};
 use crate::system::Stop;
-use rand::Rng;
 use rand::seq::IndexedRandom;
+use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 /// Without clocks, how much likelier a delivery is than a timer, so that channels do not fill.
@@ -24,6 +24,13 @@ pub(crate) struct Odds {
     pub outage: u64,
     /// Whether each message and timer falls due at its first or its last pip, and never between.
     pub is_extreme: bool,
+}
+
+impl Default for Odds {
+    /// No faults, and always the same seed, so that a check has one result.
+    fn default() -> Self {
+        Self { rng: Pcg64Mcg::seed_from_u64(1), fault_gap: None, outage: 1, is_extreme: false }
+    }
 }
 
 impl Odds {
