@@ -159,8 +159,9 @@ impl Algorithm {
         })?;
         let Parts { claims, costs, family, sampler } =
             parts.map_err(|why| Error::Input(format!("{name}: {why}")))?;
-        let is_default = self.declared.iter().all(|it| params[it.name] == it.default);
-        let proofs = self.proofs.iter().filter(|&&it| is_default || it == Proof::Safety);
+        let is_default =
+            self.declared.iter().all(|parameter| params[parameter.name] == parameter.default);
+        let proofs = self.proofs.iter().filter(|&&proof| is_default || proof == Proof::Safety);
         let rules = Rules {
             name,
             params,

@@ -119,7 +119,8 @@ pub(crate) struct Draft<'a>(&'a Path);
 
 impl<'a> Draft<'a> {
     pub fn new(path: &'a Path) -> Result<Self, Unwritable> {
-        let tried = || replaceable(path)?.map(|it| Temporary::new(folder_of(&it))).transpose();
+        let tried =
+            || replaceable(path)?.map(|target| Temporary::new(folder_of(&target))).transpose();
         tried().map(|_| Self(path)).map_err(|why| Unwritable(path.to_owned(), why))
     }
 

@@ -53,8 +53,9 @@ pub(crate) enum Caveat {
 
 /// Whether a search was complete within its bounds, and broke only what may fail.
 fn is_as_declared(part: &Part, may_fail: &[&str]) -> bool {
-    part.properties.iter().all(|it| {
-        it.holds_within_bounds() || it.verdict == Verdict::Violated && may_fail.contains(&&*it.name)
+    part.properties.iter().all(|judged| {
+        judged.holds_within_bounds()
+            || judged.verdict == Verdict::Violated && may_fail.contains(&&*judged.name)
     })
 }
 
@@ -66,7 +67,7 @@ fn search(rules: &Rules, scenario: Scenario, pool: &ThreadPool) -> Result<Vec<Pa
     let may_fail = rules.may_fail;
     let job = check::Job { scenario, stops_at_first: may_fail.is_empty(), ..Default::default() };
     let is_dear = job.has_clocks(rules)
-        || matches!(&rules.family, Family::Actors(it) if it.synchrony == Synchrony::Unreliable);
+        || matches!(&rules.family, Family::Actors(actors) if actors.synchrony == Synchrony::Unreliable);
     let max_states = if is_dear { MAX_DEAR_STATES } else { MAX_STATES };
     let job = check::Job { max_states: Some(max_states), ..job };
     let mut parts = Vec::<Part>::new();
@@ -78,10 +79,11 @@ fn search(rules: &Rules, scenario: Scenario, pool: &ThreadPool) -> Result<Vec<Pa
             break;
         }
         let part = check::run(rules, n, &job, Shard::WHOLE, Limits::default(), pool)?;
-        let is_broken =
-            |it: &Judgement| it.verdict == Verdict::Violated && !may_fail.contains(&&*it.name);
+        let is_broken = |judged: &Judgement| {
+            judged.verdict == Verdict::Violated && !may_fail.contains(&&*judged.name)
+        };
         let is_broken = part.properties.iter().any(is_broken);
-        let is_stopped = |it: &Judgement| it.note == Some(Note::Stopped(Limit::States));
+        let is_stopped = |judged: &Judgement| judged.note == Some(Note::Stopped(Limit::States));
         let is_cut = !is_broken && part.properties.iter().any(is_stopped);
         let is_last = is_cut || is_broken;
         if !is_cut || parts.is_empty() {
@@ -124,10 +126,11 @@ impl Profile {
         let estimate = plan.run(&rules, &sampler, pool)?;
         let verdicts = checks
             .iter()
-            .map(|it| it.verdict)
+            .map(|part| part.verdict)
             .chain(estimate.costs.iter().map(Measurement::verdict));
         let verdict = verdicts.max().unwrap_or(Verdict::Inconclusive);
-        let searched_to = checks.iter().take_while(|it| is_as_declared(it, rules.may_fail)).count();
+        let searched_to =
+            checks.iter().take_while(|part| is_as_declared(part, rules.may_fail)).count();
         let caveat = match verdict {
             _ if searched_to < checks.len() => None,
             _ if estimate.costs.iter().any(Measurement::is_troubled) => None,
@@ -139,7 +142,8 @@ impl Profile {
             verdict,
             caveat,
             searched_to: searched_to as u64,
-            checked_to: checks.iter().take_while(|it| it.verdict == Verdict::Holds).count() as u64,
+            checked_to: checks.iter().take_while(|part| part.verdict == Verdict::Holds).count()
+                as u64,
             proved: rules.proofs.contains(&Proof::Safety),
             proofs: rules.proofs,
             estimate,
@@ -150,7 +154,7 @@ impl Profile {
     /// The costs at the reference size, or else at the size that had to stand in for it.
     pub fn at_reference_size(&self) -> &Measurement {
         let costs = &self.estimate.costs;
-        let round = costs.iter().rfind(|it| 10u64.pow(it.n.ilog10()) == it.n);
+        let round = costs.iter().rfind(|measured| 10u64.pow(measured.n.ilog10()) == measured.n);
         round.unwrap_or(&costs[costs.len() - 1])
     }
 

@@ -37,7 +37,10 @@ pub(crate) fn grid(axes: &[Axis]) -> Result<Vec<Point>, Error> {
         let with = |point: &Point, value: &String| {
             Point(point.0.clone().into_iter().chain([(key.clone(), value.clone())]).collect())
         };
-        Ok(points.iter().flat_map(|point| values.iter().map(move |it| with(point, it))).collect())
+        Ok(points
+            .iter()
+            .flat_map(|point| values.iter().map(move |value| with(point, value)))
+            .collect())
     })
 }
 

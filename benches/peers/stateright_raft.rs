@@ -155,8 +155,9 @@ fn elected_or_out_of_terms(raft: &Raft, all: &ActorModelState<Server>) -> bool {
     // Only an end counts: no timer is set, and no message will be delivered.
     is_fine
         || all.timers_set.iter().any(|timers| timers.iter().next().is_some())
-        || (all.network.iter_deliverable())
-            .any(|it| !server.is_tuned || server.heeds(&states[usize::from(it.dst)], *it.msg))
+        || (all.network.iter_deliverable()).any(|envelope| {
+            !server.is_tuned || server.heeds(&states[usize::from(envelope.dst)], *envelope.msg)
+        })
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -167,7 +167,9 @@ impl Actor for Kutten {
     fn on_timeout(&self, _: Id, state: &mut Cow<State>, timer: &Timer, o: &mut Out<Self>) {
         let State { stage, best } = state.to_mut();
         match timer {
-            Timer::RanksAreIn => best.take().into_iter().for_each(|it| o.send(it.1, Msg::Winner)),
+            Timer::RanksAreIn => {
+                best.take().into_iter().for_each(|winner| o.send(winner.1, Msg::Winner))
+            }
             Timer::AnswersAreIn => *stage = Stage::Decided(Role::Subordinate),
         }
     }

@@ -204,7 +204,9 @@ impl Raft {
                 return Some(Msg::PreVote { term });
             }
             (Msg::RequestVote { term, log }, _)
-                if term == own && log >= self.log(id) && state.vote.is_none_or(|it| it == src) =>
+                if term == own
+                    && log >= self.log(id)
+                    && state.vote.is_none_or(|candidate| candidate == src) =>
             {
                 state.vote = Some(src);
                 self.set(Timer::Election, o);

@@ -75,7 +75,8 @@ impl Contestant for Node {
             Self::Comparing(inbox) | Self::Hoping(inbox) => inbox.push(from, token),
             Self::Defeated => relay(from, token, ring),
         }
-        let (own, is_stand) = (ring.own_identity(), |it: &Token| matches!(it, Token::Stand(_)));
+        let (own, is_stand) =
+            (ring.own_identity(), |token: &Token| matches!(token, Token::Stand(_)));
         if let Self::Comparing(inbox) = self
             && let Some((Token::Stand(left), Token::Stand(right))) = inbox.pair(is_stand)
         {

@@ -146,9 +146,9 @@ impl Search<'_> {
         let claims = &self.rules.claims;
         let searched = match self.job.engine {
             Engine::Packed => plan::run(REDUCED, self, worker, (scenario, self.goal), meter),
-            Engine::Stateright => {
-                self.by_stateright(actors, worker, scenario, meter).map(|it| (it, Vec::new()))
-            }
+            Engine::Stateright => self
+                .by_stateright(actors, worker, scenario, meter)
+                .map(|findings| (findings, Vec::new())),
         };
         match searched {
             Ok((mut findings, reductions)) => {

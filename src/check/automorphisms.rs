@@ -104,7 +104,7 @@ fn image(scenario: &Scenario, seats: &[u32]) -> Scenario {
         image.start_states[seat as usize] = start;
     }
     if let Initiators::At(initiators) = &mut image.initiators {
-        initiators.iter_mut().for_each(|it| *it = seats[*it as usize]);
+        initiators.iter_mut().for_each(|seat| *seat = seats[*seat as usize]);
         initiators.sort_unstable();
     }
     image

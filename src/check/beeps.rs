@@ -57,8 +57,8 @@ impl Search<'_> {
         beepers: &Beepers,
         scenario: &Scenario,
     ) -> Result<Tally<Option<Trace>>, Cause> {
-        let (beeper, blame) = (self.rules.sized(beepers, self.base.n)?, |it| {
-            self.rules.fails_to_start(self.base.n, it)
+        let (beeper, blame) = (self.rules.sized(beepers, self.base.n)?, |breach| {
+            self.rules.fails_to_start(self.base.n, breach)
         });
         let start = |(number, count)| Ok((beeper.start(number)?, count));
         let start = scenario.start_runs().into_iter().map(start).collect::<Result<_, _>>();
@@ -216,8 +216,9 @@ impl Beeps<'_> {
                 Err(stop) => return Failure::sift(stop, 0).map(|_| false),
             }
             for new in known..real.size() as u32 {
-                let distance = blind.forgetting(&real, new).and_then(|it| distances[it as usize]);
-                queue.extend(distance.map(|it| Reverse((it, new))));
+                let distance =
+                    blind.forgetting(&real, new).and_then(|twin| distances[twin as usize]);
+                queue.extend(distance.map(|steps| Reverse((steps, new))));
             }
         }
         Ok(false)
@@ -246,7 +247,9 @@ impl Beeps<'_> {
                 search.explore(&mut real, search.goal.only(wanted), false)?;
             if let Some((blind, components)) = &traps
                 && let Some((path, stem)) = trapped(&graph, |state| {
-                    blind.forgetting(&real, state).filter(|&it| components[it as usize].is_some())
+                    blind
+                        .forgetting(&real, state)
+                        .filter(|&twin| components[twin as usize].is_some())
                 })
             {
                 let witness = |property| Witness {

@@ -33,7 +33,9 @@ impl Tally<Result<Confirmed, Cause>> {
                 self.doubts.insert(found.property, Note::Unconfirmed);
             }
         }
-        Ok(self.map(|run, _| if let Ok(Confirmed::Spelled(it)) = run { Some(*it) } else { None }))
+        Ok(self.map(
+            |run, _| if let Ok(Confirmed::Spelled(spelled)) = run { Some(*spelled) } else { None },
+        ))
     }
 }
 

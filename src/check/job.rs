@@ -76,7 +76,7 @@ impl Job {
         let asked = if named == 0 { (1 << rules.claims.len()) - 1 } else { named | in_time };
         let mut job = self.with_assumption(&rules);
         job.scenario.settle(&rules);
-        if members(asked).any(|it| rules.may_fail.contains(&rules.claims[it].name)) {
+        if members(asked).any(|property| rules.may_fail.contains(&rules.claims[property].name)) {
             job.max_states.get_or_insert(USUAL_STATES_IF_FALLIBLE);
         }
         job.base(n).admit_to_search(&rules)?;

@@ -114,7 +114,7 @@ pub(crate) fn run(
         _ => None,
     };
     if job.scenario.is_unlimited() {
-        tally.premises.extend(members(search.endless).map(|it| (it, Note::FaultsStop)));
+        tally.premises.extend(members(search.endless).map(|property| (property, Note::FaultsStop)));
     }
     let name = |property: usize| rules.claims.get(property).map_or(NO_PANIC, |claim| claim.name);
     let listed = members(wanted | undecidable | tally.broken());

@@ -100,7 +100,9 @@ impl Replaying<'_> {
         self.follow(system, |last, _| {
             let nodes = |odds: bool| {
                 let nodes = BeepSystem::nodes(last);
-                nodes.map(move |(_, it)| (if odds { it.clone() } else { it.without_odds() }, 1))
+                nodes.map(move |(_, beeper)| {
+                    (if odds { beeper.clone() } else { beeper.without_odds() }, 1)
+                })
             };
             let from = |odds| {
                 self.outlook(
@@ -188,8 +190,9 @@ impl Replaying<'_> {
             return Err(Cause::Misbehaves(rules.name, length as u64, Whereabouts::Trace, what));
         }
         // A loop without a coin or a fault can be repeated at will, once it has closed.
-        let is_sure = |it: &Step| {
-            !it.action.is_fault() && !matches!(it.action, Action::Toss { .. } | Action::Step { .. })
+        let is_sure = |step: &Step| {
+            !step.action.is_fault()
+                && !matches!(step.action, Action::Toss { .. } | Action::Step { .. })
         };
         let is_loop = entry.as_ref() == Some(&state)
             && run.steps.iter().skip(saved.stem.unwrap_or(0)).all(is_sure);

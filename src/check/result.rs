@@ -263,7 +263,7 @@ impl Part {
     pub fn save_traces(&mut self, folder: &Path) -> Result<(), Error> {
         for judgement in &mut self.properties {
             let run = judgement.counterexample.as_ref().or(judgement.example.as_ref());
-            judgement.trace = run.map(|it| it.save(folder)).transpose()?;
+            judgement.trace = run.map(|trace| trace.save(folder)).transpose()?;
         }
         if let Some(WorstCase { trace, run: Some(run), .. }) = &mut self.worst_case {
             *trace = Some(run.save(folder)?);
@@ -274,7 +274,8 @@ impl Part {
     fn judged(self, raw: Raw) -> Self {
         let judge = |&property| raw.judge(property, &self.job, self.shard);
         let properties: Vec<_> = raw.names.keys().map(judge).collect();
-        let verdict = properties.iter().map(|it| it.verdict).max().unwrap_or(Verdict::Inconclusive);
+        let verdict =
+            properties.iter().map(|judged| judged.verdict).max().unwrap_or(Verdict::Inconclusive);
         let is_complete = raw.interruption(&self.job).is_none() && raw.tally.doubts.is_empty();
         Self {
             verdict,
@@ -313,14 +314,15 @@ pub(crate) fn join(mut parts: Vec<Part>) -> Option<Part> {
         if tally.limit != Some(Limit::States) {
             tally.absorb(Tally { reductions: part.reductions, ..raw.tally }, first.job.max_states);
         }
-        judgements.extend(part.properties.into_iter().filter(|it| it.trace.is_some()));
+        judgements.extend(part.properties.into_iter().filter(|judged| judged.trace.is_some()));
     }
     let mut whole =
         Part { shard: Shard::WHOLE, ..first }.judged(Raw { names, sought, lasting, tally });
     for judgement in &mut whole.properties {
-        let is_alike =
-            |it: &&Judgement| (&it.name, it.verdict) == (&judgement.name, judgement.verdict);
-        judgement.trace = judgements.iter().find(is_alike).and_then(|it| it.trace.clone());
+        let is_alike = |other: &&Judgement| {
+            (&other.name, other.verdict) == (&judgement.name, judgement.verdict)
+        };
+        judgement.trace = judgements.iter().find(is_alike).and_then(|other| other.trace.clone());
     }
     Some(whole)
 }

@@ -44,7 +44,10 @@ impl From<Part> for Saved {
             reductions: part
                 .reductions
                 .iter()
-                .map(|it| stored::Reduction { used: it.is_used(), what: it.to_string() })
+                .map(|reduction| stored::Reduction {
+                    used: reduction.is_used(),
+                    what: reduction.to_string(),
+                })
                 .collect(),
             raw: part.raw.map(|Raw { names, sought, lasting, tally }| stored::Raw {
                 names,
@@ -112,7 +115,7 @@ impl From<Saved> for Part {
             reductions: part
                 .reductions
                 .into_iter()
-                .map(|it| Applied::Recorded(it.used, it.what))
+                .map(|reduction| Applied::Recorded(reduction.used, reduction.what))
                 .collect(),
             raw,
         }
@@ -194,7 +197,7 @@ impl From<Tally<Option<Trace>>> for stored::Tally<Trace> {
         let (bounded, untested) = (tally.is_bounded, tally.untested.unwrap_or(0));
         let Tally { has_leader, need_leader, .. } = tally;
         let words = |notes: BTreeMap<usize, Note>| {
-            notes.iter().map(|(&at, it)| (at, it.to_string())).collect()
+            notes.iter().map(|(&at, note)| (at, note.to_string())).collect()
         };
         let (doubts, premises) = (words(doubts), words(premises));
         Self {
@@ -220,7 +223,7 @@ impl From<stored::Tally<Trace>> for Tally<Option<Trace>> {
             tally;
         let (is_bounded, untested) = (tally.bounded, (states > 0).then_some(tally.untested));
         let notes = |words: BTreeMap<usize, String>| -> BTreeMap<usize, Note> {
-            words.into_iter().map(|(at, it)| (at, Note::Recorded(it))).collect()
+            words.into_iter().map(|(at, text)| (at, Note::Recorded(text))).collect()
         };
         let (mut doubts, premises, mut undecided) = (notes(doubts), notes(premises), undecided);
         // Format 2 kept a run to the bound for each property that it had not shown to recover.

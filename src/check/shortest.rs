@@ -47,7 +47,8 @@ impl Search<'_> {
         if scenario.n > MAX_TRACED_NODES {
             return Vec::new();
         }
-        let deadline = self.limits.deadline.and_then(|it| it.checked_add(Duration::from_secs(1)));
+        let deadline =
+            self.limits.deadline.and_then(|instant| instant.checked_add(Duration::from_secs(1)));
         let limits = Limits { deadline, ..self.limits }.at_most(MAX_STATES_NEAR_START);
         self.widely(actors, scenario, goal, limits).unwrap_or_default().witnesses
     }
@@ -90,7 +91,7 @@ impl Search<'_> {
         let scenario = Scenario { ignores_boundary: witness.is_continued, ..scenario };
         let system = || ActorSystem::new(actors, &self.rules.claims, &scenario);
         if !scenario.has_clocks() {
-            let witness = witness.map(|moves| moves.into_iter().map(|it| it.step).collect());
+            let witness = witness.map(|moves| moves.into_iter().map(|taken| taken.step).collect());
             self.confirm(system, scenario.clone(), &witness, is_suspect)
         } else {
             self.confirm(

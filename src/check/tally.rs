@@ -88,7 +88,11 @@ impl<M> Tally<Witness<M>> {
             untested: Some(mask_where(claims, is_untested)),
             has_leader: seen.has_leader,
             need_leader: mask_where(claims, Kind::is_about_leaders) | seen.read_leaders,
-            suspects: findings.suspects.into_iter().map(|it| (it.property, it)).collect(),
+            suspects: findings
+                .suspects
+                .into_iter()
+                .map(|suspect| (suspect.property, suspect))
+                .collect(),
             doubts: members(unsettled).map(|property| (property, Note::Unsettled)).collect(),
             sampled,
             ..Self::default()
@@ -158,7 +162,8 @@ impl<W> Tally<W> {
             witness: change(witness, false),
         };
         let found = self.found.into_iter().map(one).collect();
-        let suspects = self.suspects.into_iter().map(|(at, it)| (at, change(it, true))).collect();
+        let suspects =
+            self.suspects.into_iter().map(|(at, suspect)| (at, change(suspect, true))).collect();
         Tally {
             states,
             found,

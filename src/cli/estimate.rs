@@ -94,7 +94,7 @@ impl Estimate {
     fn load(&self) -> Result<Vec<estimate::Estimate>, Error> {
         let estimates = super::estimate_from::load(&self.from, &self.algorithms, &self.classes)?;
         for (estimate, expectation) in
-            estimates.iter().flat_map(|it| self.expect.iter().map(move |to| (it, to)))
+            estimates.iter().flat_map(|estimate| self.expect.iter().map(move |to| (estimate, to)))
         {
             expectation.admit(&self.classes, estimate.costs[0].costs.keys().map(String::as_str))?;
         }

@@ -38,15 +38,21 @@ fn read(path: &Path) -> Result<Vec<Measurement>, Error> {
             refuse!("{name} is one shard of a job; join all of them with `merge` first");
         }
         let wrong = |why| format!("{name} is not {WHAT}: in result {}, {why}; {CURE}", at + 1);
-        let it: Measurement =
+        let measured: Measurement =
             stored::read_value(&completed(result)).map_err(|why| Error::Input(wrong(why)))?;
         let is_amount = |number: f64| number == 0.0 || (1e-30..1e60).contains(&number);
-        let is_sound = |it: &Summary| is_amount(it.mean) && it.sd.is_none_or(is_amount);
-        let is_sound = it.time.iter().chain([&it.messages]).chain(it.costs.values()).all(is_sound);
-        if it.n == 0 || it.trials == 0 || !is_sound {
+        let is_sound =
+            |summary: &Summary| is_amount(summary.mean) && summary.sd.is_none_or(is_amount);
+        let is_sound = measured
+            .time
+            .iter()
+            .chain([&measured.messages])
+            .chain(measured.costs.values())
+            .all(is_sound);
+        if measured.n == 0 || measured.trials == 0 || !is_sound {
             refuse!("{}", wrong("n, the trials or a cost is out of range".to_owned()));
         }
-        Ok(it)
+        Ok(measured)
     };
     let costs = results.iter().flat_map(|result| match result["costs"].as_array() {
         Some(costs) => costs.as_slice(),
@@ -75,10 +81,10 @@ pub(super) fn load(
 ) -> Result<Vec<Estimate>, Error> {
     let mut groups = Vec::<Vec<Measurement>>::new();
     for path in paths {
-        for it in read(path)? {
-            match groups.iter_mut().find(|group| are_alike(&group[0], &it)) {
-                Some(group) => group.push(it),
-                None => groups.push(vec![it]),
+        for measured in read(path)? {
+            match groups.iter_mut().find(|group| are_alike(&group[0], &measured)) {
+                Some(group) => group.push(measured),
+                None => groups.push(vec![measured]),
             }
         }
     }
@@ -90,8 +96,8 @@ pub(super) fn load(
     }
     groups.retain(|group| wanted.is_empty() || wanted.iter().any(|name| names(name, group)));
     let estimate = |mut group: Vec<Measurement>| {
-        group.sort_by_key(|it| (it.n, std::cmp::Reverse(it.trials)));
-        group.dedup_by_key(|it| it.n);
+        group.sort_by_key(|row| (row.n, std::cmp::Reverse(row.trials)));
+        group.dedup_by_key(|row| row.n);
         if group.len() < MIN_SIZES {
             refuse!(
                 "too few sizes to fit: {} has {} under the same settings, and it takes \

@@ -108,8 +108,12 @@ impl Search {
 
 /// The first counterexample, or else the first other run that bears on a property.
 fn best_run(part: &Part) -> Option<&Trace> {
-    let examples = part.properties.iter().filter_map(|it| it.example.as_ref());
-    part.properties.iter().filter_map(|it| it.counterexample.as_ref()).chain(examples).next()
+    let examples = part.properties.iter().filter_map(|judged| judged.example.as_ref());
+    part.properties
+        .iter()
+        .filter_map(|judged| judged.counterexample.as_ref())
+        .chain(examples)
+        .next()
 }
 
 fn tell(part: &Part) -> Result<(), Error> {

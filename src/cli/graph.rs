@@ -67,7 +67,7 @@ fn spec(text: &str) -> Result<Spec, String> {
         Err("give the mean degree as a whole number, as in random:4, or with a seed, random:4:7"
             .into())
     } else {
-        let names = Shape::NAMED.iter().map(|it| it.0).chain(["random:DEGREE"]);
+        let names = Shape::NAMED.iter().map(|named| named.0).chain(["random:DEGREE"]);
         Err(format!("it is neither a shape nor a file; {}", suggest(&name, Vec::from_iter(names))))
     }
 }

@@ -42,7 +42,7 @@ const CURES: [(&str, &str); 4] = [
 fn place(flag: &Arg) -> Option<(usize, usize)> {
     let name = flag.get_long().unwrap_or(flag.get_id().as_str());
     let under = |(group, (_, flags)): (_, &(_, &str))| {
-        Some((group, flags.split(' ').position(|it| it == name)?))
+        Some((group, flags.split(' ').position(|flag| flag == name)?))
     };
     GROUPS.iter().enumerate().find_map(under)
 }
@@ -53,7 +53,9 @@ fn grouped(command: Command) -> Command {
         Arg::new("help").short('h').long("help").action(clap::ArgAction::Help).help("Print help");
     let command = command.disable_help_flag(true).arg(help);
     let mut flags = Vec::from_iter(
-        command.get_arguments().filter_map(|it| Some((place(it)?, it.get_id().clone()))),
+        command
+            .get_arguments()
+            .filter_map(|argument| Some((place(argument)?, argument.get_id().clone()))),
     );
     flags.sort();
     // Changing a flag moves it to the end.
@@ -74,19 +76,17 @@ fn cure(error: &clap::Error) -> Option<String> {
         ErrorKind::ArgumentConflict => {
             let known = CURES
                 .iter()
-                .find(|(flag, _)| [name(&given), name(&prior)].iter().any(|it| it == flag));
-            Some(
-                known.map_or(
-                    format!("leave out {}, or else {}", name(&given), name(&prior)),
-                    |it| it.1.to_owned(),
-                ),
-            )
+                .find(|(flag, _)| [name(&given), name(&prior)].iter().any(|named| named == flag));
+            Some(known.map_or(
+                format!("leave out {}, or else {}", name(&given), name(&prior)),
+                |advice| advice.1.to_owned(),
+            ))
         }
         ErrorKind::UnknownArgument => {
             let (all, flag) = (Cli::command(), name(&given));
             let has = |command: &&Command| {
-                command.get_arguments().any(|it| {
-                    it.get_long().is_some_and(|long| flag.strip_prefix("--") == Some(long))
+                command.get_arguments().any(|argument| {
+                    argument.get_long().is_some_and(|long| flag.strip_prefix("--") == Some(long))
                 })
             };
             let owners = Vec::from_iter(all.get_subcommands().filter(has).map(Command::get_name));
@@ -118,9 +118,12 @@ mod tests {
     #[test]
     fn every_flag_has_a_heading() {
         let all = Cli::command();
-        let flags =
-            all.get_subcommands().flat_map(Command::get_arguments).filter(|it| !it.is_positional());
-        let lost = Vec::from_iter(flags.filter(|it| place(it).is_none()).map(Arg::get_id));
+        let flags = all
+            .get_subcommands()
+            .flat_map(Command::get_arguments)
+            .filter(|argument| !argument.is_positional());
+        let lost =
+            Vec::from_iter(flags.filter(|argument| place(argument).is_none()).map(Arg::get_id));
         assert!(lost.is_empty(), "add to GROUPS: {lost:?}");
     }
 }

@@ -100,10 +100,12 @@ impl Merge {
 
 fn files_of(path: &Path) -> Result<Vec<PathBuf>, Error> {
     let Ok(entries) = path.read_dir() else { return Ok(vec![path.to_owned()]) };
-    let is_json =
-        |file: &PathBuf| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+    let is_json = |file: &PathBuf| {
+        file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"))
+    };
     // macOS leaves a hidden `._1.json` beside each file that it copies.
-    let shown = entries.flatten().filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
+    let shown =
+        entries.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     let mut files: Vec<_> = shown.map(|entry| entry.path()).filter(is_json).collect();
     if files.is_empty() {
         refuse!("{} has no .json file; give the folder that holds the shards", path.display());
@@ -137,10 +139,10 @@ impl Saved {
     fn difference(&self, other: &Self) -> Option<(String, [String; 2])> {
         let (own, usual) = (&self.document, &other.document);
         let of_file = [
-            ("command", [own, usual].map(|it| it.command.clone())),
-            ("version", [own, usual].map(|it| it.version.clone())),
-            ("number of shards", [self, other].map(|it| it.shard.of.to_string())),
-            ("number of results", [own, usual].map(|it| it.results.len().to_string())),
+            ("command", [own, usual].map(|document| document.command.clone())),
+            ("version", [own, usual].map(|document| document.version.clone())),
+            ("number of shards", [self, other].map(|file| file.shard.of.to_string())),
+            ("number of results", [own, usual].map(|document| document.results.len().to_string())),
         ];
         let of_results = own.results.iter().zip(&usual.results).flat_map(|(a, b)| settings([a, b]));
         let mut all =
@@ -180,7 +182,7 @@ fn settings(results: [&Value; 2]) -> Vec<(String, [String; 2])> {
     // A job leaves out some settings while they have their defaults.
     let keys = jobs.iter().filter_map(|job| job.as_object()).flat_map(|job| job.keys());
     let mut keys = Vec::from_iter(BTreeSet::from_iter(keys.map(String::as_str)));
-    keys.sort_by_key(|key| ["max_steps", "trials"].iter().position(|it| it == key));
+    keys.sort_by_key(|key| ["max_steps", "trials"].iter().position(|field| field == key));
     let causes = ["algorithm", "point", "params", "n", "seed"].map(|key| (key, results));
     let effects = ["claims", "scope"].map(|key| (key, results));
     let all = causes.into_iter().chain(keys.into_iter().map(|key| (key, jobs))).chain(effects);

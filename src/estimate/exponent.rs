@@ -28,11 +28,12 @@ impl Exponent {
     /// That of two or more points that rise in n, unless a mean is 0.
     pub(super) fn of(points: &[Point]) -> Option<Self> {
         let to = points[points.len() - 1];
-        let from = *points.iter().rfind(|it| it.n <= to.n / SPAN).unwrap_or(&points[0]);
+        let from = *points.iter().rfind(|point| point.n <= to.n / SPAN).unwrap_or(&points[0]);
         let sizes = [from.n as f64, to.n as f64];
         let value = power(sizes, [from.mean, to.mean]);
         let margin = Z95 * libm::hypot(from.noise, to.noise) / libm::log(sizes[1] / sizes[0]);
-        let [value, low, high] = [value, value - margin, value + margin].map(|it| rounded(it, 7));
+        let [value, low, high] =
+            [value, value - margin, value + margin].map(|number| rounded(number, 7));
         let ci95 = (from.is_noise_known && to.is_noise_known).then_some([low, high]);
         (from.mean > 0.0 && to.mean > 0.0).then_some(Self { value, ci95, range: [from.n, to.n] })
     }

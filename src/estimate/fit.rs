@@ -136,18 +136,19 @@ fn pruned(points: &[Point], fit: &Regression, needed: usize) -> Regression {
 
 /// The fit's terms, without those that only bend a noisy curve by less than a plot would show.
 fn plain(points: &[Point], fit: &Regression) -> Vec<(Term, f64)> {
-    let value =
-        |terms: &[(Term, f64)], n| terms.iter().map(|it| it.1 * it.0.at(n as f64)).sum::<f64>();
+    let value = |terms: &[(Term, f64)], n| {
+        terms.iter().map(|summand| summand.1 * summand.0.at(n as f64)).sum::<f64>()
+    };
     let is_near = |a: f64, b: f64, share: f64| (a - b).abs() <= share * b.abs();
     let mut terms = fit.terms.clone();
-    for at in (1..terms.len()).rev().filter(|_| points.iter().any(|it| it.noise > 0.0)) {
+    for at in (1..terms.len()).rev().filter(|_| points.iter().any(|point| point.noise > 0.0)) {
         let mut fewer: Vec<_> = terms.iter().map(|&(term, _)| term).collect();
         fewer.remove(at);
         if let Some(less) = Regression::of(points, &fewer)
             && is_near(less.coefficient(), fit.coefficient(), 5e-4)
             && points
                 .iter()
-                .all(|it| is_near(value(&less.terms, it.n), value(&fit.terms, it.n), 5e-3))
+                .all(|point| is_near(value(&less.terms, point.n), value(&fit.terms, point.n), 5e-3))
         {
             terms = [&fit.terms[..1], &less.terms[1..]].concat();
         }
@@ -157,8 +158,11 @@ fn plain(points: &[Point], fit: &Regression) -> Vec<(Term, f64)> {
 
 fn test(class: Class, points: &[Point]) -> ClassTest {
     let models = models(class, points.len());
-    let mut fits: Vec<_> = models.iter().filter_map(|it| Regression::of(points, it)).collect();
-    let least = |fits: &[Regression]| fits.iter().map(|it| it.scatter).fold(f64::MAX, f64::min);
+    let mut fits: Vec<_> =
+        models.iter().filter_map(|model| Regression::of(points, model)).collect();
+    let least = |fits: &[Regression]| {
+        fits.iter().map(|regression| regression.scatter).fold(f64::MAX, f64::min)
+    };
     // The model with every term says little, so it speaks only where the others clearly fail.
     if fits.len() == models.len()
         && let Some((all, others)) = fits.split_last()
@@ -167,14 +171,16 @@ fn test(class: Class, points: &[Point]) -> ClassTest {
         fits.pop();
     }
     let scatter = least(&fits);
-    fits.retain(|it| it.scatter <= 2.0 * scatter);
+    fits.retain(|regression| regression.scatter <= 2.0 * scatter);
     let best = pruned(points, &fits[0], class.needed());
     let coefficient = best.coefficient();
 
     let terms: Vec<_> = fits[0].terms.iter().map(|&(term, _)| term).collect();
     let upper = Some(without_smallest(points, 0.2)).filter(|upper| upper.len() > terms.len() + 2);
     fits.extend(upper.and_then(|upper| Regression::of(upper, &terms)));
-    let ends = |it: &Regression| [-1.0, 1.0].map(|side| it.coefficient() + side * it.margin(Z95));
+    let ends = |regression: &Regression| {
+        [-1.0, 1.0].map(|side| regression.coefficient() + side * regression.margin(Z95))
+    };
     let [low, high] =
         fits.iter().map(ends).fold(ends(&best), |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
 
@@ -187,9 +193,12 @@ fn test(class: Class, points: &[Point]) -> ClassTest {
     if scatter > 0.0 {
         probes.extend(probed(&class.usual()[..class.needed()].to_vec()));
     }
-    let is_absent =
-        |it: &&Regression| (it.coefficient().abs() - it.margin(Z999)) * share <= NEGLIGIBLE_PROBE;
-    let bound = |it: &Regression| (it.coefficient().abs() + it.margin(Z95)) * share / MAX_PROBE;
+    let is_absent = |regression: &&Regression| {
+        (regression.coefficient().abs() - regression.margin(Z999)) * share <= NEGLIGIBLE_PROBE
+    };
+    let bound = |regression: &Regression| {
+        (regression.coefficient().abs() + regression.margin(Z95)) * share / MAX_PROBE
+    };
     let closest = probes.iter().filter(is_absent).min_by(|a, b| bound(a).total_cmp(&bound(b)));
 
     let summand = |&(term, coefficient): &_| Summand { term, coefficient: round_7(coefficient) };
@@ -197,8 +206,10 @@ fn test(class: Class, points: &[Point]) -> ClassTest {
     terms.sort_by_key(|summand| std::cmp::Reverse(summand.term));
     // Terms that cancel can mimic anything, so the leading one must carry the cost, unless the
     // formula is exact.
-    let values: Vec<_> =
-        terms.iter().map(|it| it.coefficient * it.term.at(range[1] as f64)).collect();
+    let values: Vec<_> = terms
+        .iter()
+        .map(|summand| summand.coefficient * summand.term.at(range[1] as f64))
+        .collect();
     let lower = |sign: f64| values[1..].iter().map(|value| (sign * value).max(0.0)).sum::<f64>();
     let is_exact = scatter == 0.0 && points.iter().all(|point| point.noise == 0.0);
     ClassTest {
@@ -258,7 +269,7 @@ impl ClassTest {
 
     fn doubt(&self, all: &[Self]) -> Doubt {
         let Some(probe) = self.probe else { return Doubt::Narrow };
-        let at = all.partition_point(|it| it.fit.class < self.fit.class);
+        let at = all.partition_point(|test| test.fit.class < self.fit.class);
         let is_faster = at == 0 || self.is_beaten || probe > self.margin && at + 1 < all.len();
         let rival = &all[if is_faster { at + 1 } else { at - 1 }];
         // The trials must be enough whichever of the two is right.
@@ -282,29 +293,31 @@ impl Fit {
         if points.len() < MIN_SIZES {
             return None;
         } else if points.iter().all(|point| point.mean == 0.0) {
-            let ones: Vec<_> = points.iter().map(|it| Point { mean: 1.0, ..*it }).collect();
+            let ones: Vec<_> = points.iter().map(|point| Point { mean: 1.0, ..*point }).collect();
             let terms = vec![Summand { term: Growth::Constant.leading(), coefficient: 0.0 }];
-            return Self::of(&ones, &[]).map(|it| Self {
+            return Self::of(&ones, &[]).map(|constant| Self {
                 coefficient: 0.0,
                 ci95: [0.0; 2],
                 exponent: None,
                 terms,
-                ..it
+                ..constant
             });
         }
 
         let decide = |tests: &[ClassTest]| {
-            let mut deciding = tests.iter().filter(|it| it.decides()).map(|it| &it.fit);
+            let mut deciding = tests.iter().filter(|test| test.decides()).map(|test| &test.fit);
             let fit = deciding.next_back()?;
             // The usual classes lie far apart, but a user's may be too near another to tell.
-            let is_near = |it: &&Fit| [it.growth, fit.growth].contains(&Growth::Own);
+            let is_near = |other: &&Fit| [other.growth, fit.growth].contains(&Growth::Own);
             let ends = [points[0].n as f64, points[points.len() - 1].n as f64];
-            let exponent = |it: &Fit| power(ends, ends.map(|n| it.class.0.at(n)));
-            let is_alike =
-                |it: &&Fit| it.class != fit.class && (exponent(it) - exponent(fit)).abs() < 0.01;
-            let alike = tests.iter().filter(|it| !it.is_beaten).map(|it| &it.fit).filter(is_alike);
+            let exponent = |other: &Fit| power(ends, ends.map(|n| other.class.0.at(n)));
+            let is_alike = |other: &&Fit| {
+                other.class != fit.class && (exponent(other) - exponent(fit)).abs() < 0.01
+            };
+            let alike =
+                tests.iter().filter(|test| !test.is_beaten).map(|test| &test.fit).filter(is_alike);
             let rival = deciding.rev().chain(alike).find(is_near);
-            let doubt = rival.map(|it| Doubt::Rival { rival: it.class, more: None });
+            let doubt = rival.map(|other| Doubt::Rival { rival: other.class, more: None });
             Some(Self { decided: doubt.is_none(), doubt, ..fit.clone() })
         };
         let classes = Class::all(own);
@@ -314,7 +327,7 @@ impl Fit {
             .filter(|upper| upper.len() >= 2 * MIN_SIZES && is_wide(upper));
         let decided = decide(&tests)
             .or_else(|| decide(&test_all(upper?, &classes)))
-            .filter(|fit| !tests.iter().any(|it| it.fit.class == fit.class && it.is_beaten));
+            .filter(|fit| !tests.iter().any(|test| test.fit.class == fit.class && test.is_beaten));
         if let Some(fit) = decided.filter(|_| is_wide(points)) {
             return Some(fit);
         }
@@ -323,10 +336,10 @@ impl Fit {
         let sizes = [middle.n as f64, last.n as f64];
         let seen = power(sizes, [middle.mean, last.mean]);
         let distance =
-            |it: &&ClassTest| (power(sizes, sizes.map(|n| it.fit.class.0.at(n))) - seen).abs();
+            |test: &&ClassTest| (power(sizes, sizes.map(|n| test.fit.class.0.at(n))) - seen).abs();
         let nearest = |a: &&ClassTest, b: &&ClassTest| distance(a).total_cmp(&distance(b));
-        let shortfall = |it: &&ClassTest| it.probe.unwrap_or(f64::MAX).max(it.margin);
-        let plausible = tests.iter().filter(|it| it.is_candidate());
+        let shortfall = |test: &&ClassTest| test.probe.unwrap_or(f64::MAX).max(test.margin);
+        let plausible = tests.iter().filter(|test| test.is_candidate());
         let (guess, doubt) = match plausible.min_by(|a, b| shortfall(a).total_cmp(&shortfall(b))) {
             Some(guess) => (guess, guess.doubt(&tests)),
             None => (tests.iter().min_by(nearest)?, Doubt::NoClass { power: round_7(seen) }),

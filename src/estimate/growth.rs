@@ -89,7 +89,7 @@ impl Class {
     }
 
     pub fn growth(self) -> Growth {
-        Growth::ALL.into_iter().find(|it| it.leading() == self.0).unwrap_or(Growth::Own)
+        Growth::ALL.into_iter().find(|growth| growth.leading() == self.0).unwrap_or(Growth::Own)
     }
 
     /// The leading term, then those that a cost of this class is likely to have.
@@ -124,7 +124,7 @@ impl Class {
         let (usual, slower) = (self.usual(), [N2, N_LOG, N, ROOT, LOG, PER_ROOT, PER_N]);
         slower
             .into_iter()
-            .filter(|it| it.power < self.0.power && !usual.contains(it))
+            .filter(|term| term.power < self.0.power && !usual.contains(term))
             .take(2)
             .collect()
     }

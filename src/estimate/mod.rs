@@ -86,13 +86,14 @@ impl<'a> Quantity<'a> {
     }
 
     /// Its value at one size. A lower bound is no value.
-    fn sample(self, it: &Measurement) -> Option<Sample> {
-        let (&Summary { mean, sd, .. }, runs) = self.of(it).filter(|_| !self.is_censored(it))?;
+    fn sample(self, given: &Measurement) -> Option<Sample> {
+        let (&Summary { mean, sd, .. }, runs) =
+            self.of(given).filter(|_| !self.is_censored(given))?;
         // A deviation is taken to be as noisy as that of an exponential law, whose kurtosis is 9.
         // The fit widens the errors of one that is noisier.
         let (mean, sd) =
             if self.is_deviation { (sd?, sd.map(|sd| sd * SQRT_2)) } else { (mean, sd) };
-        Some(Sample { n: it.n, mean, sd, runs })
+        Some(Sample { n: given.n, mean, sd, runs })
     }
 }
 
@@ -103,7 +104,7 @@ impl Measurement {
     }
 
     pub(crate) fn unelected(&self) -> u64 {
-        self.long_runs.map_or(0, |it| it.unelected)
+        self.long_runs.map_or(0, |runs| runs.unelected)
     }
 }
 
@@ -137,7 +138,7 @@ pub struct Estimate {
 impl Estimate {
     /// Fits the time and the messages of one algorithm, measured at one or more distinct sizes.
     pub(crate) fn of(mut costs: Vec<Measurement>, classes: &[Class]) -> Self {
-        costs.sort_by_key(|it| it.n);
+        costs.sort_by_key(|measured| measured.n);
         let (algorithm, params) = (costs[0].algorithm.clone(), costs[0].params.clone());
         let (time, messages, own_costs, sd, between) = Default::default();
         let classes = classes.to_vec();
@@ -152,9 +153,12 @@ impl Estimate {
 
     /// The same, with the fits of the model's own costs and of each standard deviation.
     pub(crate) fn completed(self) -> Self {
-        let fit = |it: Quantity| Some((it.cost.to_owned(), self.fitted(it)?));
+        let fit = |quantity: Quantity| Some((quantity.cost.to_owned(), self.fitted(quantity)?));
         let own_costs = self.means().skip(Cost::BOTH.len()).filter_map(fit).collect();
-        let sd = self.means().filter_map(|it| fit(Quantity { is_deviation: true, ..it })).collect();
+        let sd = self
+            .means()
+            .filter_map(|quantity| fit(Quantity { is_deviation: true, ..quantity }))
+            .collect();
         Self { own_costs, sd, ..self }
     }
 
@@ -166,11 +170,12 @@ impl Estimate {
 
     /// A run that broke a property or was cut off leaves the class undecided.
     fn fitted(&self, quantity: Quantity) -> Option<Fit> {
-        let samples: Vec<_> = self.costs.iter().filter_map(|it| quantity.sample(it)).collect();
+        let samples: Vec<_> =
+            self.costs.iter().filter_map(|measured| quantity.sample(measured)).collect();
         let mut fit = Fit::of(&points(&samples), &self.classes)?;
-        if let Some(it) = self.between.as_ref().and_then(|it| quantity.sample(it)) {
-            let error = it.sd.unwrap_or(f64::INFINITY) / (it.runs as f64).sqrt();
-            fit.allow_for(it.n as f64, it.mean, error);
+        if let Some(given) = self.between.as_ref().and_then(|measured| quantity.sample(measured)) {
+            let error = given.sd.unwrap_or(f64::INFINITY) / (given.runs as f64).sqrt();
+            fit.allow_for(given.n as f64, given.mean, error);
         }
         Some(match self.costs.iter().any(Measurement::is_troubled) {
             true => Fit { decided: false, doubt: Some(Doubt::Trouble), ..fit },
@@ -222,8 +227,12 @@ impl Expectation {
         own: &[Class],
         costs: impl Iterator<Item = &'a str>,
     ) -> Result<(), Failure> {
-        let known: Vec<_> =
-            Cost::BOTH.into_iter().map(|it| it.name()).chain(costs).map(str::to_owned).collect();
+        let known: Vec<_> = Cost::BOTH
+            .into_iter()
+            .map(|builtin| builtin.name())
+            .chain(costs)
+            .map(str::to_owned)
+            .collect();
         if !Class::all(own).contains(&self.class) {
             Err(Failure::Untried(self.class))
         } else if !known.contains(&self.cost) {

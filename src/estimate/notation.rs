@@ -96,13 +96,15 @@ impl FromStr for Class {
             return Err("log n^2 can be read in two ways; write log^2 n, or log n".to_owned());
         }
         let mut rest = text.as_str();
-        let powers = product(&mut rest, 6)
-            .filter(|it| rest.is_empty() && it.iter().all(|it| it.abs() <= MAX_POWER));
+        let powers = product(&mut rest, 6).filter(|exponents| {
+            rest.is_empty() && exponents.iter().all(|exponent| exponent.abs() <= MAX_POWER)
+        });
         let term = powers.map(|powers| {
-            let [power, logs, loglogs] = powers.map(|it| (it * f64::from(UNIT)).round() as i32);
+            let [power, logs, loglogs] =
+                powers.map(|exponent| (exponent * f64::from(UNIT)).round() as i32);
             Term { power, logs, loglogs }
         });
-        term.filter(|&it| it >= Term::ONE).map(Self).ok_or(format!(
+        term.filter(|&parsed| parsed >= Term::ONE).map(Self).ok_or(format!(
             "that is not a growth class; choose from {}, or for --class write a growing product of \
              n, log n and log log n with powers up to {MAX_POWER}, as in 'sqrt(n) log(n)^1.5'",
             Growth::ALL.map(String::from).join(", ")
@@ -120,7 +122,7 @@ impl FromStr for Expectation {
         let (cost, is_bound) = cost.strip_suffix('<').map_or((cost, false), |cost| (cost, true));
         let deviation = cost.strip_prefix("sd(").and_then(|rest| rest.strip_suffix(')'));
         let cost =
-            Some(deviation.unwrap_or(cost)).filter(|&it| it != "beeps").unwrap_or("messages");
+            Some(deviation.unwrap_or(cost)).filter(|&name| name != "beeps").unwrap_or("messages");
         let class = class.strip_prefix('=').unwrap_or(class);
         let within = |name| class.strip_prefix(name).filter(|rest: &&str| rest.starts_with('('));
         let (class, is_bound) = match (within("o"), within("θ").or(within("theta"))) {

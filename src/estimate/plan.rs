@@ -203,7 +203,7 @@ impl Measurer<'_> {
             // It is no power of two, and would bring the wobble of ⌊lg n⌋ into the fit.
             let is_troubled = extra_size.is_troubled();
             estimate.costs.push(extra_size);
-            estimate.costs.sort_by_key(|it| it.n);
+            estimate.costs.sort_by_key(|measured| measured.n);
             if is_troubled {
                 return Ok(self.fit(estimate.costs));
             }
@@ -218,12 +218,12 @@ impl Measurer<'_> {
     fn simulate(&self, n: u64, trials: u64) -> Result<Measurement, Failure> {
         let job = SimulationJob { trials: Trials::Count(trials), ..self.plan.job.sized(n) };
         let job = job.without_failures_by_design(self.rules);
-        let (it, mut best) =
+        let (measured, mut best) =
             (simulate::run(self.rules, self.sampler, &job, self.pool)?, self.best.borrow_mut());
         if best.get(&n).is_none_or(|known| known.trials < trials) {
-            best.insert(n, it.clone());
+            best.insert(n, measured.clone());
         }
-        Ok(it)
+        Ok(measured)
     }
 
     /// Pilots one size after another, for as long as the next can be afforded.

@@ -70,12 +70,12 @@ impl Regression {
     /// Fits `terms` to `points`, which rise in n. It takes more points than terms.
     pub fn of(points: &[Point], terms: &[Term]) -> Option<Self> {
         let freedom = points.len().checked_sub(terms.len()).filter(|&spare| spare > 0)? as f64;
-        let column = |term: &Term| points.iter().map(|it| term.at(it.n as f64)).collect();
+        let column = |term: &Term| points.iter().map(|point| term.at(point.n as f64)).collect();
         let columns: Vec<Vec<f64>> = terms.iter().map(column).collect();
-        let means: Vec<_> = points.iter().map(|it| it.mean).collect();
+        let means: Vec<_> = points.iter().map(|point| point.mean).collect();
         let errors = |scales: &[f64], scatter: f64| -> Vec<f64> {
-            let error = |(it, scale): (&Point, &f64)| {
-                scale * (it.noise * it.noise + scatter * scatter + ROUNDING * ROUNDING).sqrt()
+            let error = |(point, scale): (&Point, &f64)| {
+                scale * (point.noise * point.noise + scatter * scatter + ROUNDING * ROUNDING).sqrt()
             };
             points.iter().zip(scales).map(error).collect()
         };

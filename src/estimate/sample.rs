@@ -25,19 +25,21 @@ pub(super) struct Sample {
 pub(super) fn points(samples: &[Sample]) -> Vec<Point> {
     /// How many runs the neighbours count for.
     const BORROWED: f64 = 30.0;
-    let own = |it: &Sample| match it.sd {
-        Some(sd) if it.mean > 0.0 => ((sd / it.mean) * (sd / it.mean), (it.runs - 1) as f64),
+    let own = |sample: &Sample| match sample.sd {
+        Some(sd) if sample.mean > 0.0 => {
+            ((sd / sample.mean) * (sd / sample.mean), (sample.runs - 1) as f64)
+        }
         _ => (0.0, 0.0),
     };
-    let point = |(at, it): (usize, &Sample)| {
+    let point = |(at, sample): (usize, &Sample)| {
         let others = (at.saturating_sub(2)..samples.len().min(at + 3)).filter(|&other| other != at);
         let borrowed = others.map(|other| own(&samples[other]));
         let (sum, weight) = borrowed
             .map(|(square, runs)| (square, runs.min(BORROWED / 4.0)))
-            .chain([own(it)])
+            .chain([own(sample)])
             .fold((0.0, 0.0), |(sum, weight), (square, runs)| (sum + square * runs, weight + runs));
-        let noise = (sum / f64::max(weight, 1.0) / it.runs as f64).sqrt();
-        Point { n: it.n, mean: it.mean, noise, is_noise_known: weight > 0.0 }
+        let noise = (sum / f64::max(weight, 1.0) / sample.runs as f64).sqrt();
+        Point { n: sample.n, mean: sample.mean, noise, is_noise_known: weight > 0.0 }
     };
     samples.iter().enumerate().map(point).collect()
 }

@@ -65,7 +65,7 @@ fn cost(growth: Growth, rng: &mut Pcg64) -> (impl Fn(f64) -> f64 + use<>, f64) {
     terms.extend(
         Class::from(growth).usual()[1..]
             .iter()
-            .map(|&it| (it, rng.random_range(-0.3..3.0) * leading)),
+            .map(|&term| (term, rng.random_range(-0.3..3.0) * leading)),
     );
     (move |n| terms.iter().map(|(term, coefficient)| coefficient * term.at(n)).sum(), leading)
 }
@@ -118,7 +118,8 @@ fn a_cost_without_noise_gets_its_very_formula() {
     let rng = &mut Pcg64::seed_from_u64(2);
     let formula = |fit: Fit| {
         assert!(fit.decided && fit.ci95 == [fit.coefficient; 2], "{fit:?}");
-        let summands = fit.terms.iter().map(|it| format!("{} {}", it.coefficient, it.term));
+        let summands =
+            fit.terms.iter().map(|summand| format!("{} {}", summand.coefficient, summand.term));
         summands.collect::<Vec<_>>().join(" + ")
     };
     assert_eq!(formula(fit(&ample(), |n| 2.0 * n, 0.0, rng)), "2 n");
@@ -208,7 +209,7 @@ fn a_faint_faster_term_is_seldom_explained_away_by_lower_ones() {
     let rng = &mut Pcg64::seed_from_u64(9);
     let fits = (0..100).map(|_| fit(&ample(), |n| 20.0 * n + 0.3 * n * n.ln(), 0.06, rng));
     // The classes are told apart at about the level of a 95% interval.
-    assert!(fits.filter(|it| it.decided && it.growth != Growth::NLog).count() <= 5);
+    assert!(fits.filter(|fit| fit.decided && fit.growth != Growth::NLog).count() <= 5);
 }
 
 #[test]

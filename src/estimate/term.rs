@@ -67,8 +67,9 @@ impl fmt::Display for Term {
             }
         };
         let powers = || self.powers().into_iter().enumerate();
-        let above = powers().filter(|it| it.1 > 0).map(factor);
-        let below = powers().filter(|it| it.1 < 0).map(|it| format!("/ {}", factor(it)));
+        let above = powers().filter(|power| power.1 > 0).map(factor);
+        let below =
+            powers().filter(|power| power.1 < 0).map(|power| format!("/ {}", factor(power)));
         let words: Vec<_> = above.chain(below).collect();
         if words.is_empty() { f.write_str("1") } else { f.write_str(&words.join(" ")) }
     }

@@ -1,7 +1,7 @@
 //! A job with its figures, under either schedule.
 
 use super::{
-    ExactCost, ExactCosts, ExactRange, ExactViolation, ExactWitness, Job, Measure, Solved,
+    ExactCost, ExactCosts, ExactJob, ExactRange, ExactViolation, ExactWitness, Measure, Solved,
 };
 use crate::error::Error;
 use std::path::Path;
@@ -40,7 +40,7 @@ impl Costs {
 }
 
 pub(crate) struct Answer {
-    pub job: Job,
+    pub job: ExactJob,
     pub solved: Solved<Costs>,
 }
 
@@ -53,7 +53,7 @@ impl Answer {
     /// Every cost by name, under the unit schedule; or else nothing.
     pub fn unit_costs(&self) -> Vec<(&'static str, &ExactCost)> {
         let Some(costs) = self.solved.costs.unit() else { return Vec::new() };
-        let finishing = costs.time_if_finished.as_ref().map(|it| ("time if finished", it));
+        let finishing = costs.time_if_finished.as_ref().map(|cost| ("time if finished", cost));
         let own = self.job.rules.costs.iter().map(|cost| (cost.name, &costs.costs[cost.name]));
         [("time", &costs.time)]
             .into_iter()
@@ -72,8 +72,8 @@ impl Answer {
 
     /// The most that was cut off for any cost.
     pub fn cut_off(&self) -> f64 {
-        let unit = self.unit_costs().into_iter().map(|it| it.1.cut_off);
-        unit.chain(self.ranges().into_iter().map(|it| it.1.cut_off)).fold(0.0, f64::max)
+        let unit = self.unit_costs().into_iter().map(|named| named.1.cut_off);
+        unit.chain(self.ranges().into_iter().map(|named| named.1.cut_off)).fold(0.0, f64::max)
     }
 
     /// Saves the witnesses in a prepared `folder`, and lists them with the costs.
@@ -85,6 +85,6 @@ impl Answer {
         self.solved
             .witnesses
             .iter()
-            .try_for_each(|it| it.save(&self.job, folder).map(|it| listed.push(it)))
+            .try_for_each(|witness| witness.save(&self.job, folder).map(|saved| listed.push(saved)))
     }
 }

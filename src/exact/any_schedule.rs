@@ -145,7 +145,7 @@ impl AnySchedule {
                 (rewards.events.broken, rewards.events.timers_left) = (broken, timers_left);
                 let (to, opens, probability) = self
                     .take(state, taken, reduction, &mut rewards)
-                    .map_err(|it| it.at_step(step))?;
+                    .map_err(|halt| halt.at_step(step))?;
                 if to as usize + 1 == process.size() {
                     process.add(Mark::Running);
                 }
@@ -181,7 +181,8 @@ impl AnySchedule {
         moves: &mut Vec<Move>,
     ) -> Result<bool, Halt> {
         let (system, is_cut) = (&self.system, self.system.is_beyond(state));
-        let has_timers = system.locals(state).iter().any(|&it| system.tables.brief(it).timers > 0);
+        let has_timers =
+            system.locals(state).iter().any(|&local| system.tables.brief(local).timers > 0);
         if reduction > Reduction::Coins && (is_cut || has_timers) {
             return Err(Halt::Irreducible);
         }
@@ -233,7 +234,7 @@ impl AnySchedule {
         Ok((
             to,
             option == 0,
-            Probability::Ratio(coin[option as usize].1, coin.iter().map(|it| it.1).sum()),
+            Probability::Ratio(coin[option as usize].1, coin.iter().map(|side| side.1).sum()),
         ))
     }
 

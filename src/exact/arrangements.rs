@@ -7,7 +7,7 @@ use super::process::Measure;
 use super::solve::Solver;
 use super::totals::{Analysis, Totals};
 use super::unit_schedule::UnitSchedule;
-use super::{Explored, Halt, Job, Kept, Schedule, Witness};
+use super::{ExactJob, Explored, Halt, Kept, Schedule, Witness};
 use crate::meter::Meter;
 use crate::network::{Arrangements, Cause, Scenario, Symmetry, Whereabouts};
 use crate::protocol::Actors;
@@ -100,7 +100,7 @@ impl Builder {
     }
 }
 
-impl Job {
+impl ExactJob {
     pub(super) fn arrangements(
         &self,
         actors: &Actors,
@@ -186,7 +186,7 @@ impl Job {
         let (totals, mut witnesses) = (totals.expect("there is an arrangement"), Vec::new());
         let (least, number) = totals.messages().least;
         let extremes =
-            [(false, least.known().map(|it| (it, number))), (true, totals.messages().most)];
+            [(false, least.known().map(|cost| (cost, number))), (true, totals.messages().most)];
         for (is_dearest, extreme) in extremes.into_iter().filter(|_| self.wanted.witnesses) {
             if let Some((messages, number)) = extreme {
                 let scenario = all.get(number);

@@ -27,7 +27,8 @@ fn ask(
     event: Event<Value, Token, Token, Token>,
 ) -> Result<Vec<u64>, Halt> {
     let charges = || tables.actors.handlers.charges(seat, event);
-    let steady = guard(|| Some(charges()).filter(|it| *it == charges()).ok_or(Breach::Impure));
+    let steady =
+        guard(|| Some(charges()).filter(|first| *first == charges()).ok_or(Breach::Impure));
     steady.map_err(|breach| Halt::Breach(0, Misconduct::new(Some(seat.index), None, breach)))
 }
 
@@ -48,7 +49,7 @@ impl Charges {
     pub fn new(costs: &[Heading], symmetry: Symmetry) -> Self {
         let (by_send, by_state) = Default::default();
         let (reads_state, is_symmetric) =
-            (costs.iter().any(|it| it.reads_state), symmetry != Symmetry::None);
+            (costs.iter().any(|cost| cost.reads_state), symmetry != Symmetry::None);
         Self { costs: costs.to_vec(), reads_state, is_symmetric, by_send, by_state }
     }
 
@@ -83,8 +84,9 @@ impl Charges {
     fn learn(&mut self, tables: &Tables, seat: Seat, send: usize) -> Result<(), Halt> {
         let event = Event::Send(&tables.queues.messages[tables.sends[send].1 as usize]);
         let charges = ask(tables, seat, event)?;
-        let is_alike =
-            |index| ask(tables, Seat { index, ..seat }, event).is_ok_and(|it| it == charges);
+        let is_alike = |index| {
+            ask(tables, Seat { index, ..seat }, event).is_ok_and(|swapped| swapped == charges)
+        };
         if self.is_symmetric && !(0..seat.n).all(is_alike) {
             return Err(Halt::Asymmetric);
         }

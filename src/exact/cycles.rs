@@ -57,7 +57,8 @@ impl Choices<'_> {
                 Some(place) => policy[place].is_some(),
                 None => finite(branch.to),
             };
-            let usable: Vec<_> = self.all.iter().map(|it| it.1.iter().all(is_safe)).collect();
+            let usable: Vec<_> =
+                self.all.iter().map(|choice| choice.1.iter().all(is_safe)).collect();
             policy = self.attractor(&usable, objective);
             let left = policy.iter().flatten().count();
             if std::mem::replace(&mut kept, left) == left {
@@ -125,7 +126,10 @@ impl<N: Number> Solver<'_, N> {
         for members in self.components().filter(|members| self.is_cyclic(members)) {
             let choices = self.choices(members);
             let leaving = choices.attractor(&vec![true; choices.all.len()], Objective::Max);
-            members.iter().zip(leaving).for_each(|(&it, way)| is_trap[it as usize] = way.is_none());
+            members
+                .iter()
+                .zip(leaving)
+                .for_each(|(&member, way)| is_trap[member as usize] = way.is_none());
         }
         is_trap
     }

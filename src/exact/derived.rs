@@ -21,9 +21,12 @@ impl<N: Number> Solver<'_, N> {
     ) -> Result<(Process<N>, bool), Limit> {
         let (base, measure) = (self.process, Measure::own(cost));
         let usual = 8 * base.size() + 20_000;
-        let budget =
-            if self.has_cycle() { budget.map_or(usual, |it| it as usize / 2) } else { usize::MAX };
-        let n = base.steps().first().map_or(0, |it| it.loads.len() / (it.rewards.len() - 2));
+        let budget = if self.has_cycle() {
+            budget.map_or(usual, |bytes| bytes as usize / 2)
+        } else {
+            usize::MAX
+        };
+        let n = base.steps().first().map_or(0, |step| step.loads.len() / (step.rewards.len() - 2));
         let mut lags = IndexSet::<Vec<u64>, FxBuildHasher>::from_iter([vec![0; n]]);
         // For a step of the base and the lags before it: the new step, and the lags after it.
         let mut steps = FxHashMap::<(u32, u32), (u32, u32)>::default();
@@ -81,8 +84,10 @@ impl<N: Number> Solver<'_, N> {
         let mut from = process.add(base.mark(0));
         while let Some(&state) = states.get_index(from as usize) {
             self.meter.allows(0)?;
-            for branch in
-                base.branches(state).iter().filter(|it| !stops(state) && after(it.to) != N::ZERO)
+            for branch in base
+                .branches(state)
+                .iter()
+                .filter(|branch| !stops(state) && after(branch.to) != N::ZERO)
             {
                 let (step, (to, is_new)) = (base.step(branch), states.insert_full(branch.to));
                 if is_new {

@@ -78,7 +78,9 @@ impl<'a, N: Number> Flow<'a, N> {
         let process = solver.process;
         let free = |state| {
             let branches = process.branches(state).iter();
-            branches.filter(move |it| process.step(it).reward(measure).most == 0).map(|it| it.to)
+            branches
+                .filter(move |branch| process.step(branch).reward(measure).most == 0)
+                .map(|branch| branch.to)
         };
         let component = strong_components(process.size(), free);
         let mut states: Vec<_> = (0..process.size() as u32).collect();
@@ -118,8 +120,10 @@ impl<'a, N: Number> Flow<'a, N> {
             self.each_branch(via, |cost, to, chance| {
                 onward.entry((cost, to)).or_insert(N::ZERO).add_product(mass.clone(), chance);
             });
-            next =
-                onward.first_entry().filter(|it| *it.key() < (0, rank)).map(|it| it.remove_entry());
+            next = onward
+                .first_entry()
+                .filter(|entry| *entry.key() < (0, rank))
+                .map(|entry| entry.remove_entry());
         }
         onward.remove(&(0, rank));
         let leaving = onward.values().fold(N::ZERO, |sum, chance| sum + chance);
@@ -140,8 +144,9 @@ impl<N: Number> Solver<'_, N> {
         let mut can_stop = Vec::new();
         for members in self.components() {
             let mut branches = members.iter().flat_map(|&state| self.process.branches(state));
-            let leads_on = branches
-                .any(|it| can_stop.get(self.component[it.to as usize] as usize) == Some(&true));
+            let leads_on = branches.any(|branch| {
+                can_stop.get(self.component[branch.to as usize] as usize) == Some(&true)
+            });
             can_stop.push(leads_on || measure.stops_at(self.process.mark(members[0])));
         }
         can_stop
@@ -187,7 +192,7 @@ impl<N: Number> Solver<'_, N> {
                 }
             }
             let little = |sum: f64, level: &Level<N>| {
-                Some(sum + level.total).filter(|&it| it < NEGLIGIBLE / 2.0)
+                Some(sum + level.total).filter(|&left| left < NEGLIGIBLE / 2.0)
             };
             if value >= horizon && levels.values().try_fold(0.0, little).is_some() {
                 break;
@@ -197,7 +202,7 @@ impl<N: Number> Solver<'_, N> {
         let open = levels
             .values()
             .flat_map(|level| level.by_rank.values())
-            .fold(N::ZERO, |sum, it| sum + it);
+            .fold(N::ZERO, |sum, mass| sum + mass);
         Ok(Distribution { masses, open: exactly(open), lost: exactly(lost), complete_to })
     }
 }

@@ -21,7 +21,9 @@ struct Step {
 impl Step {
     fn of<N: Number>(transition: &Transition<N>, measure: Measure) -> Option<Self> {
         let (chance, reward) = (transition.chance.clone().fraction()?, transition.reward(measure));
-        let total = u64::try_from(chance.denominator()).ok().filter(|it| it.is_power_of_two())?;
+        let total = u64::try_from(chance.denominator())
+            .ok()
+            .filter(|denominator| denominator.is_power_of_two())?;
         Some(Self {
             weight: chance.numerator().try_into().ok()?,
             exponent: total.ilog2(),
@@ -32,9 +34,9 @@ impl Step {
     /// Adds its share to a `sum`, given the moments of what follows it, unless a digit would be lost.
     #[inline]
     fn add(&self, sum: Moments, [mean, square]: Moments) -> Option<Moments> {
-        let share = |it: u128| {
-            (it.trailing_zeros() >= self.exponent)
-                .then(|| (it >> self.exponent) * u128::from(self.weight))
+        let share = |number: u128| {
+            (number.trailing_zeros() >= self.exponent)
+                .then(|| (number >> self.exponent) * u128::from(self.weight))
         };
         let total = mean.checked_add(u128::from(self.reward) * ONE)?;
         let square =
@@ -50,20 +52,23 @@ impl<N: Number> Solver<'_, N> {
         if !N::EXACT || self.has_cycle() {
             return None;
         }
-        let steps = self.process.steps().iter().map(|it| Step::of(it, measure));
+        let steps = self.process.steps().iter().map(|step| Step::of(step, measure));
         let (steps, mut all) =
             (steps.collect::<Option<Vec<_>>>()?, vec![[0; 2]; self.process.size()]);
         for &state in self.components().flatten() {
             if measure.stops_at(self.process.mark(state)) {
                 continue;
             }
-            let add = |sum, it: &Branch| steps[it.weight as usize].add(sum, all[it.to as usize]);
-            let mut each = self.process.choices(state).map(|it| it.iter().try_fold([0; 2], add));
+            let add = |sum, branch: &Branch| {
+                steps[branch.weight as usize].add(sum, all[branch.to as usize])
+            };
+            let mut each =
+                self.process.choices(state).map(|choice| choice.iter().try_fold([0; 2], add));
             let better = if objective == Objective::Min { Moments::min } else { Moments::max };
             let first = each.next()??;
             all[state as usize] = each.try_fold(first, |old, new| Some(better(old, new?)))?;
         }
-        let moments = all[0].map(|it| RBig::from_parts(it.into(), ONE.into()));
+        let moments = all[0].map(|moment| RBig::from_parts(moment.into(), ONE.into()));
         #[cfg(test)]
         self.assert_moments(measure, objective, &moments);
         Some(moments)

@@ -24,12 +24,12 @@ impl Kind {
 /// The nodes that are up, of those in these local states. Services take no part in a run's end.
 fn live<'a>(tables: &'a Tables, locals: &'a [u32]) -> impl Iterator<Item = &'a Local> {
     let nodes = locals.iter().map(|&local| tables.local(local));
-    nodes.filter(|it| it.life.is_up() && it.status.service.is_none())
+    nodes.filter(|node| node.life.is_up() && node.status.service.is_none())
 }
 
 /// Whether every live node has finished, if there is any.
 pub(super) fn all_finished(tables: &Tables, locals: &[u32]) -> bool {
-    live(tables, locals).all(|it| it.status.finished)
+    live(tables, locals).all(|node| node.status.finished)
 }
 
 /// How a run would end with its nodes in these local states.

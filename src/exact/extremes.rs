@@ -54,7 +54,8 @@ impl<N: Number> Solver<'_, N> {
         let (mut least, mut best) = (Least::NEVER, vec![u64::MAX; self.process.size()]);
         best[0] = 0;
         let mut queue = BinaryHeap::from([(Reverse(0), 0)]);
-        while let Some((Reverse(cost), state)) = queue.pop().filter(|it| it.0.0 <= least.cost) {
+        while let Some((Reverse(cost), state)) = queue.pop().filter(|entry| entry.0.0 <= least.cost)
+        {
             let mark = self.process.mark(state);
             if measure.stops_at(mark) {
                 least = least.min(Least { cost, is_open: mark == Mark::Cut });

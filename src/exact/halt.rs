@@ -1,6 +1,6 @@
 //! Why `exact` gave no figures.
 
-use super::Job;
+use super::ExactJob;
 use crate::meter::Limit;
 use crate::network::Cause;
 use crate::protocol::Fault;
@@ -8,7 +8,7 @@ use crate::protocol::conduct::Misconduct;
 use std::fmt;
 
 /// A job, and why it has no answer.
-pub(crate) struct Failure(pub Box<(Job, Halt)>);
+pub(crate) struct Failure(pub Box<(ExactJob, Halt)>);
 
 impl fmt::Debug for Failure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use super::process::{Measure, Process};
 use super::solve::Solver;
-use super::{Job, Number};
+use super::{ExactJob, Number};
 use crate::meter::{Limit, Meter};
 use crate::protocol::cost::Total;
 use dashu_ratio::RBig;
@@ -42,7 +42,7 @@ impl Kept {
 }
 
 impl Export {
-    pub(super) fn add(&mut self, kept: Kept, job: &Job, meter: &Meter) -> Result<(), Limit> {
+    pub(super) fn add(&mut self, kept: Kept, job: &ExactJob, meter: &Meter) -> Result<(), Limit> {
         let kept = match kept {
             Kept::Exact(process) => Kept::Exact(self.with_busiest(process, job, meter)?),
             Kept::Rounded(process) => Kept::Rounded(self.with_busiest(process, job, meter)?),
@@ -54,10 +54,12 @@ impl Export {
     fn with_busiest<N: Number>(
         &mut self,
         mut process: Process<N>,
-        job: &Job,
+        job: &ExactJob,
         meter: &Meter,
     ) -> Result<Process<N>, Limit> {
-        for (cost, _) in job.rules.costs.iter().enumerate().filter(|it| it.1.total == Total::Max) {
+        for (cost, _) in
+            job.rules.costs.iter().enumerate().filter(|entry| entry.1.total == Total::Max)
+        {
             match Solver::new(&process, meter).with_busiest(cost, job.limits.states)? {
                 (whole, true) => process = whole,
                 _ if self.left_out.contains(&Measure::own(cost)) => {}

@@ -82,7 +82,7 @@ pub(crate) struct Wanted {
 
 /// One algorithm on one size of network.
 #[derive(Clone)]
-pub(crate) struct Job {
+pub(crate) struct ExactJob {
     pub rules: Rules,
     /// It has no faults. Every arrangement of it is as likely as any other.
     pub scenario: Scenario,
@@ -93,7 +93,7 @@ pub(crate) struct Job {
     pub pool: ThreadPool,
 }
 
-/// The answer to a [`Job`].
+/// The answer to a [`ExactJob`].
 pub(crate) struct Solved<C> {
     pub costs: C,
     pub states: u64,
@@ -136,7 +136,7 @@ struct Explored {
     witnesses: Vec<Witness>,
 }
 
-impl Job {
+impl ExactJob {
     /// All arrangements of `n` nodes, on every core and with the usual limits.
     pub fn new(rules: &Rules, n: u64) -> Self {
         let (rates, wanted, limits, pool) = Default::default();
@@ -175,7 +175,7 @@ impl Job {
         let is_rate = |rate: &RBig| (RBig::ZERO..=RBig::ONE).contains(rate);
         Err(Halt::Unfit(if let Some(&fault) = self.rates.keys().find(lasts) {
             Unfit::Lasting(fault)
-        } else if let Some((&fault, _)) = self.rates.iter().find(|it| !is_rate(it.1)) {
+        } else if let Some((&fault, _)) = self.rates.iter().find(|entry| !is_rate(entry.1)) {
             Unfit::Rate(fault)
         } else if is_any && !self.rates.is_empty() {
             Unfit::RatesWithoutClock

@@ -161,8 +161,8 @@ impl Number for RBig {
 pub(crate) fn decimal(text: &str) -> Option<RBig> {
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (units, decimals) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits =
-        Some(format!("{units}{decimals}")).filter(|it| it.bytes().all(|it| it.is_ascii_digit()))?;
+    let digits = Some(format!("{units}{decimals}"))
+        .filter(|text| text.bytes().all(|byte| byte.is_ascii_digit()))?;
     let shift = i64::from(exponent.parse::<i32>().ok()?) - decimals.len() as i64;
     let scale = (shift.abs() <= 1000).then(|| RBig::from(10).pow(shift.unsigned_abs() as _))?;
     let digits: RBig = digits.parse().ok()?;

@@ -122,7 +122,7 @@ impl FixedRewards {
 
     pub fn is_clear(&self) -> bool {
         self.events == Events::default()
-            && self.amounts.iter().chain(self.loads.iter().flatten()).all(|&it| it == 0)
+            && self.amounts.iter().chain(self.loads.iter().flatten()).all(|&amount| amount == 0)
     }
 
     /// A sum that reaches `u64::MAX` stays there, and is refused when the process is solved.

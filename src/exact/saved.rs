@@ -1,8 +1,8 @@
 //! An answer in its stored form, and its witnesses as traces.
 
 use super::{
-    Answer, Costs, ExactCost, ExactMass, ExactProbability, ExactRange, ExactStart, ExactViolation,
-    ExactWitness, Job, Witness,
+    Answer, Costs, ExactCost, ExactJob, ExactMass, ExactProbability, ExactRange, ExactStart,
+    ExactViolation, ExactWitness, Witness,
 };
 use crate::error::Error;
 use crate::network::{Initiators, Symmetry};
@@ -99,7 +99,7 @@ struct SavedWitness {
 
 impl From<&ExactCost> for Cost {
     fn from(cost: &ExactCost) -> Self {
-        let [p50, p90, p99] = [0.5, 0.9, 0.99].map(|it| cost.quantile(it));
+        let [p50, p90, p99] = [0.5, 0.9, 0.99].map(|level| cost.quantile(level));
         let masses = cost.distribution.clone();
         let distribution = masses.map(|distribution| Distribution { p50, p90, p99, distribution });
         let ExactCost { mean, infinite, cut_off, error, sd, min, max, .. } = *cost;
@@ -139,17 +139,19 @@ impl From<&ExactRange> for Cost {
 
 impl From<&Answer> for ExactRecord {
     fn from(Answer { job, solved }: &Answer) -> Self {
-        let (Job { rules, scenario, rates, .. }, costs) = (job, &solved.costs);
+        let (ExactJob { rules, scenario, rates, .. }, costs) = (job, &solved.costs);
         let names = rules.costs.iter().map(|cost| cost.name);
         let (unit, messages, own) = match costs {
-            Costs::Unit(it) => (
-                Some(it),
-                (&it.messages).into(),
-                names.map(|name| (name, (&it.costs[name]).into())).collect(),
+            Costs::Unit(recorded) => (
+                Some(recorded),
+                (&recorded.messages).into(),
+                names.map(|name| (name, (&recorded.costs[name]).into())).collect(),
             ),
-            Costs::Any(it) => {
-                (None, (&**it).into(), names.map(|name| (name, (&it.costs[name]).into())).collect())
-            }
+            Costs::Any(recorded) => (
+                None,
+                (&**recorded).into(),
+                names.map(|name| (name, (&recorded.costs[name]).into())).collect(),
+            ),
         };
         let witness = |ExactWitness { extreme, messages, ids, initiators, trace }| {
             (
@@ -171,11 +173,13 @@ impl From<&Answer> for ExactRecord {
             schedule: if unit.is_some() { "unit" } else { "any" },
             symmetry: solved.symmetry,
             states: solved.states,
-            time: unit.map(|it| (&it.time).into()),
+            time: unit.map(|costs| (&costs.time).into()),
             messages,
             costs: own,
-            time_if_finished: unit.and_then(|it| it.time_if_finished.as_ref()).map(Into::into),
-            stalled: unit.map(|it| it.stalled.clone()),
+            time_if_finished: unit
+                .and_then(|costs| costs.time_if_finished.as_ref())
+                .map(Into::into),
+            stalled: unit.map(|costs| costs.stalled.clone()),
             worst_start: unit.and_then(|costs| costs.worst_start.clone()),
             violated: costs.violated().to_vec(),
             roles_change_late: solved.caveats.late_role,
@@ -189,7 +193,7 @@ impl From<&Answer> for ExactRecord {
 
 impl Witness {
     /// Saves the run in a prepared `folder`.
-    pub fn save(&self, job: &Job, folder: &Path) -> Result<ExactWitness, Error> {
+    pub fn save(&self, job: &ExactJob, folder: &Path) -> Result<ExactWitness, Error> {
         let (extreme, shows) = if self.is_dearest {
             ("dearest", Shows::Dearest)
         } else {

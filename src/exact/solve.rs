@@ -62,9 +62,9 @@ impl<'a, N: Number> Solver<'a, N> {
         let successors = |state| process.branches(state).iter().map(|branch| branch.to);
         let component = strong_components(process.size(), successors);
         let mut order =
-            Vec::from_iter((0..).zip(&component).map(|(at, &it)| u64::from(it) << 32 | at));
+            Vec::from_iter((0..).zip(&component).map(|(at, &number)| u64::from(number) << 32 | at));
         order.sort_unstable();
-        let order = order.into_iter().map(|it| it as u32).collect();
+        let order = order.into_iter().map(|key| key as u32).collect();
         let stays = |state: u32| {
             successors(state).any(|to| component[to as usize] == component[state as usize])
         };
@@ -148,7 +148,7 @@ impl<'a, N: Number> Solver<'a, N> {
                 own = self.solve_cycles(members, query, &mut values)?;
             } else {
                 let choices = self.process.choices(state);
-                let worths = choices.map(|it| self.choice_value(state, it, query, &values));
+                let worths = choices.map(|choice| self.choice_value(state, choice, query, &values));
                 let better =
                     |old, new| if query.objective.prefers(&new, &old, N::lt) { new } else { old };
                 values[state as usize] = worths.reduce(better).flatten();
@@ -164,8 +164,9 @@ impl<'a, N: Number> Solver<'a, N> {
     /// The roundings in the equations of a component, given those of the `earlier` ones.
     fn roundings_into(&self, members: &[u32], earlier: &[f64]) -> f64 {
         let rows = || members.iter().map(|&state| self.process.branches(state));
-        let inherited =
-            rows().flatten().flat_map(|it| earlier.get(self.component[it.to as usize] as usize));
+        let inherited = rows()
+            .flatten()
+            .flat_map(|branch| earlier.get(self.component[branch.to as usize] as usize));
         let own = rows().map(|row| 2.0 * (row.len() as f64 + 3.0 + self.process.roundings));
         inherited.copied().fold(0.0, f64::max) + own.sum::<f64>()
     }
@@ -189,9 +190,12 @@ impl<'a, N: Number> Solver<'a, N> {
         match choice {
             [only] => onward(only),
             // A uniform draw is the usual case, and each operation on fractions costs a gcd.
-            [first, rest @ ..] if N::EXACT && rest.iter().all(|it| chance(it) == chance(first)) => {
-                let sum =
-                    rest.iter().try_fold(onward(first)?, |sum, it| Some(onward(it)?.plus(&sum)))?;
+            [first, rest @ ..]
+                if N::EXACT && rest.iter().all(|branch| chance(branch) == chance(first)) =>
+            {
+                let sum = rest
+                    .iter()
+                    .try_fold(onward(first)?, |sum, branch| Some(onward(branch)?.plus(&sum)))?;
                 Some(sum * chance(first))
             }
             _ => (choice.iter())

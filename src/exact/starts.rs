@@ -1,11 +1,11 @@
 //! The start states from which an election takes longest.
 
-use super::{ExactStart, Explored, Halt, Job};
+use super::{ExactJob, ExactStart, Explored, Halt};
 use crate::network::{Arrangements, Scenario};
 use crate::protocol::conduct::Breach;
 use crate::protocol::{Family, Request};
 
-impl Job {
+impl ExactJob {
     /// It has none unless the job leaves the start states open.
     pub(super) fn worst_start(&self, explored: &Explored) -> Result<Option<ExactStart>, Halt> {
         let (rules, n) = (&self.rules, self.scenario.n);

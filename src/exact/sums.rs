@@ -16,7 +16,7 @@ pub(super) struct Likelihood(Option<RBig>);
 
 impl Likelihood {
     pub fn of<N: Number>(probability: Option<N>) -> Result<Self, Halt> {
-        probability.map(|it| it.fraction().ok_or(Halt::Overflow)).transpose().map(Self)
+        probability.map(|number| number.fraction().ok_or(Halt::Overflow)).transpose().map(Self)
     }
 
     pub fn add(&mut self, other: Self) {
@@ -81,7 +81,7 @@ impl Sums {
         cut_off: Likelihood,
     ) -> Result<Self, Halt> {
         let exactly = |mean: &Value<N>| {
-            mean.clone().map(|it| it.fraction().ok_or(Halt::Overflow)).transpose()
+            mean.clone().map(|number| number.fraction().ok_or(Halt::Overflow)).transpose()
         };
         if solver.process.steps().iter().any(|step| step.reward(measure).most == u64::MAX) {
             return Err(Halt::CostOverflow);
@@ -138,10 +138,11 @@ impl Sums {
 
     /// Those of a cost that is `factor` times this one, without a distribution, unless it overflows.
     pub fn times(&self, factor: u64) -> Option<Self> {
-        let scaled = |sum: &Value<RBig>, by: u64| sum.as_ref().map(|it| it * RBig::from(by));
-        let fits = |cost: u64| cost.checked_mul(factor).filter(|&it| it < u64::MAX);
+        let scaled =
+            |sum: &Value<RBig>, by: u64| sum.as_ref().map(|number| number * RBig::from(by));
+        let fits = |cost: u64| cost.checked_mul(factor).filter(|&product| product < u64::MAX);
         let (mut least, mut most) = (self.least, self.most);
-        for cost in most.iter_mut().map(|it| &mut it.0).chain([&mut least.0.cost]) {
+        for cost in most.iter_mut().map(|extreme| &mut extreme.0).chain([&mut least.0.cost]) {
             *cost = fits(*cost)?;
         }
         Some(Self {
@@ -228,16 +229,16 @@ impl Sums {
         let distribution = self.distribution.iter().flatten().next();
         Ok(ExactCost {
             mean: rounded(&mean)?,
-            fraction: mean.as_ref().and_then(|it| self.spelled(it)),
+            fraction: mean.as_ref().and_then(|exact| self.spelled(exact)),
             infinite: mean.is_none(),
             cut_off: self.cut_off(),
             error: self.error_of(rounded(&mean)?),
-            sd: variance.as_ref().map(|it| it.float().sqrt()).filter(|sd| sd.is_finite()),
-            variance_fraction: variance.and_then(|it| self.spelled(&it)),
+            sd: variance.as_ref().map(|exact| exact.float().sqrt()).filter(|sd| sd.is_finite()),
+            variance_fraction: variance.and_then(|exact| self.spelled(&exact)),
             min: self.least.0.known(),
             max: self.most.map(|most| most.0),
             distribution: distribution
-                .map(|it| it.rows(&self.weight).into_iter().map(mass).collect()),
+                .map(|masses| masses.rows(&self.weight).into_iter().map(mass).collect()),
         })
     }
 
@@ -248,8 +249,8 @@ impl Sums {
         Ok(ExactRange {
             best_mean,
             worst_mean,
-            best_fraction: best.as_ref().and_then(|it| self.spelled(it)),
-            worst_fraction: worst.as_ref().and_then(|it| self.spelled(it)),
+            best_fraction: best.as_ref().and_then(|exact| self.spelled(exact)),
+            worst_fraction: worst.as_ref().and_then(|exact| self.spelled(exact)),
             best_infinite: best.is_none(),
             worst_infinite: worst.is_none(),
             may_stall,

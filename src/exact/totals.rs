@@ -5,7 +5,7 @@ use super::process::{Events, Mark, Measure, Process};
 use super::results::{ExactCosts, ExactProbability, ExactRange, ExactViolation};
 use super::solve::{Objective, Solver};
 use super::sums::{Likelihood, Sums};
-use super::{Caveats, Halt, Job, Kept, Number, Schedule, is_lower_bound};
+use super::{Caveats, ExactJob, Halt, Kept, Number, Schedule, is_lower_bound};
 use crate::meter::{Limit, Meter};
 use crate::protocol::cost::Total;
 use crate::protocol::{Kind, Rules};
@@ -27,7 +27,7 @@ pub(super) enum Loops {
 /// How the processes of a job are solved.
 #[derive(Clone, Copy)]
 pub(super) struct Analysis<'a> {
-    pub job: &'a Job,
+    pub job: &'a ExactJob,
     pub schedule: Schedule,
     pub meter: &'a Meter,
     /// If distributions are wanted, the value that each measure's must reach. The rest reach 0.
@@ -57,7 +57,10 @@ impl Analysis<'_> {
             Halt::Limit(limit) if N::EXACT && limit != Limit::States => Halt::SlowFractions(limit),
             other => other,
         })?;
-        Ok(Totals { in_fractions: started.map_or(Duration::ZERO, |it| it.elapsed()), ..totals })
+        Ok(Totals {
+            in_fractions: started.map_or(Duration::ZERO, |start| start.elapsed()),
+            ..totals
+        })
     }
 
     /// Solves a process in the arithmetic that is wanted. Fractions would say no more of one that is
@@ -109,7 +112,8 @@ impl Analysis<'_> {
                 None if factor == Some(1) => costs[Measure::MESSAGES.0].clone(),
                 None => {
                     let direct = || Sums::of(solver, measure, self.schedule, cut_off.clone());
-                    let scaled = factor.and_then(|it| costs[Measure::MESSAGES.0].times(it));
+                    let scaled =
+                        factor.and_then(|multiple| costs[Measure::MESSAGES.0].times(multiple));
                     // Every process that a test solves holds the scaled sums to the direct ones.
                     #[cfg(test)]
                     if N::EXACT
@@ -126,7 +130,10 @@ impl Analysis<'_> {
         let finishing = match &costs[Measure::TIME.0] {
             _ if self.schedule == Schedule::Any => None,
             time if time.worst.is_some() => Some(Sums { distribution: None, ..time.clone() }),
-            _ => solver.given_finish()?.map(|it| self.given_finish(it)).transpose()?,
+            _ => solver
+                .given_finish()?
+                .map(|conditional| self.given_finish(conditional))
+                .transpose()?,
         };
         let mut events = Events::default();
         process.steps().iter().for_each(|step| events.add(step.events));
@@ -229,8 +236,9 @@ impl Totals {
     /// Whether what was cut off is next to nothing beside each probability of failure.
     pub fn resolves_failures(&self) -> bool {
         let messages = self.messages();
-        let mut failures = self.broken.iter().chain([&self.stalled]).filter(|it| it.is_possible());
-        failures.all(|it| !is_lower_bound(it.float(&messages.weight), messages.cut_off()))
+        let mut failures =
+            self.broken.iter().chain([&self.stalled]).filter(|failure| failure.is_possible());
+        failures.all(|failure| !is_lower_bound(failure.float(&messages.weight), messages.cut_off()))
     }
 
     /// The value that each distribution must reach, if some arrangement's stops short of it.
@@ -264,7 +272,7 @@ impl Totals {
     }
 
     fn violated(&self, rules: &Rules) -> Vec<ExactViolation> {
-        let possible = rules.claims.iter().zip(&self.broken).filter(|it| it.1.is_possible());
+        let possible = rules.claims.iter().zip(&self.broken).filter(|pair| pair.1.is_possible());
         let violations = possible.map(|(claim, likelihood)| {
             let ExactProbability { probability, fraction } = self.probability(likelihood);
             ExactViolation { property: claim.name.to_owned(), probability, fraction }

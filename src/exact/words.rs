@@ -1,6 +1,6 @@
 //! Why `exact` gave no figures, in words.
 
-use super::{Failure, Halt, Job, Number, Unfit};
+use super::{ExactJob, Failure, Halt, Number, Unfit};
 use crate::error::Error;
 use crate::meter::Limit;
 use crate::network::Cause;
@@ -16,7 +16,7 @@ pub(crate) fn rate(rate: &RBig) -> String {
 }
 
 /// The command that estimates what a job would compute.
-fn simulation(Job { rules, scenario, rates, .. }: &Job) -> String {
+fn simulation(ExactJob { rules, scenario, rates, .. }: &ExactJob) -> String {
     let mut flags = vec![match &scenario.ids {
         Some(ids) if ids.len() <= 32 => ("--ids", list(ids)),
         _ => ("-n", scenario.n.to_string()),

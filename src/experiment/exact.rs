@@ -3,7 +3,7 @@
 use super::{Attempt, Context, Next, Question, sizes};
 use crate::check;
 use crate::error::{Error, refuse};
-use crate::exact::{Answer, Job, Schedule, Wanted};
+use crate::exact::{Answer, ExactJob, Schedule, Wanted};
 use crate::meter::Limits;
 use crate::network::Scenario;
 use crate::parse;
@@ -32,9 +32,9 @@ pub(crate) struct Solution {
 }
 
 impl Solving {
-    fn job(&self, rules: &Rules) -> Job {
+    fn job(&self, rules: &Rules) -> ExactJob {
         let Self { scenario, rates, wanted, .. } = self.clone();
-        Job { scenario, rates, wanted, ..Job::new(rules, 0) }
+        ExactJob { scenario, rates, wanted, ..ExactJob::new(rules, 0) }
     }
 
     fn schedule(&self, rules: &Rules) -> Result<Schedule, Error> {
@@ -88,7 +88,7 @@ impl Question for Solving {
 
     fn answer(self, context: Context) -> Result<Attempt<Solution>, Error> {
         let Context { algorithm, limits, pool, folder, .. } = context;
-        let job = Job { limits, pool: pool.clone(), ..self.job(&algorithm.rules) };
+        let job = ExactJob { limits, pool: pool.clone(), ..self.job(&algorithm.rules) };
         let mut answer = job.answer(self.schedule(&algorithm.rules)?)?;
         let error = folder.and_then(|folder| answer.save_witnesses(&folder).err());
         let cleared =
@@ -100,7 +100,7 @@ impl Question for Solving {
 /// The properties that hold in the runs that were cut off too. Odds without a bound always leave some,
 /// and a check covers them.
 fn cleared(answer: &Answer, limits: Limits, pool: &ThreadPool) -> Result<Vec<String>, Error> {
-    let Job { rules, scenario, rates, .. } = &answer.job;
+    let ExactJob { rules, scenario, rates, .. } = &answer.job;
     if answer.cut_off() == 0.0 || !rates.is_empty() || matches!(rules.family, Family::Actors(_)) {
         return Ok(Vec::new());
     }

@@ -168,7 +168,7 @@ impl BreadthFirst {
         }
         while let Some((state, distance)) = queue.pop_front() {
             distances[state as usize].get_or_insert(distance);
-            queue.extend(sources[state as usize].drain(..).map(|it| (it, distance + 1)));
+            queue.extend(sources[state as usize].drain(..).map(|source| (source, distance + 1)));
         }
         distances
     }

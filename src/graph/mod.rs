@@ -183,7 +183,8 @@ impl<M> Findings<M> {
     /// Takes in another search's witnesses, for the properties that have none.
     pub fn adopt(&mut self, witnesses: Vec<Witness<M>>) {
         let known = self.broken();
-        self.witnesses.extend(witnesses.into_iter().filter(|it| known >> it.property & 1 == 0));
+        self.witnesses
+            .extend(witnesses.into_iter().filter(|witness| known >> witness.property & 1 == 0));
     }
 
     pub fn broken(&self) -> Mask {

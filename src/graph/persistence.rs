@@ -11,7 +11,7 @@ use crate::system::{Edge, Label, Space};
 impl BreadthFirst {
     /// A state's edges that are no faults, with their indices.
     fn ordinary(&self, state: u32) -> impl Iterator<Item = (usize, Edge)> {
-        self.edges(state).iter().copied().enumerate().filter(|it| it.1.weight != Label::Fault)
+        self.edges(state).iter().copied().enumerate().filter(|edge| edge.1.weight != Label::Fault)
     }
 
     /// Looks for a shortest run whose last step makes the condition of a `goal` false, and neither
@@ -53,7 +53,7 @@ impl BreadthFirst {
         findings: &mut Findings<S::Move>,
     ) -> Vec<u32> {
         let component =
-            strong_components(self.size(), |state| self.ordinary(state).map(|it| it.1.to));
+            strong_components(self.size(), |state| self.ordinary(state).map(|edge| edge.1.to));
         let of = |state: u32| component[state as usize] as usize;
         let (mut is_left, mut is_cut) = (vec![false; self.size()], vec![false; self.size()]);
         let states = 0..self.size() as u32;
@@ -64,7 +64,7 @@ impl BreadthFirst {
         let mut open = wanted;
         for state in states.clone().filter(|&state| !is_left[of(state)] && !is_cut[of(state)]) {
             let hands_over = |edge: &Edge| space.leader(edge.to) != space.leader(state);
-            let handover = self.ordinary(state).find(|it| hands_over(&it.1)).map(|it| it.0);
+            let handover = self.ordinary(state).find(|edge| hands_over(&edge.1)).map(|edge| edge.0);
             let seen = space.judge(state, false, open);
             findings.seen |= seen;
             let failing = seen.flagged;
@@ -73,8 +73,8 @@ impl BreadthFirst {
             {
                 let first = handover.filter(|_| failing >> property & 1 == 0);
                 let allowed = |from| {
-                    let is_first = |index| from != state || first.is_none_or(|it| it == index);
-                    self.ordinary(from).filter(|it| is_first(it.0)).collect()
+                    let is_first = |index| from != state || first.is_none_or(|only| only == index);
+                    self.ordinary(from).filter(|edge| is_first(edge.0)).collect()
                 };
                 let (path, stem) = if self.ordinary(state).next().is_some() {
                     let (path, stem) = self.lasso_at(state, allowed);

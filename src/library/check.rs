@@ -262,8 +262,8 @@ impl Check {
             .parts
             .iter()
             .flat_map(|part| &part.properties)
-            .filter(|it| it.verdict == Verdict::Violated)
-            .find_map(|it| it.trace.as_deref());
+            .filter(|judged| judged.verdict == Verdict::Violated)
+            .find_map(|judged| judged.trace.as_deref());
         let advice = saved.map_or("An inconclusive search is not a pass.".to_owned(), |file| {
             let command = |words: &[&str]| {
                 command_line(["cargo", "run", "--"].iter().chain(words).chain([&file]))
@@ -317,8 +317,8 @@ impl Verdicts {
     pub fn of(&self, property: &str) -> Verdict {
         let judgements = self.0.parts.iter().flat_map(|part| &part.properties);
         match judgements
-            .filter(|it| spelling(&it.name) == spelling(property))
-            .map(|it| it.verdict)
+            .filter(|judged| spelling(&judged.name) == spelling(property))
+            .map(|judged| judged.verdict)
             .max()
         {
             Some(verdict) => verdict,

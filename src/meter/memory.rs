@@ -28,7 +28,9 @@ impl Allowance {
             let (mount, files, group): (_, &[_], _) = match Vec::from_iter(line.splitn(3, ':'))[..]
             {
                 [_, "", group] => ("sys/fs/cgroup", &["memory.max", "memory.high"], group),
-                [_, controllers, group] if controllers.split(',').any(|it| it == "memory") => {
+                [_, controllers, group]
+                    if controllers.split(',').any(|controller| controller == "memory") =>
+                {
                     ("sys/fs/cgroup/memory", &["memory.limit_in_bytes"], group)
                 }
                 _ => continue,
@@ -57,8 +59,10 @@ impl Usage {
         let Ok(pid) = sysinfo::get_current_pid() else { return Self::default() };
         let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, memory);
-        let of =
-            |it: &sysinfo::Process| Self { resident: it.memory(), mapped: it.virtual_memory() };
+        let of = |process: &sysinfo::Process| Self {
+            resident: process.memory(),
+            mapped: process.virtual_memory(),
+        };
         system.process(pid).map(of).unwrap_or_default()
     }
 }

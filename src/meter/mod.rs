@@ -109,7 +109,9 @@ impl Meter {
 
     /// The most messages that may wait in one channel during a search of `n` nodes.
     pub fn channel_capacity(&self, n: usize) -> usize {
-        self.limits.in_flight.map_or(channel_capacity(n), |it| it.try_into().unwrap_or(usize::MAX))
+        self.limits
+            .in_flight
+            .map_or(channel_capacity(n), |most| most.try_into().unwrap_or(usize::MAX))
     }
 
     /// Whether there is room to allocate `bytes` at one stroke, which the watch would see too late.

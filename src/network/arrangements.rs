@@ -185,7 +185,7 @@ mod tests {
         let scenario = all.get(all.count() - 1);
         assert_eq!(scenario.identities().iter().collect::<BTreeSet<_>>().len(), 1000);
         assert_eq!(
-            scenario.seats(crate::Topology::TwoWayRing).filter(|it| it.initiator).count(),
+            scenario.seats(crate::Topology::TwoWayRing).filter(|seat| seat.initiator).count(),
             500
         );
     }

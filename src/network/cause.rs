@@ -178,7 +178,8 @@ impl Rules {
     pub fn property(&self, name: &str) -> Result<usize, Cause> {
         let is_it = |own: &str| crate::error::spelling(own) == crate::error::spelling(name);
         let found = self.claims.iter().position(|own| is_it(own.name));
-        let known = self.claims.iter().copied().chain(self.unlisted()).map(|it| it.name).collect();
+        let known =
+            self.claims.iter().copied().chain(self.unlisted()).map(|claim| claim.name).collect();
         found.ok_or(Cause::Refused(self.name, Refusal::Property { name: name.to_owned(), known }))
     }
 }

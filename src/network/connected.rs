@@ -40,7 +40,8 @@ fn canonical(rows: &[u8]) -> Rows {
                 if order[..place].contains(&node) {
                     continue;
                 }
-                let row = order[..place].iter().rfold(0, |row, &it| row << 1 | joins(node, it));
+                let row =
+                    order[..place].iter().rfold(0, |row, &earlier| row << 1 | joins(node, earlier));
                 if (row, degree) > best {
                     best = (row, degree);
                     longer.clear();

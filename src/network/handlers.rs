@@ -191,15 +191,18 @@ impl<A: Election> Typed<A> {
         let reaction = Reaction { status, sends, saves, timers, coin };
         let (mut recorder, mut pending) =
             (Recorder { reaction, typed: self, seat, call }, Coin(None));
-        out.into_iter().try_for_each(|it| carry_out::<A, _>(it, &mut pending, &mut recorder))?;
+        out.into_iter()
+            .try_for_each(|command| carry_out::<A, _>(command, &mut pending, &mut recorder))?;
         let mut reaction = recorder.reaction;
         if let Some((_, options)) = pending.0 {
             let weight = |option: &A::Random| actor.weight(reaction.status.state.get(), option);
             total_weight(options.iter().map(weight))?;
             let weighed =
                 options.into_iter().map(|option| (weight(&option).unsigned_abs(), option));
-            reaction.coin =
-                weighed.filter(|it| it.0 > 0).map(|it| (Token::new(it.1), it.0)).collect();
+            reaction.coin = weighed
+                .filter(|option| option.0 > 0)
+                .map(|option| (Token::new(option.1), option.0))
+                .collect();
         }
         Ok(reaction)
     }
@@ -280,7 +283,8 @@ impl<A: Election> Effects<A> for Recorder<'_, A> {
         let again = move || {
             let made =
                 guard(|| Ok(call.make(&actor_in::<A>(&params, seat, graph.as_ref()), seat.id())));
-            let saved = |it| if let Command::Save(storage) = it { Some(storage) } else { None };
+            let saved =
+                |command| if let Command::Save(storage) = command { Some(storage) } else { None };
             made.ok()?.1.into_iter().filter_map(saved).nth(earlier)
         };
         saves.push((sends.len(), Saved::new(&storage, again)));

@@ -114,7 +114,7 @@ impl Shape {
     /// The shape that is spelled so, as in `line`, `random:4` or `random:4:7`.
     pub(crate) fn named(name: &str) -> Option<Self> {
         let Some(numbers) = name.strip_prefix("random:") else {
-            return Self::NAMED.into_iter().find(|it| it.0 == name).map(|it| it.1);
+            return Self::NAMED.into_iter().find(|named| named.0 == name).map(|named| named.1);
         };
         let (degree, seed) = numbers.split_once(':').unwrap_or((numbers, "1"));
         Some(Self::Random { degree: degree.parse().ok()?, seed: seed.parse().ok()? })
@@ -125,7 +125,7 @@ impl Shape {
         match self {
             Self::Random { degree, seed: 1 } => Some(format!("random:{degree}")),
             Self::Random { degree, seed } => Some(format!("random:{degree}:{seed}")),
-            _ => Self::NAMED.iter().find(|it| it.1 == *self).map(|it| it.0.to_owned()),
+            _ => Self::NAMED.iter().find(|named| named.1 == *self).map(|named| named.0.to_owned()),
         }
     }
 
@@ -139,7 +139,9 @@ impl Shape {
             Self::All if n > connected::MAX_LISTED => Some(Misfit::TooManyGraphs(n)),
             _ if n > MAX_NODES => Some(Misfit::TooManyNodes(n)),
             Self::Random { degree: degree @ ..2, .. } => Some(Misfit::Degree(degree)),
-            _ => Some(self.most_edges(n)).filter(|&it| it > MAX_EDGES).map(Misfit::TooManyEdges),
+            _ => Some(self.most_edges(n))
+                .filter(|&edges| edges > MAX_EDGES)
+                .map(Misfit::TooManyEdges),
         }
     }
 
@@ -223,7 +225,8 @@ mod tests {
 
     #[test]
     fn every_shape_is_connected_at_every_size_and_its_diameter_needs_no_promise() {
-        let named = Shape::NAMED.into_iter().map(|it| it.1).filter(|shape| *shape != Shape::All);
+        let named =
+            Shape::NAMED.into_iter().map(|named| named.1).filter(|shape| *shape != Shape::All);
         for shape in named.chain([2, 3, 50].map(|degree| Shape::Random { degree, seed: 1 })) {
             for n in 1..40 {
                 let graph = &shape.graphs(n)[0];

@@ -211,16 +211,16 @@ pub(crate) fn exact_rate(text: &str) -> Result<(Fault, RBig), String> {
     };
     let (above, below) = rate
         .strip_suffix('%')
-        .map(|it| (it, "100"))
+        .map(|percent| (percent, "100"))
         .or(rate.split_once('/'))
         .unwrap_or((rate, "1"));
     let share = number(above)
-        .zip(number(below).filter(|it| *it != RBig::ZERO))
+        .zip(number(below).filter(|divisor| *divisor != RBig::ZERO))
         .map(|(above, below)| above / below);
     let why = || {
         format!("{rate:?} is not a probability from 0 to 1; write one such as 0.01, 1e-12 or 1/10")
     };
-    Ok((fault, share.filter(|it| *it <= RBig::ONE).ok_or_else(why)?))
+    Ok((fault, share.filter(|share| *share <= RBig::ONE).ok_or_else(why)?))
 }
 
 /// `I/K`.

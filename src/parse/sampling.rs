@@ -183,7 +183,7 @@ mod tests {
             if let Ok((_, Amount::Rate(p, _))) = rate(&format!("loss={text}")) {
                 let percent = text.trim().strip_suffix('%');
                 prop_assert!(p > 0.0 && p <= 1.0);
-                let share = percent.map_or(spells(&text, p), |it| spells(it, 100.0 * p));
+                let share = percent.map_or(spells(&text, p), |digits| spells(digits, 100.0 * p));
                 prop_assert!(share || text.contains(['/', ':']));
             }
         }

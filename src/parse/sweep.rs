@@ -12,7 +12,11 @@ fn steps(item: &str, from: &str, to: &str, rest: &str) -> Result<Vec<String>, St
     let numbers = [from, to.trim_start_matches('='), step].map(parse::share);
     let numbers: Option<Vec<_>> = numbers
         .iter()
-        .map(|it| it.filter(|it| (0.0..1e19).contains(it)).map(|it| it.abs().to_string()))
+        .map(|parsed| {
+            parsed
+                .filter(|number| (0.0..1e19).contains(number))
+                .map(|number| number.abs().to_string())
+        })
         .collect();
     let numbers = numbers.ok_or_else(wrong)?;
     let decimals = |text: &String| text.split_once('.').map_or(0, |(_, after)| after.len());

@@ -156,7 +156,9 @@ impl Medium {
             start: 0,
         };
         Snapshot::new(
-            (0..).zip(nodes).map(|(at, it)| (&it.control, it.role, seat(at), !it.crashed)),
+            (0..)
+                .zip(nodes)
+                .map(|(at, beeper)| (&beeper.control, beeper.role, seat(at), !beeper.crashed)),
         )
     }
 }

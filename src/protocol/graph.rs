@@ -121,14 +121,17 @@ impl Graph {
             source = central.unwrap_or(outermost);
         }
         let sources = Vec::from_iter((0..self.n()).filter(|&node| bounds[node].1 > diameter));
-        sources.chunks(u128::BITS as usize).map(|it| self.furthest(it)).fold(diameter, u32::max)
+        sources
+            .chunks(u128::BITS as usize)
+            .map(|chunk| self.furthest(chunk))
+            .fold(diameter, u32::max)
     }
 
     /// The greatest eccentricity among some sources, searched from together with a bit for each.
     fn furthest(&self, sources: &[usize]) -> u32 {
         let (mut reached, mut hops) = (vec![0u128; self.n()], 0);
         sources.iter().enumerate().for_each(|(bit, &source)| reached[source] = 1 << bit);
-        while reached.iter().any(|it| it.count_ones() < sources.len() as u32) {
+        while reached.iter().any(|bits| bits.count_ones() < sources.len() as u32) {
             let widened = |(node, own): (u32, &u128)| {
                 self.adjacent(node).iter().fold(*own, |bits, &other| bits | reached[other as usize])
             };
@@ -167,7 +170,7 @@ mod tests {
         ) {
             let n = parents.len() as u32 + 1;
             let tree = (1..).zip(parents).map(|(node, back)| (node, node - 1 - back % node.min(4)));
-            let graph = Graph::of(n, tree.chain(chords.iter().map(|it| (it.0 % n, it.1 % n))), false);
+            let graph = Graph::of(n, tree.chain(chords.iter().map(|chord| (chord.0 % n, chord.1 % n))), false);
             let plain = (0..n).flat_map(|node| graph.distances(node)).max();
             prop_assert_eq!(Some(graph.diameter()), plain);
             prop_assert_eq!(Some(graph.furthest(&Vec::from_iter(0..n as usize))), plain);

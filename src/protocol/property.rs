@@ -178,8 +178,8 @@ impl<S> Property<S> {
         let view = View { world, params, state: PhantomData };
         let holds = || match &self.condition {
             Condition::BuiltIn => true,
-            Condition::States(it) => it(&Vec::from_iter(view.nodes().map(|node| node.state))),
-            Condition::View(it) => (it.0)(&view),
+            Condition::States(holds) => holds(&Vec::from_iter(view.nodes().map(|node| node.state))),
+            Condition::View(holds) => (holds.0)(&view),
         };
         guard(|| Ok(holds())).unwrap_or(false)
     }

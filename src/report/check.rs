@@ -126,7 +126,7 @@ pub(super) fn coverage(parts: &[Part]) -> Vec<String> {
         Stated::ByModel => {
             // The timing is the last clause but for a drift, which only the user can give.
             let timing = covered.iter_mut().nth_back(usize::from(job.scenario.drift > 0));
-            timing.into_iter().for_each(|it| *it += ", as the model assumes")
+            timing.into_iter().for_each(|words| *words += ", as the model assumes")
         }
         Stated::Asynchronous => covered.push("any timing".to_owned()),
         Stated::InScenario => {}
@@ -138,7 +138,7 @@ pub(super) fn coverage(parts: &[Part]) -> Vec<String> {
 }
 
 pub(super) fn judgements(parts: &[Part]) -> impl DoubleEndedIterator<Item = (&Part, &Judgement)> {
-    parts.iter().flat_map(|part| part.properties.iter().map(move |it| (part, it)))
+    parts.iter().flat_map(|part| part.properties.iter().map(move |judged| (part, judged)))
 }
 
 /// The runs that are no counterexamples, and show this.
@@ -211,11 +211,14 @@ impl Checks {
     /// What one algorithm's verdicts leave out or rest on.
     fn notes(&self, parts: &[Part]) -> String {
         let mut text = String::new();
-        for note in judgements(parts).filter_map(|(_, it)| it.words()).collect::<IndexSet<_>>() {
-            let noted = || judgements(parts).filter(|(_, it)| it.words().as_ref() == Some(&note));
+        for note in
+            judgements(parts).filter_map(|(_, judged)| judged.words()).collect::<IndexSet<_>>()
+        {
+            let noted =
+                || judgements(parts).filter(|(_, judged)| judged.words().as_ref() == Some(&note));
             let at: Vec<_> =
                 noted().map(|(part, _)| part.n).collect::<IndexSet<_>>().into_iter().collect();
-            let names: IndexSet<_> = noted().map(|(_, it)| it.name.as_str()).collect();
+            let names: IndexSet<_> = noted().map(|(_, judged)| judged.name.as_str()).collect();
             let subject = if names.len() == 1 { format!(", {}", names[0]) } else { String::new() };
             text += &format!("n = {}{subject}: {note}\n", sizes(&at));
         }

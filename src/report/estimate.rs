@@ -34,9 +34,9 @@ impl Estimate {
     pub(super) fn cost_table(&self) -> Table {
         if self.is_of_worst_cases() {
             let headings = self.means().map(|cost| format!(">worst {cost} found"));
-            let row = |it: &Measurement| {
-                let cell = |cost: Quantity| mean_cells(it, cost)[0].clone();
-                [count(it.n)].into_iter().chain(self.means().map(cell)).collect()
+            let row = |measured: &Measurement| {
+                let cell = |cost: Quantity| mean_cells(measured, cost)[0].clone();
+                [count(measured.n)].into_iter().chain(self.means().map(cell)).collect()
             };
             return Table::new(
                 [">n".into()].into_iter().chain(headings),
@@ -49,13 +49,16 @@ impl Estimate {
         };
         let headings =
             [">n".into(), ">trials".into()].into_iter().chain(self.means().flat_map(of_mean));
-        let row = |it: &Measurement| {
+        let row = |measured: &Measurement| {
             let mean = |cost: Quantity| {
                 let per_node = (cost == Cost::Messages.into())
-                    .then(|| figure(it.messages.mean / it.n as f64, 4));
-                mean_cells(it, cost).into_iter().chain(per_node)
+                    .then(|| figure(measured.messages.mean / measured.n as f64, 4));
+                mean_cells(measured, cost).into_iter().chain(per_node)
             };
-            [count(it.n), count(it.trials)].into_iter().chain(self.means().flat_map(mean)).collect()
+            [count(measured.n), count(measured.trials)]
+                .into_iter()
+                .chain(self.means().flat_map(mean))
+                .collect()
         };
         Table::new(headings, self.costs.iter().map(row))
     }
@@ -167,8 +170,9 @@ impl Estimate {
 
 /// "Seed 1".
 pub(super) fn seeds<'a>(estimates: impl IntoIterator<Item = &'a Estimate>) -> String {
-    let costs = estimates.into_iter().flat_map(|it| &it.costs);
-    let seeds = Vec::from_iter(costs.map(|it| it.seed.to_string()).collect::<IndexSet<_>>());
+    let costs = estimates.into_iter().flat_map(|estimate| &estimate.costs);
+    let seeds =
+        Vec::from_iter(costs.map(|measured| measured.seed.to_string()).collect::<IndexSet<_>>());
     format!("Seed{} {}", if seeds.len() > 1 { "s" } else { "" }, seeds.join(", "))
 }
 
@@ -180,7 +184,7 @@ impl Estimates {
 
     /// What the table of fits does and does not say.
     fn key(&self) -> String {
-        let own = self.estimates.first().map_or(&[][..], |it| &it.classes);
+        let own = self.estimates.first().map_or(&[][..], |estimate| &estimate.classes);
         format!(
             "Each class is the best of those tried: {}; --class adds one.\n\
              The local exponent is the power of n as which a cost grows over the largest sizes, with \

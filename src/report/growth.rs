@@ -62,7 +62,9 @@ impl Fit {
     /// As in `1.09 ± 0.02`.
     pub(super) fn slope(&self) -> String {
         let Some(Exponent { value, ci95, .. }) = self.exponent else { return String::new() };
-        let Some(margin) = ci95.map(|it| it[1] - value) else { return format!("{value:.2}") };
+        let Some(margin) = ci95.map(|interval| interval[1] - value) else {
+            return format!("{value:.2}");
+        };
         let digits = if margin < 0.01 { 3 } else { 2 };
         format!("{value:.digits$} ± {margin:.digits$}")
     }
@@ -178,13 +180,15 @@ impl Estimate {
     pub(super) fn troubles(&self, program: &Program) -> String {
         let kinds: [fn(&Measurement) -> u64; 6] = [
             Measurement::unelected,
-            |it| it.violations,
-            |it| it.unfinished,
-            |it| it.stalled,
-            |it| it.timers_set,
-            |it| it.vacuous.into(),
+            |measured| measured.violations,
+            |measured| measured.unfinished,
+            |measured| measured.stalled,
+            |measured| measured.timers_set,
+            |measured| measured.vacuous.into(),
         ];
-        let first = |kind: fn(&Measurement) -> u64| self.costs.iter().position(|it| kind(it) > 0);
+        let first = |kind: fn(&Measurement) -> u64| {
+            self.costs.iter().position(|measured| kind(measured) > 0)
+        };
         let told: std::collections::BTreeSet<_> = kinds.into_iter().filter_map(first).collect();
         told.into_iter().map(|at| self.costs[at].troubles(program)).collect()
     }
@@ -203,13 +207,13 @@ impl Estimate {
     pub(super) fn columns<'a>(&self, cost: impl Into<Quantity<'a>> + Copy) -> Value {
         let fit = self.fit(cost);
         json!({
-            "growth": fit.map(|it| it.class),
-            "coefficient": fit.map(|it| it.coefficient),
-            "ci95": ([0, 1].map(|end| fit.map(|it| it.ci95[end]))),
+            "growth": fit.map(|found| found.class),
+            "coefficient": fit.map(|found| found.coefficient),
+            "ci95": ([0, 1].map(|end| fit.map(|found| found.ci95[end]))),
             "decided": self.decided(cost).is_some(),
             "formula": fit.map(|fit| fit.formula(Base::E)),
-            "exponent": fit.and_then(|it| Some(it.exponent?.value)),
-            "exponent_ci95": ([0, 1].map(|end| fit.and_then(|it| Some(it.exponent?.ci95?[end])))),
+            "exponent": fit.and_then(|found| Some(found.exponent?.value)),
+            "exponent_ci95": ([0, 1].map(|end| fit.and_then(|found| Some(found.exponent?.ci95?[end])))),
         })
     }
 }

@@ -20,15 +20,15 @@ impl Estimate {
     /// The means up to `most` nodes and their fitted curve, each over n to some `power`.
     fn series(&self, cost: Quantity, power: i32, most: u64, pen: usize) -> Series {
         let scaled = |value: f64, n: f64| value / libm::pow(n, power.into());
-        let dot = |it: &Measurement| {
-            let ((summary, _), x) = (cost.of(it)?, it.n as f64);
+        let dot = |measured: &Measurement| {
+            let ((summary, _), x) = (cost.of(measured)?, measured.n as f64);
             let bar = summary.ci95.map(|ends| ends.map(|end| scaled(end, x)));
             let dot = Dot { x, y: scaled(summary.mean, x), bar };
-            (it.n <= most).then_some(dot.lower_bound_if(cost.is_censored(it)))
+            (measured.n <= most).then_some(dot.lower_bound_if(cost.is_censored(measured)))
         };
         let dots: Vec<_> = self.costs.iter().filter_map(dot).collect();
         let Some(fit) = self.decided(cost) else {
-            let is_cut = self.costs.iter().any(|it| it.unfinished > 0);
+            let is_cut = self.costs.iter().any(|measured| measured.unfinished > 0);
             let label =
                 if is_cut { "undecided; lower bounds, as runs were cut off" } else { "undecided" };
             return Series { label: label.to_owned(), pen, dots, ..Series::default() };
@@ -83,20 +83,21 @@ pub(super) fn compare(body: &mut Blocks, estimates: &[&Estimate]) {
     if estimates.len() < 2 {
         return;
     }
-    let mut reaches: Vec<_> = estimates.iter().map(|it| it.costs[it.costs.len() - 1].n).collect();
+    let mut reaches: Vec<_> =
+        estimates.iter().map(|estimate| estimate.costs[estimate.costs.len() - 1].n).collect();
     reaches.sort_unstable();
-    let firsts = estimates.iter().map(|it| it.costs[it.costs.len().min(4) - 1].n);
+    let firsts = estimates.iter().map(|estimate| estimate.costs[estimate.costs.len().min(4) - 1].n);
     let most = firsts.fold(reaches[(reaches.len() - 1) / 2], u64::max);
     let all = |cost: Cost, power| {
-        let of = |(pen, it): (usize, &&Estimate)| {
-            let series = it.series(cost.into(), power, most, pen);
-            Series { label: format!("{}: {}", it.title(), series.label), ..series }
+        let of = |(pen, estimate): (usize, &&Estimate)| {
+            let series = estimate.series(cost.into(), power, most, pen);
+            Series { label: format!("{}: {}", estimate.title(), series.label), ..series }
         };
         estimates.iter().enumerate().map(of).collect::<Vec<_>>()
     };
     let messages = all(Cost::Messages, 1);
     // One quadratic algorithm would press the others flat against a linear axis.
-    let is_steep = messages.iter().flat_map(|it| &it.dots).any(|dot| dot.y > 200.0);
+    let is_steep = messages.iter().flat_map(|series| &series.dots).any(|dot| dot.y > 200.0);
     let plot =
         |title: &str, y, series| Plot { title: title.to_owned(), x: size_axis(true), y, series };
     let unit = |first: &Measurement| {

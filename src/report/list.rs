@@ -101,10 +101,9 @@ impl Entry {
             ("faults", faults.join(", ")),
             ("proved", proofs::in_words(&self.proofs, !self.parameters.is_empty())),
         ];
-        let parameters = self
-            .parameters
-            .iter()
-            .map(|it| ("--param", format!("{}={}: {}", it.name, it.default, it.help)));
+        let parameters = self.parameters.iter().map(|parameter| {
+            ("--param", format!("{}={}: {}", parameter.name, parameter.default, parameter.help))
+        });
         let known = facts.into_iter().chain(parameters).filter(|(_, fact)| !fact.is_empty());
         known.map(|(name, fact)| format!("  {name:<12}{fact}\n")).collect()
     }

@@ -143,7 +143,9 @@ impl Replication {
 
     /// As in "beep-ring: steps (Figure 4a) and beeps per node (Figure 5a)".
     pub(super) fn heading(&self) -> String {
-        let named = |it: &Comparison| format!("{} ({})", self.quantity(it), it.printed.exhibit);
+        let named = |comparison: &Comparison| {
+            format!("{} ({})", self.quantity(comparison), comparison.printed.exhibit)
+        };
         format!(
             "{}: {}",
             self.title(),
@@ -194,23 +196,33 @@ impl FittedRate {
 
 impl Reproduction {
     fn series(&self) -> impl Iterator<Item = (&Replication, &Comparison)> {
-        self.replications
-            .iter()
-            .flat_map(|replication| replication.comparisons.iter().map(move |it| (replication, it)))
+        self.replications.iter().flat_map(|replication| {
+            replication.comparisons.iter().map(move |comparison| (replication, comparison))
+        })
     }
 
     /// A row for each series and each growth rate.
     fn summary(&self) -> Vec<(Agreement, Vec<String>)> {
-        let row = |(replication, it): (&Replication, &Comparison)| {
+        let row = |(replication, comparison): (&Replication, &Comparison)| {
             let (exhibit, quantity) =
-                (it.printed.exhibit.clone(), replication.quantity(it).to_owned());
-            let verdict = it.verdict();
+                (comparison.printed.exhibit.clone(), replication.quantity(comparison).to_owned());
+            let verdict = comparison.verdict();
             (
-                it.agreement,
-                vec![exhibit, replication.title(), quantity, it.claim(), it.tally(), verdict],
+                comparison.agreement,
+                vec![
+                    exhibit,
+                    replication.title(),
+                    quantity,
+                    comparison.claim(),
+                    comparison.tally(),
+                    verdict,
+                ],
             )
         };
-        self.series().map(row).chain(self.rates.iter().map(|it| (it.agreement, it.row()))).collect()
+        self.series()
+            .map(row)
+            .chain(self.rates.iter().map(|rate| (rate.agreement, rate.row())))
+            .collect()
     }
 
     /// How many of the paper's claims have each verdict.
@@ -233,14 +245,15 @@ impl Reproduction {
             worst = worst.max(agreement.outcome());
         }
         let (all, counts) =
-            (counts.values().sum(), counts.iter().map(|(words, it)| format!("{it} {words}")));
+            (counts.values().sum(), counts.iter().map(|(words, count)| format!("{count} {words}")));
         let counts = Vec::from_iter(counts).join(", ");
         Finding::new(&format!("{}, {}", self.paper.authors, counted(all, "claim")), worst, &counts)
     }
 
     fn remarks(&self) -> Vec<String> {
-        let is_long = self.series().any(|(_, it)| it.agreement == Agreement::ExtraRound);
-        let round = excess_time(self.series().map(|(_, it)| it)).filter(|_| is_long).map(|[excess, error]| {
+        let is_long =
+            self.series().any(|(_, comparison)| comparison.agreement == Agreement::ExtraRound);
+        let round = excess_time(self.series().map(|(_, comparison)| comparison)).filter(|_| is_long).map(|[excess, error]| {
             format!(
                 "The published times are one round too long. The printed means lie {excess:.2} ± \
                  {error:.2} steps above ours, and a round takes 2 steps (2n on the ring)."
@@ -284,12 +297,12 @@ impl Reproduction {
     }
 
     fn results(&self) -> impl Iterator<Item = Value> {
-        let series = |(replication, it): (&Replication, &Comparison)| {
+        let series = |(replication, comparison): (&Replication, &Comparison)| {
             json!({
-                "paper": self.paper.name, "exhibit": it.printed.exhibit,
+                "paper": self.paper.name, "exhibit": comparison.printed.exhibit,
                 "algorithm": replication.experiment.algorithm, "params": replication.experiment.params,
-                "delay": replication.experiment.delay, "quantity": it.printed.quantity,
-                "relation": it.printed.relation(), "agreement": it.agreement, "figures": it.rows,
+                "delay": replication.experiment.delay, "quantity": comparison.printed.quantity,
+                "relation": comparison.printed.relation(), "agreement": comparison.agreement, "figures": comparison.rows,
             })
         };
         let law = |FittedRate { law, fit, agreement }: &FittedRate| {

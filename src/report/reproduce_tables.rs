@@ -17,7 +17,7 @@ pub(super) struct Section {
 
 impl Section {
     fn new(title: impl ToString, headings: &[&str], key: impl ToString) -> Self {
-        let headings = headings.iter().map(|it| it.to_string()).collect();
+        let headings = headings.iter().map(|heading| heading.to_string()).collect();
         Self { title: title.to_string(), headings, rows: Vec::new(), notes: vec![key.to_string()] }
     }
 
@@ -65,13 +65,13 @@ impl Reproduction {
             "Each figure is the mean, over the sizes of Table 6, of the deviation of 100 runs. A column \
              agrees unless the published deviations rank too high or too low among ours.",
         );
-        for it in &self.deviations {
-            let name = title(&it.experiment.algorithm, &it.experiment.params);
-            let is_time = it.series.quantity == Quantity::Time;
+        for found in &self.deviations {
+            let name = title(&found.experiment.algorithm, &found.experiment.params);
+            let is_time = found.series.quantity == Quantity::Time;
             let quantity = if is_time { "steps" } else { "beeps per node" }.to_owned();
             section.judged(
-                it.agreement,
-                vec![name, quantity, figure(it.published, 3), figure(it.ours, 3)],
+                found.agreement,
+                vec![name, quantity, figure(found.published, 3), figure(found.ours, 3)],
             );
         }
         section
@@ -98,8 +98,8 @@ impl Reproduction {
                 anonymous::MAX_RISE
             ),
         );
-        for it in &self.anonymous {
-            let entry = it.entry;
+        for found in &self.anonymous {
+            let entry = found.entry;
             let cells = |cost: &str, published: String, [small, large]: [f64; 2], rise: String| {
                 let name = entry.algorithm.clone();
                 let [from, to] = entry.sizes.map(count);
@@ -115,7 +115,7 @@ impl Reproduction {
                 ]
             };
             for (name, class, cost) in
-                [("time", &entry.time, &it.time), ("messages", &entry.messages, &it.messages)]
+                [("time", &entry.time, &found.time), ("messages", &entry.messages, &found.messages)]
             {
                 let published = format!("O({})", class.text);
                 section.judged(
@@ -123,15 +123,16 @@ impl Reproduction {
                     cells(name, published, cost.means, format!("{:.2}", cost.rise)),
                 );
             }
-            let total = [0, 1].map(|at| it.bits[at] * it.messages.means[at]);
+            let total = [0, 1].map(|at| found.bits[at] * found.messages.means[at]);
             for (name, published, bits) in
-                [("bits", "", total), ("bits a message", &entry.bits, it.bits)]
+                [("bits", "", total), ("bits a message", &entry.bits, found.bits)]
             {
                 let cells = cells(name, published.to_owned(), bits, String::new());
                 section.rows.push((Agreement::Untested, [cells, vec![String::new()]].concat()));
             }
-            let is_explained =
-                [&it.time, &it.messages].iter().any(|it| it.agreement == Agreement::Explained);
+            let is_explained = [&found.time, &found.messages]
+                .iter()
+                .any(|cost| cost.agreement == Agreement::Explained);
             let known = entry.known.iter().filter(|_| is_explained);
             section.notes.extend(known.map(|(_, cause)| format!("{}: {cause}", entry.algorithm)));
         }
@@ -158,16 +159,16 @@ impl Reproduction {
         );
         let per_node = |messages: f64| format!("{:.1}", messages / rings::N as f64);
         let published = |term: &Term| format!("{} ({})", term.text, per_node(term.at(rings::N)));
-        for it in &self.rings {
+        for found in &self.rings {
             let cells = [
-                it.entry.exhibit.clone(),
-                it.entry.algorithm.clone(),
-                it.entry.mean.as_ref().map(published).unwrap_or_default(),
-                per_node(it.mean),
-                published(&it.entry.most),
-                per_node(it.most),
+                found.entry.exhibit.clone(),
+                found.entry.algorithm.clone(),
+                found.entry.mean.as_ref().map(published).unwrap_or_default(),
+                per_node(found.mean),
+                published(&found.entry.most),
+                per_node(found.most),
             ];
-            section.judged(it.agreement, cells.into());
+            section.judged(found.agreement, cells.into());
         }
         section
     }
@@ -178,23 +179,23 @@ impl Reproduction {
             &["where", "quantity", ">published", ">ours", "verdict"],
             self.paper.ours.claims.clone(),
         );
-        for it in &self.claims {
-            let claim = it.claim;
+        for found in &self.claims {
+            let claim = found.claim;
             let sign = match claim.bound {
                 Bound::Equal => "",
                 Bound::AtMost => "≤ ",
                 Bound::AtLeast => "≥ ",
             };
-            let ours = match it.standard_error {
-                0.0 => short(it.ours, 4),
-                error => format!("{:.3} ± {error:.3}", it.ours),
+            let ours = match found.standard_error {
+                0.0 => short(found.ours, 4),
+                error => format!("{:.3} ± {error:.3}", found.ours),
             };
             let published = format!("{sign}{}", short(claim.published, 4));
             section.judged(
-                it.agreement,
+                found.agreement,
                 vec![claim.exhibit.clone(), claim.statement.clone(), published, ours],
             );
-            let known = claim.known.iter().filter(|_| it.agreement == Agreement::Explained);
+            let known = claim.known.iter().filter(|_| found.agreement == Agreement::Explained);
             section.notes.extend(known.map(|(_, cause)| format!("{}: {cause}", claim.exhibit)));
         }
         section.notes.dedup();
@@ -229,34 +230,34 @@ impl Reproduction {
 
     /// All of these, for JSON.
     pub(super) fn appendix(&self) -> Value {
-        let deviations = self.deviations.iter().map(|it| {
+        let deviations = self.deviations.iter().map(|deviation| {
             json!({
-                "exhibit": it.series.exhibit, "algorithm": it.experiment.algorithm,
-                "params": it.experiment.params, "quantity": it.series.quantity,
-                "published": it.published, "ours": it.ours, "agreement": it.agreement,
+                "exhibit": deviation.series.exhibit, "algorithm": deviation.experiment.algorithm,
+                "params": deviation.experiment.params, "quantity": deviation.series.quantity,
+                "published": deviation.published, "ours": deviation.ours, "agreement": deviation.agreement,
             })
         });
-        let scaling = |class: &Term, it: &Scaling| json!({ "published": class.text, "means": it.means, "rise": it.rise, "agreement": it.agreement });
-        let anonymous = self.anonymous.iter().map(|it| {
+        let scaling = |class: &Term, fitted: &Scaling| json!({ "published": class.text, "means": fitted.means, "rise": fitted.rise, "agreement": fitted.agreement });
+        let anonymous = self.anonymous.iter().map(|found| {
             json!({
-                "exhibit": it.entry.exhibit, "algorithm": it.entry.algorithm, "sizes": it.entry.sizes,
-                "time": scaling(&it.entry.time, &it.time),
-                "messages": scaling(&it.entry.messages, &it.messages), "bits_per_message": it.bits,
+                "exhibit": found.entry.exhibit, "algorithm": found.entry.algorithm, "sizes": found.entry.sizes,
+                "time": scaling(&found.entry.time, &found.time),
+                "messages": scaling(&found.entry.messages, &found.messages), "bits_per_message": found.bits,
             })
         });
-        let rings = self.rings.iter().map(|it| {
+        let rings = self.rings.iter().map(|found| {
             json!({
-                "exhibit": it.entry.exhibit, "algorithm": it.entry.algorithm, "n": rings::N,
-                "published_mean": it.entry.mean.as_ref().map(|term| term.at(rings::N)), "mean": it.mean,
-                "published_most": it.entry.most.at(rings::N), "most": it.most, "ring": it.ring,
-                "agreement": it.agreement,
+                "exhibit": found.entry.exhibit, "algorithm": found.entry.algorithm, "n": rings::N,
+                "published_mean": found.entry.mean.as_ref().map(|term| term.at(rings::N)), "mean": found.mean,
+                "published_most": found.entry.most.at(rings::N), "most": found.most, "ring": found.ring,
+                "agreement": found.agreement,
             })
         });
-        let claims = self.claims.iter().map(|it| {
+        let claims = self.claims.iter().map(|found| {
             json!({
-                "exhibit": it.claim.exhibit, "quantity": it.claim.statement, "bound": it.claim.bound,
-                "published": it.claim.published, "ours": it.ours, "standard_error": it.standard_error,
-                "agreement": it.agreement,
+                "exhibit": found.claim.exhibit, "quantity": found.claim.statement, "bound": found.claim.bound,
+                "published": found.claim.published, "ours": found.ours, "standard_error": found.standard_error,
+                "agreement": found.agreement,
             })
         });
         let contents = self.contents().map(|(item, status)| {

@@ -65,8 +65,9 @@ impl Profile {
         let title = self.estimate.title();
         if self.caveat == Some(Caveat::FailsByDesign) {
             let judgements = self.checks.iter().flat_map(|part| &part.properties);
-            let broken = judgements.filter(|it| it.verdict == Verdict::Violated);
-            let names = Vec::from_iter(IndexSet::<_>::from_iter(broken.map(|it| &*it.name)));
+            let broken = judgements.filter(|judged| judged.verdict == Verdict::Violated);
+            let names =
+                Vec::from_iter(IndexSet::<_>::from_iter(broken.map(|judged| &*judged.name)));
             return format!(
                 "{title} fails by design, with a small probability: {}. check shows a run, and exact \
                  and simulate the odds.\n",
@@ -75,18 +76,18 @@ impl Profile {
         }
         let last = self.checks.iter().rfind(|part| part.verdict != Verdict::Holds);
         let Some(part) = last else { return self.estimate.troubles(program) };
-        let judgements = part.properties.iter().filter(|it| it.verdict == part.verdict);
-        if let Some(found) = judgements.clone().find_map(|it| it.counterexample.as_ref()) {
+        let judgements = part.properties.iter().filter(|judged| judged.verdict == part.verdict);
+        if let Some(found) = judgements.clone().find_map(|judged| judged.counterexample.as_ref()) {
             let (story, next) =
                 (trace::story(found, true), trace::commands(program, found, &part.job, None));
             return format!("{title}: {story}{next}");
         }
-        let told = judgements.map(|it| match (it.verdict, &it.note) {
-            (Verdict::Violated, Some(note)) => format!("{} is violated; {note}", it.name),
+        let told = judgements.map(|judged| match (judged.verdict, &judged.note) {
+            (Verdict::Violated, Some(note)) => format!("{} is violated; {note}", judged.name),
             (_, Some(Note::Stopped(Limit::States))) => {
                 "the survey's bound on states stopped the search".to_owned()
             }
-            _ => it.words().unwrap_or_default(),
+            _ => judged.words().unwrap_or_default(),
         });
         let told = Vec::from_iter(told.collect::<IndexSet<_>>()).join("; ");
         format!("{title}, n = {}: {told}.\n", part.n) + &self.estimate.troubles(program)
@@ -143,16 +144,16 @@ impl Profiles {
     }
 
     fn notes(&self) -> String {
-        let of = |it: &Profile| {
-            let (n, name) = (it.at_reference_size().n, &it.estimate.algorithm);
+        let of = |profile: &Profile| {
+            let (n, name) = (profile.at_reference_size().n, &profile.estimate.algorithm);
             let mut text = String::new();
             if n != REFERENCE_SIZE {
                 text += &format!("* {name} is shown at n = {}: its runs are long.\n", count(n));
             }
-            text += &it.troubles(&self.program);
+            text += &profile.troubles(&self.program);
             // Where runs went wrong, that is the reason, and it has just been told.
-            if it.estimate.troubles(&self.program).is_empty() {
-                text += &it.estimate.doubts(Cost::BOTH.map(Into::into));
+            if profile.estimate.troubles(&self.program).is_empty() {
+                text += &profile.estimate.doubts(Cost::BOTH.map(Into::into));
             }
             text
         };
@@ -161,9 +162,12 @@ impl Profiles {
 
     /// How to read the table.
     fn key(&self) -> String {
-        let set =
-            self.profiles.iter().map(|it| &it.estimate).filter(|it| it.title() != it.algorithm);
-        let set: Vec<_> = set.map(|it| it.title()).collect();
+        let set = self
+            .profiles
+            .iter()
+            .map(|profile| &profile.estimate)
+            .filter(|estimate| estimate.title() != estimate.algorithm);
+        let set: Vec<_> = set.map(|estimate| estimate.title()).collect();
         let mut text = String::new();
         if self.is_ranked {
             text +=
@@ -175,11 +179,12 @@ impl Profiles {
             "Costs are means. Time is in pips (one hop) or lock steps; a beep is one message.\n";
         let mut premises = IndexMap::<_, IndexSet<_>>::new();
         // The table has said it where termination is proved.
-        let unproved = self.profiles.iter().filter(|it| !it.proofs.contains(&Proof::Termination));
-        for part in unproved.flat_map(|it| &it.checks) {
-            for it in part.properties.iter().filter(|it| it.verdict == Verdict::Holds) {
-                if let Some(premise) = it.words() {
-                    premises.entry((&it.name, premise)).or_default().insert(&*part.algorithm);
+        let unproved =
+            self.profiles.iter().filter(|profile| !profile.proofs.contains(&Proof::Termination));
+        for part in unproved.flat_map(|profile| &profile.checks) {
+            for held in part.properties.iter().filter(|judged| judged.verdict == Verdict::Holds) {
+                if let Some(premise) = held.words() {
+                    premises.entry((&held.name, premise)).or_default().insert(&*part.algorithm);
                 }
             }
         }

@@ -24,7 +24,9 @@ pub(super) fn subject(trace: &Trace) -> String {
 /// What keeps `stable-leader` from holding, from the trace's loop or last state on.
 fn instability(trace: &Trace) -> String {
     let live = |nodes: Vec<(Role, bool)>| {
-        Vec::from_iter((0..).zip(nodes).filter(|it| it.1 == (Role::Leader, true)).map(|it| it.0))
+        Vec::from_iter(
+            (0..).zip(nodes).filter(|node| node.1 == (Role::Leader, true)).map(|node| node.0),
+        )
     };
     let from = trace.stem.unwrap_or(trace.run.steps.len());
     let mut leaders: Vec<Vec<u32>> = trace.standings().skip(from).map(live).collect();
@@ -33,7 +35,9 @@ fn instability(trace: &Trace) -> String {
         [none] if none.is_empty() => "no live node ever leads".to_owned(),
         [several] => format!("nodes {} all stay leaders", list(several)),
         all if all.iter().any(Vec::is_empty) => "again and again no live node leads".to_owned(),
-        all if all.iter().any(|it| it.len() > 1) => "again and again several nodes lead".to_owned(),
+        all if all.iter().any(|leaders| leaders.len() > 1) => {
+            "again and again several nodes lead".to_owned()
+        }
         _ => "the lead keeps changing hands".to_owned(),
     }
 }
@@ -48,7 +52,7 @@ pub(super) fn upshot(trace: &Trace) -> String {
             let beeps = trace.run.steps.iter().map(|step| {
                 if let Action::Step { beep, .. } = &step.action { beep.len() } else { 0 }
             });
-            let messages: usize = effects.map(|it| it.sends.len()).chain(beeps).sum();
+            let messages: usize = effects.map(|effect| effect.sends.len()).chain(beeps).sum();
             format!(
                 "the run that was saved as {property} has {}",
                 counted(messages as u64, "message")
@@ -78,7 +82,7 @@ pub(super) fn upshot(trace: &Trace) -> String {
             } else {
                 "its condition keeps failing".to_owned()
             };
-            let after = Some(stem.unwrap_or(last)).filter(|&it| it > 0);
+            let after = Some(stem.unwrap_or(last)).filter(|&steps| steps > 0);
             let when =
                 after.map_or("from the start".to_owned(), |step| format!("after step {step}"));
             format!("{property} is violated: {when}, whatever happens without a fault, {wrong}")
@@ -229,7 +233,9 @@ pub(super) fn long_run(
     Trace { algorithm, params, property, network, run, .. }: &Trace,
 ) -> Option<String> {
     // Beeping nodes have no long runs, and take no other steps than these.
-    run.steps.iter().find(|it| !matches!(it.action, Action::Step { .. } | Action::Crash { .. }))?;
+    run.steps
+        .iter()
+        .find(|step| !matches!(step.action, Action::Step { .. } | Action::Crash { .. }))?;
     let mut network = network.clone();
     network
         .links

@@ -57,8 +57,11 @@ impl AnonymousEntry {
             entry: self,
             time: self.scaling(Cost::Time, &self.time, &both),
             messages: self.scaling(Cost::Messages, &self.messages, &both),
-            bits: both.each_ref().map(|it| {
-                it.costs.get("bits").map_or(f64::NAN, |bits| bits.mean / it.messages.mean)
+            bits: both.each_ref().map(|measured| {
+                measured
+                    .costs
+                    .get("bits")
+                    .map_or(f64::NAN, |bits| bits.mean / measured.messages.mean)
             }),
         })
     }

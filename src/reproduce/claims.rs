@@ -82,22 +82,22 @@ impl Subject {
             let (mean, error) = Runs::mean(Cost::Messages, &runs.sample(network, trials)?);
             Ok((mean / network.n as f64, error / network.n as f64))
         };
-        let whole = |cost: Option<u64>| cost.map_or(f64::NAN, |it| it as f64);
+        let whole = |cost: Option<u64>| cost.map_or(f64::NAN, |exact| exact as f64);
         let exact = match self {
             Self::Orders(statistic) => statistic.evaluate(),
             Self::Walk(walk) => walk.evaluate(),
             Self::Sampled(network) => return per_node(network, 10 * runs.trials),
             Self::MostPerNode(algorithm, sizes) => {
                 let mean = |&n: &u64| {
-                    runs.solve(&Setup::of(algorithm, n)).map(|it| it.messages.mean / n as f64)
+                    runs.solve(&Setup::of(algorithm, n)).map(|costs| costs.messages.mean / n as f64)
                 };
-                sizes.iter().try_fold(0.0, |most, n| mean(n).map(|it| it.max(most)))?
+                sizes.iter().try_fold(0.0, |most, n| mean(n).map(|average| average.max(most)))?
             }
             Self::LeastTime(network) => whole(runs.solve(network)?.time.min),
             Self::MostTime(network) => whole(runs.solve(network)?.time.max),
             Self::Quadratic(algorithm) => {
                 let most =
-                    |n| runs.solve(&Setup::of(algorithm, n)).map(|it| whole(it.messages.max));
+                    |n| runs.solve(&Setup::of(algorithm, n)).map(|costs| whole(costs.messages.max));
                 (most(6)? - 2.0 * most(4)? + most(2)?) / 8.0
             }
             Self::Unoriented(network) => {
@@ -161,11 +161,12 @@ mod tests {
 
     #[test]
     fn a_known_cause_excuses_its_own_value_alone() {
-        let claim = PAPERS[1].claims.iter().find(|it| it.statement.contains("peaks of a ring"));
+        let claim =
+            PAPERS[1].claims.iter().find(|claim| claim.statement.contains("peaks of a ring"));
         let judge = |ours, error| claim.unwrap().judge(ours, error);
         assert_eq!(judge(8.0 / 3.0, 0.0), Agreement::Agrees);
         assert_eq!(judge(7.0 / 3.0, 0.0), Agreement::Explained);
-        assert_eq!([2.5, f64::NAN].map(|it| judge(it, 0.0)), [Agreement::Differs; 2]);
+        assert_eq!([2.5, f64::NAN].map(|ours| judge(ours, 0.0)), [Agreement::Differs; 2]);
         assert_eq!(judge(2.5, 0.1), Agreement::Undecided);
     }
 }

@@ -61,17 +61,19 @@ impl Row {
         let convert = |value: f64| (value - less) / over;
         let (summary, _) = cost.of(&found.measured)?;
         let (mean, sd) = (convert(summary.mean), summary.sd? / over);
-        let exact =
-            found.exact.as_ref().map(|it| if cost == Cost::Time { &it.time } else { &it.messages });
+        let exact = found
+            .exact
+            .as_ref()
+            .map(|costs| if cost == Cost::Time { &costs.time } else { &costs.messages });
         let published_sd = printed.sds.get(at).copied();
         // A bound is a claim about the true mean, so the authors' sampling error is no excuse.
         let is_bound = printed.relation().is_bound();
-        let runs = experiment.runs_at(n).filter(|_| !is_bound).map(|it| it as f64);
+        let runs = experiment.runs_at(n).filter(|_| !is_bound).map(|runs| runs as f64);
 
         // The best that is known of one run's deviation: exact, else pooled, else ours, widened
         // for being a sample's.
         let (ours, theirs) = (trials as f64, runs.unwrap_or(0.0));
-        let deviation = match (exact.and_then(|it| it.sd), published_sd) {
+        let deviation = match (exact.and_then(|cost| cost.sd), published_sd) {
             (Some(exact), _) => exact / over,
             (None, Some(other)) => {
                 ((ours * sd * sd + theirs * other * other) / (ours + theirs)).sqrt()
@@ -81,7 +83,7 @@ impl Row {
         let shares =
             runs.map_or(0.0, f64::recip) + if exact.is_some() { 0.0 } else { ours.recip() };
         let rounding = printed.last_place * printed.last_place / 12.0 + 1e-18 * mean * mean;
-        let exact = exact.map(|it| convert(it.mean));
+        let exact = exact.map(|cost| convert(cost.mean));
         let standard_error = (deviation * deviation * shares + rounding).sqrt();
         let published = match &printed.curve {
             Some(curve) => Some(curve.at(initiators.unwrap_or(n))),
@@ -140,7 +142,9 @@ fn supports(relation: Relation, z_scores: &[f64]) -> bool {
 
 fn judge(relation: Relation, rows: &[Row]) -> Agreement {
     let z_scores = |less: fn(&Row) -> Option<f64>| -> Vec<f64> {
-        rows.iter().filter_map(|it| Some((it.excess()? - less(it)?) / it.standard_error)).collect()
+        rows.iter()
+            .filter_map(|row| Some((row.excess()? - less(row)?) / row.standard_error))
+            .collect()
     };
     let (plain, corrected) = (z_scores(|_| Some(0.0)), z_scores(|row| row.round));
     if plain.is_empty() || relation == Relation::Leading {
@@ -179,7 +183,9 @@ impl Comparison {
         let agreement =
             if is_biased(&Vec::from_iter(rows.iter().filter_map(|row| row.z_from_exact))) {
                 Agreement::Inconsistent
-            } else if rows.len() < found.len() || found.iter().any(|it| it.measured.is_troubled()) {
+            } else if rows.len() < found.len()
+                || found.iter().any(|point| point.measured.is_troubled())
+            {
                 Agreement::Differs
             } else {
                 judge(printed.relation(), &rows)
@@ -193,7 +199,9 @@ impl GrowthClaim {
         let Some(fit) = fit.filter(|fit| fit.decided) else { return Agreement::Undecided };
         let [low, high] = fit.ci95.map(|end| (end - fit.coefficient) * SERIES_LIMIT / Z95);
         let agrees = match self.coefficient {
-            Some(it) => fit.growth == self.growth && (low..=high).contains(&(it - fit.coefficient)),
+            Some(stated) => {
+                fit.growth == self.growth && (low..=high).contains(&(stated - fit.coefficient))
+            }
             None => fit.growth <= self.growth,
         };
         if agrees { Agreement::Agrees } else { Agreement::Differs }
@@ -223,7 +231,11 @@ mod tests {
             series,
         };
         let found = observe(&other, extra_round, 100, 1, &ThreadPool::default()).unwrap();
-        column.series.iter().map(|it| Comparison::of(column, it, &found).agreement).collect()
+        column
+            .series
+            .iter()
+            .map(|series| Comparison::of(column, series, &found).agreement)
+            .collect()
     }
 
     #[test]

@@ -33,7 +33,7 @@ impl Item {
     pub(super) fn status(&self, agreements: &[(&str, Agreement)]) -> Status {
         let own = agreements
             .iter()
-            .filter(|it| it.0.trim_end_matches(['a', 'b', 'c', 'd']) == self.exhibit);
+            .filter(|entry| entry.0.trim_end_matches(['a', 'b', 'c', 'd']) == self.exhibit);
         let tested = own.map(|(_, agreement)| match agreement {
             Agreement::Untested => Status::LeftOut,
             Agreement::Agrees => Status::Reproduced,

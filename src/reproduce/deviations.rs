@@ -35,11 +35,13 @@ impl Deviations {
         batches: &[Vec<Measurement>],
     ) -> Self {
         let deviation = |batch: &Measurement| match series.quantity {
-            Quantity::Time => batch.time.as_ref().and_then(|it| it.sd).unwrap_or(f64::NAN),
+            Quantity::Time => {
+                batch.time.as_ref().and_then(|summary| summary.sd).unwrap_or(f64::NAN)
+            }
             _ => batch.messages.sd.unwrap_or(f64::NAN) / batch.n as f64,
         };
         let ours: Vec<Vec<_>> =
-            batches.iter().map(|it| it.iter().map(deviation).collect()).collect();
+            batches.iter().map(|batch| batch.iter().map(deviation).collect()).collect();
         let ranks =
             series.sds.iter().zip(&ours).map(|(&sd, ours)| rank(sd, ours, series.last_place));
         let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
@@ -81,7 +83,12 @@ mod tests {
     fn a_column_of_deviations_fits_its_own_setting_and_not_the_next() {
         let (own, next) = (&PAPERS[0].experiments[4], &PAPERS[0].experiments[5]);
         let runs = Runs { trials: 2000, seed: 1, pool: &ThreadPool::default() };
-        assert!(compare(own, &runs).unwrap().iter().all(|it| it.agreement == Agreement::Agrees));
+        assert!(
+            compare(own, &runs)
+                .unwrap()
+                .iter()
+                .all(|compared| compared.agreement == Agreement::Agrees)
+        );
         let batches = |&n: &u64| {
             let network = Setup::of(&own.algorithm, n);
             Vec::from_iter((1..5).map(|seed| Runs { seed, ..runs }.sample(&network, 100).unwrap()))

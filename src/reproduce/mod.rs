@@ -70,13 +70,16 @@ fn solve(
     if rules.name == "beep-ring" {
         let mut costs =
             solve(&Catalog::built_in().find("beep-fixed")?.configure()?.rules, job, pool)?;
-        for cost in costs.iter_mut().flat_map(|it| [&mut it.time, &mut it.messages]) {
+        for cost in
+            costs.iter_mut().flat_map(|measured| [&mut measured.time, &mut measured.messages])
+        {
             cost.mean *= job.scenario.n as f64;
             cost.sd = cost.sd.map(|sd| sd * job.scenario.n as f64);
         }
         return Ok(costs);
     }
-    let mut chain = exact::Job { pool: pool.clone(), ..exact::Job::new(rules, job.scenario.n) };
+    let mut chain =
+        exact::ExactJob { pool: pool.clone(), ..exact::ExactJob::new(rules, job.scenario.n) };
     chain.scenario.initiators = job.scenario.initiators.clone();
     let is_small = matches!(rules.family, Family::Beepers(_)) || job.scenario.n <= MAX_SOLVED;
     // Odds that are drawn at random have no chain, and are not admitted.
@@ -95,7 +98,8 @@ fn observe(
 ) -> Result<Vec<Observation>, Error> {
     let PublishedExperiment { algorithm, params, delay, .. } = experiment;
     let Configured { rules, sampler, .. } = Catalog::built_in().restore(algorithm, params)?;
-    let is_ring = matches!(&rules.family, Family::Beepers(it) if it.medium == Medium::Ring);
+    let is_ring =
+        matches!(&rules.family, Family::Beepers(anonymous) if anonymous.medium == Medium::Ring);
     let find = |(n, initiators)| {
         let job = SimulationJob {
             trials: Trials::Count(trials),
@@ -165,23 +169,32 @@ impl Reproduction {
             anonymous: paper
                 .anonymous
                 .iter()
-                .map(|it| it.measure(runs))
+                .map(|entry| entry.measure(runs))
                 .collect::<Result<_, _>>()?,
-            rings: paper.rings.iter().map(|it| it.measure(runs)).collect::<Result<_, _>>()?,
-            claims: paper.claims.iter().map(|it| it.test(runs)).collect::<Result<_, _>>()?,
+            rings: paper.rings.iter().map(|entry| entry.measure(runs)).collect::<Result<_, _>>()?,
+            claims: paper.claims.iter().map(|claim| claim.test(runs)).collect::<Result<_, _>>()?,
         })
     }
 
     /// What became of each numbered item of the paper.
     pub fn contents(&self) -> impl Iterator<Item = (&'static contents::Item, Status)> {
-        let series = self.replications.iter().flat_map(|it| &it.comparisons);
-        let mut all = Vec::from_iter(series.map(|it| (&*it.printed.exhibit, it.agreement)));
-        all.extend(self.rates.iter().map(|it| (&*it.law.exhibit, it.agreement)));
-        all.extend(self.deviations.iter().map(|it| (&*it.series.exhibit, it.agreement)));
-        all.extend(self.claims.iter().map(|it| (&*it.claim.exhibit, it.agreement)));
-        all.extend(self.rings.iter().map(|it| (&*it.entry.exhibit, it.agreement)));
-        for it in &self.anonymous {
-            all.extend([&it.time, &it.messages].map(|cost| (&*it.entry.exhibit, cost.agreement)));
+        let series = self.replications.iter().flat_map(|replication| &replication.comparisons);
+        let mut all = Vec::from_iter(
+            series.map(|comparison| (&*comparison.printed.exhibit, comparison.agreement)),
+        );
+        all.extend(self.rates.iter().map(|rate| (&*rate.law.exhibit, rate.agreement)));
+        all.extend(
+            self.deviations
+                .iter()
+                .map(|deviation| (&*deviation.series.exhibit, deviation.agreement)),
+        );
+        all.extend(self.claims.iter().map(|tested| (&*tested.claim.exhibit, tested.agreement)));
+        all.extend(self.rings.iter().map(|ring| (&*ring.entry.exhibit, ring.agreement)));
+        for anonymous in &self.anonymous {
+            all.extend(
+                [&anonymous.time, &anonymous.messages]
+                    .map(|cost| (&*anonymous.entry.exhibit, cost.agreement)),
+            );
         }
         self.paper.contents.iter().map(move |item| (item, item.status(&all)))
     }
@@ -191,10 +204,11 @@ impl Reproduction {
 pub(crate) fn excess_time<'a>(
     comparisons: impl Iterator<Item = &'a Comparison>,
 ) -> Option<[f64; 2]> {
-    let times = comparisons
-        .filter(|it| it.printed.quantity == Quantity::Time && it.printed.curve.is_none());
+    let times = comparisons.filter(|comparison| {
+        comparison.printed.quantity == Quantity::Time && comparison.printed.curve.is_none()
+    });
     let (mut sum, mut weight) = (0.0, 0.0);
-    for row in times.flat_map(|it| &it.rows) {
+    for row in times.flat_map(|comparison| &comparison.rows) {
         let precision = (row.standard_error * row.standard_error).recip();
         (sum, weight) = (sum + row.excess()? * precision, weight + precision);
     }

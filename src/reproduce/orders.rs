@@ -34,11 +34,11 @@ pub(super) enum Statistic {
 }
 
 fn records(order: &[Identity]) -> Vec<usize> {
-    (1..=N).filter(|&at| order[..at - 1].iter().all(|&it| it < order[at - 1])).collect()
+    (1..=N).filter(|&at| order[..at - 1].iter().all(|&earlier| earlier < order[at - 1])).collect()
 }
 
 fn peaks(line: &[Identity]) -> f64 {
-    line.windows(3).filter(|it| it[0] < it[1] && it[1] > it[2]).count() as f64
+    line.windows(3).filter(|window| window[0] < window[1] && window[1] > window[2]).count() as f64
 }
 
 fn ring_peaks(order: &[Identity]) -> f64 {
@@ -46,36 +46,42 @@ fn ring_peaks(order: &[Identity]) -> f64 {
 }
 
 fn rises(order: &[Identity]) -> f64 {
-    1.0 + order.windows(2).filter(|it| it[0] < it[1]).count() as f64
+    1.0 + order.windows(2).filter(|window| window[0] < window[1]).count() as f64
 }
 
 impl Statistic {
     pub fn evaluate(self) -> f64 {
         let base = Scenario { n: N as u64, ..Scenario::default() };
         let all = Arrangements::new(base, true, Symmetry::None);
-        let orders: Vec<_> = (0..all.count()).map(|it| all.get(it).identities().to_vec()).collect();
-        let sum = |of: &dyn Fn(&[Identity]) -> f64| orders.iter().map(|it| of(it)).sum::<f64>();
+        let orders: Vec<_> =
+            (0..all.count()).map(|number| all.get(number).identities().to_vec()).collect();
+        let sum =
+            |of: &dyn Fn(&[Identity]) -> f64| orders.iter().map(|order| of(order)).sum::<f64>();
         let mean = |of: &dyn Fn(&[Identity]) -> f64| sum(of) / orders.len() as f64;
         match self {
-            Self::Records => mean(&|it| records(it).len() as f64),
-            Self::WithRecords(count) => sum(&|it| f64::from(records(it).len() == count)),
+            Self::Records => mean(&|order| records(order).len() as f64),
+            Self::WithRecords(count) => sum(&|order| f64::from(records(order).len() == count)),
             Self::DistanceToRecord => {
-                mean(&|it| records(it).get(1).map_or(0.0, |at| *at as f64 - 1.0))
+                mean(&|order| records(order).get(1).map_or(0.0, |at| *at as f64 - 1.0))
             }
-            Self::RecordsAt(places) => mean(&|it| f64::from(records(it)[1..] == places)),
+            Self::RecordsAt(places) => mean(&|order| f64::from(records(order)[1..] == places)),
             Self::RecordsBeginAt(places) => {
-                mean(&|it| f64::from(records(it)[1..].starts_with(&places)))
+                mean(&|order| f64::from(records(order)[1..].starts_with(&places)))
             }
-            Self::Peaks => mean(&|it| peaks(&[&[0], it, &[0]].concat())),
+            Self::Peaks => mean(&|order| peaks(&[&[0], order, &[0]].concat())),
             Self::RingPeaks => mean(&ring_peaks),
             Self::Rises => mean(&rises),
-            Self::RisesVariance => mean(&|it| rises(it) * rises(it)) - mean(&rises) * mean(&rises),
-            Self::RunLength => N as f64 / mean(&|it| N as f64 + 1.0 - rises(it)),
+            Self::RisesVariance => {
+                mean(&|order| rises(order) * rises(order)) - mean(&rises) * mean(&rises)
+            }
+            Self::RunLength => N as f64 / mean(&|order| N as f64 + 1.0 - rises(order)),
             Self::PeakDistance => N as f64 / mean(&ring_peaks),
             Self::Converging(apart) => {
-                let are_peaks = |it: &[Identity]| peaks(&it[..3]) * peaks(&it[apart..apart + 3]);
-                let converge = |it: &[Identity]| it[2] < it[0] && it[apart] < it[apart + 2];
-                sum(&|it| are_peaks(it) * f64::from(converge(it))) / sum(&are_peaks)
+                let are_peaks =
+                    |order: &[Identity]| peaks(&order[..3]) * peaks(&order[apart..apart + 3]);
+                let converge =
+                    |order: &[Identity]| order[2] < order[0] && order[apart] < order[apart + 2];
+                sum(&|order| are_peaks(order) * f64::from(converge(order))) / sum(&are_peaks)
             }
         }
     }

@@ -73,7 +73,8 @@ impl Runs<'_> {
 
     pub fn solve(&self, network: &Setup) -> Result<ExactCosts, Error> {
         let rules = network.configure()?.rules;
-        let mut job = exact::Job { pool: self.pool.clone(), ..exact::Job::new(&rules, network.n) };
+        let mut job =
+            exact::ExactJob { pool: self.pool.clone(), ..exact::ExactJob::new(&rules, network.n) };
         network.describe(&mut job.scenario);
         Ok(job.unit()?.costs)
     }

@@ -77,28 +77,28 @@ impl Batch {
     /// The runs that were kept.
     pub fn runs(&self) -> impl Iterator<Item = Run> {
         let (ticks, real) = (self.job.ticks(), |parts: i128| parts as f64 / ONE as f64);
-        let leadership = move |it: &Leadership| {
+        let leadership = move |led: &Leadership| {
             let figures = [
-                ("failovers", Some(it.failovers.count as f64)),
-                ("failover", it.mean_failover(ticks).map(real)),
-                ("censored", Some(f64::from(it.is_censored))),
-                ("leaderless_share", Some(real(it.leaderless_share()))),
-                ("leader_changes", Some(it.changes as f64)),
+                ("failovers", Some(led.failovers.count as f64)),
+                ("failover", led.mean_failover(ticks).map(real)),
+                ("censored", Some(f64::from(led.is_censored))),
+                ("leaderless_share", Some(real(led.leaderless_share()))),
+                ("leader_changes", Some(led.changes as f64)),
             ];
             figures.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
         };
         let names = || self.tally.costs.iter().map(|cost| cost.0.clone());
-        self.kept.iter().map(move |(number, it)| Run {
+        self.kept.iter().map(move |(number, trial)| Run {
             trial: *number,
-            unfinished: it.is_cut(),
-            time: (!it.is_stalled()).then(|| it.time as f64 / ticks as f64),
-            messages: it.messages,
-            costs: names().zip(it.costs.iter().copied()).collect(),
-            leaders: it.leaders,
-            violated: members(it.broken)
+            unfinished: trial.is_cut(),
+            time: (!trial.is_stalled()).then(|| trial.time as f64 / ticks as f64),
+            messages: trial.messages,
+            costs: names().zip(trial.costs.iter().copied()).collect(),
+            leaders: trial.leaders,
+            violated: members(trial.broken)
                 .map(|at| self.property(at).unwrap_or_default().to_owned())
                 .collect(),
-            leadership: it.leadership.as_deref().map(leadership).unwrap_or_default(),
+            leadership: trial.leadership.as_deref().map(leadership).unwrap_or_default(),
         })
     }
 }

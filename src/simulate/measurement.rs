@@ -186,8 +186,8 @@ impl Batch {
     /// Each quantity that has a distribution, with its sample and what stands for 1 in that.
     pub(super) fn samples(&self) -> impl Iterator<Item = (&str, &Sample, u64)> {
         let (tally, ticks) = (&self.tally, self.job.ticks());
-        let long = (tally.long.iter()).flat_map(move |it| {
-            [("failover", &it.failovers, ticks), ("leader_changes", &it.changes, 1)]
+        let long = (tally.long.iter()).flat_map(move |runs| {
+            [("failover", &runs.failovers, ticks), ("leader_changes", &runs.changes, 1)]
         });
         let costs = tally.costs.iter().map(|(name, sample)| (name.as_str(), sample, 1));
         let usual = [("time", &tally.time, ticks), ("messages", &tally.messages, 1)];
@@ -197,23 +197,27 @@ impl Batch {
     /// Each quantity's distribution. Unless the job asked for those, values that are within a part
     /// in 8,000 may be counted as one.
     pub fn distributions(&self) -> BTreeMap<String, Vec<Mass>> {
-        self.samples().map(|(name, it, unit)| (name.to_owned(), it.distribution(unit))).collect()
+        self.samples()
+            .map(|(name, sample, unit)| (name.to_owned(), sample.distribution(unit)))
+            .collect()
     }
 
     fn unsupported(&self) -> Vec<String> {
         let tally = &self.tally;
-        let shares = tally.long.iter().map(|it| ("leaderless_share", &it.leaderless));
-        let own = self.samples().map(|it| (it.0, it.1)).chain(shares);
-        let differences =
-            tally.differences.iter().map(|it| (format!("differences.{}", it.0), &it.1));
+        let shares = tally.long.iter().map(|runs| ("leaderless_share", &runs.leaderless));
+        let own = self.samples().map(|named| (named.0, named.1)).chain(shares);
+        let differences = tally
+            .differences
+            .iter()
+            .map(|difference| (format!("differences.{}", difference.0), &difference.1));
         let is_unsupported = |(name, sample): &(String, &Sample)| {
             let clustered = tally.long.as_ref().filter(|_| name == "failover");
             let runs =
-                clustered.map_or(sample.count, |it| u64::try_from(&it.by_run[0]).unwrap_or(0));
+                clustered.map_or(sample.count, |sums| u64::try_from(&sums.by_run[0]).unwrap_or(0));
             runs > 1 && sample.is_too_small(runs)
         };
-        let all = own.map(|it| (it.0.to_owned(), it.1)).chain(differences);
-        all.filter(is_unsupported).map(|it| it.0).collect()
+        let all = own.map(|named| (named.0.to_owned(), named.1)).chain(differences);
+        all.filter(is_unsupported).map(|named| named.0).collect()
     }
 
     /// A run that was cut off leaves every quantity a lower bound.
@@ -262,8 +266,10 @@ impl Batch {
             Some((name.clone(), Difference { mean, ci95 }))
         };
         // A difference of two lower bounds is no bound.
-        let (unknown, known): (Vec<_>, Vec<_>) =
-            tally.differences.iter().partition(|it| it.1.bins().any(|bin| bin.censored > 0));
+        let (unknown, known): (Vec<_>, Vec<_>) = tally
+            .differences
+            .iter()
+            .partition(|difference| difference.1.bins().any(|bin| bin.censored > 0));
         let untested_among = |properties: Mask| {
             let untested = (0..32)
                 .zip(&self.claims)
@@ -276,10 +282,10 @@ impl Batch {
         let skips_deadline =
             options.conditions.deadline.is_some() && untested.last() == self.claims.last();
         let inputs = tally.long.as_ref().map(|long| long.inputs.clone()).unwrap_or_default();
-        let is_unelected = tally.long.as_ref().is_some_and(|it| it.unelected == tally.trials);
+        let is_unelected = tally.long.as_ref().is_some_and(|runs| runs.unelected == tally.trials);
         let masses = if distribution { self.distributions() } else { BTreeMap::new() };
         let counts = |(name, masses): (&String, &Vec<Mass>)| {
-            (name.clone(), masses.iter().map(|it| (it.value, it.count)).collect())
+            (name.clone(), masses.iter().map(|mass| (mass.value, mass.count)).collect())
         };
         Some(Measurement {
             messages,
@@ -324,7 +330,10 @@ impl Batch {
             flooded: tally.flooded,
             partial: self.stop.is_some(),
             differences: known.into_iter().filter_map(difference).collect(),
-            unknown_differences: unknown.into_iter().map(|it| it.0.clone()).collect(),
+            unknown_differences: unknown
+                .into_iter()
+                .map(|difference| difference.0.clone())
+                .collect(),
             distributions: masses.iter().map(counts).collect(),
             masses,
         })

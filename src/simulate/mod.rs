@@ -94,7 +94,9 @@ pub(crate) fn run_shard(
             let known = piloted.get(number as usize - 1).cloned();
             let trial = known.map_or_else(|| runner.run(number, None), Ok)?;
             tally.add(number, &trial);
-            if let Some((_, first)) = first.and_then(|it| it.kept.get((number - start) as usize)) {
+            if let Some((_, first)) =
+                first.and_then(|batch| batch.kept.get((number - start) as usize))
+            {
                 tally.compare(&trial, first, job.ticks());
             }
             kept.extend(job.keeps_trials.then_some((number, trial)));

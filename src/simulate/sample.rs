@@ -192,7 +192,8 @@ mod tests {
         for (value, is_censored) in [(1, false), (2, true), (3, false), (4, true)] {
             sample.observe(value, is_censored);
         }
-        let shares = Vec::from_iter(sample.distribution(1).iter().map(|it| [it.at_most, it.more]));
+        let shares =
+            Vec::from_iter(sample.distribution(1).iter().map(|mass| [mass.at_most, mass.more]));
         assert_eq!(shares, [[0.25, 0.75], [0.25, 0.75], [0.625, 0.375], [0.625, 0.375]]);
     }
 }

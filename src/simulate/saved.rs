@@ -76,7 +76,8 @@ pub(super) mod as_text {
 
 impl From<Sample> for stored::Sample {
     fn from(sample: Sample) -> Self {
-        let bins: Vec<_> = sample.bins().map(|it| format!("{}:{}", it.least, it.count)).collect();
+        let bins: Vec<_> =
+            sample.bins().map(|bin| format!("{}:{}", bin.least, bin.count)).collect();
         let censored = (0..).zip(sample.bins()).map(|(at, bin)| (at, bin.censored));
         Self {
             sum: sample.sum.to_string(),
@@ -84,7 +85,7 @@ impl From<Sample> for stored::Sample {
             cubes: sample.cubes.as_ref().map(IBig::to_string),
             max: sample.max.to_string(),
             bins: bins.join(" "),
-            censored: censored.filter(|it| it.1 > 0).collect(),
+            censored: censored.filter(|entry| entry.1 > 0).collect(),
             exact: sample.is_exact,
         }
     }
@@ -108,7 +109,7 @@ fn read(stored: &stored::Sample) -> Option<Sample> {
         let (least, count) = bin.split_once(':')?;
         // Under this bound no sum of counts overflows.
         let count = count.parse().ok().filter(|&count| count < 1 << 40)?;
-        let censored = censored.get(&at).map_or(0, |&it| it.min(count));
+        let censored = censored.get(&at).map_or(0, |&runs| runs.min(count));
         sample.bin(Bin { least: least.parse().ok()?, count, censored });
     }
     Some(sample)

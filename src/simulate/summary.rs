@@ -148,9 +148,9 @@ impl Failover {
         let (runs, count) = (runs.to_f64().value(), failovers.count as f64);
         let error = (residuals * runs / (runs - 1.0)).sqrt() / (count * count) / unit as f64;
         let margin = (runs > 1.0).then(|| student(runs - 1.0, Z95) * error);
-        let widen = |it: Summary| Summary {
-            ci95: margin.map(|margin| [it.mean - margin, it.mean + margin]),
-            ..it
+        let widen = |summary: Summary| Summary {
+            ci95: margin.map(|margin| [summary.mean - margin, summary.mean + margin]),
+            ..summary
         };
         let time = Summary::worth(failovers, unit, long.independent_failovers());
         let time = time.map(|summary| widen(summary).censored_if(*censored > 0).cut_off_if(is_cut));

@@ -112,7 +112,7 @@ impl LongTally {
 /// Keeps the samples that both have, as a shard of format 1 has no own costs.
 fn join_named(own: &mut Named, other: &Named) {
     own.retain_mut(|(name, sample)| {
-        other.iter().find(|it| it.0 == *name).map(|it| sample.join(&it.1)).is_some()
+        other.iter().find(|named| named.0 == *name).map(|named| sample.join(&named.1)).is_some()
     });
 }
 
@@ -120,7 +120,7 @@ impl Tally {
     /// The tally of no trials. `is_compared` tells that it is to hold differences.
     pub fn new(job: &SimulationJob, rules: &Rules, is_compared: bool) -> Self {
         let (sample, names) =
-            (|| Sample::new(job.distribution), || rules.costs.iter().map(|it| it.name));
+            (|| Sample::new(job.distribution), || rules.costs.iter().map(|cost| cost.name));
         let compared = Trial::names(names(), job.duration.is_some()).into_iter();
         let difference = |name: &str| (name.to_owned(), Sample::new(false));
         Self {

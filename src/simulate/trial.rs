@@ -80,7 +80,7 @@ impl Trial {
 
     /// Whether it stopped before its election was over.
     pub fn is_time_open(&self) -> bool {
-        self.leadership.as_ref().map_or(self.is_cut(), |it| it.first.is_none())
+        self.leadership.as_ref().map_or(self.is_cut(), |led| led.first.is_none())
     }
 
     /// The names of the [`quantities`](Self::quantities) of a job with these `costs`.
@@ -95,9 +95,9 @@ impl Trial {
         let is_cut = self.is_cut();
         let whole = move |cost: u128| Some((signed(cost).saturating_mul(ONE), is_cut));
         let time = (i128::from(self.time) * ONE / i128::from(ticks), self.is_time_open());
-        let long = self.leadership.iter().flat_map(move |it| {
-            let failover = it.mean_failover(ticks).map(|mean| (mean, is_cut || it.is_censored));
-            [failover, Some((it.leaderless_share(), is_cut)), whole(it.changes.into())]
+        let long = self.leadership.iter().flat_map(move |led| {
+            let failover = led.mean_failover(ticks).map(|mean| (mean, is_cut || led.is_censored));
+            [failover, Some((led.leaderless_share(), is_cut)), whole(led.changes.into())]
         });
         let time = Some(time).filter(|_| !self.is_stalled());
         let usual = [time, whole(self.messages), whole((self.broken != 0).into())];

@@ -188,7 +188,7 @@ impl Trace {
     pub fn standings(&self) -> impl Iterator<Item = Vec<(Role, bool)>> {
         let seats = 0..self.network.n as u32;
         let nodes: Vec<_> =
-            seats.map(|it| (Role::Undecided, !self.network.dead.contains(&it))).collect();
+            seats.map(|seat| (Role::Undecided, !self.network.dead.contains(&seat))).collect();
         let steps = self.run.steps.iter().map(|step| (Some(&step.action), &step.effects));
         [(None, &self.run.start)].into_iter().chain(steps).scan(
             nodes,
@@ -221,9 +221,13 @@ impl Trace {
             Kind::LargestWins => leaders.any(|node| ids[node] != self.network.largest()),
             Kind::OneLeaderAtEnd => {
                 // At an end, every message that was sent has met some fate, or its addressee has crashed.
-                let is_up = |node: u32| last.get(node as usize).is_some_and(|it| it.1);
-                let effects = self.run.steps.iter().map(|it| &it.effects).chain([&self.run.start]);
-                let sent = effects.flat_map(|it| &it.sends).filter(|it| is_up(it.node)).count();
+                let is_up = |node: u32| last.get(node as usize).is_some_and(|entry| entry.1);
+                let effects =
+                    self.run.steps.iter().map(|step| &step.effects).chain([&self.run.start]);
+                let sent = effects
+                    .flat_map(|effect| &effect.sends)
+                    .filter(|send| is_up(send.node))
+                    .count();
                 let is_taken = |step: &&Step| matches!(step.action, Action::Receive { node, .. } | Action::Lose { node, .. } if is_up(node));
                 sent <= self.run.steps.iter().filter(is_taken).count()
                     && (leaders.count() != 1 || last.contains(&(Role::Undecided, true)))

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 /// "a", "a and b", or "a, b and c".
 pub(crate) fn joined(items: impl IntoIterator<Item: ToString>) -> String {
-    match &Vec::from_iter(items.into_iter().map(|it| it.to_string()))[..] {
+    match &Vec::from_iter(items.into_iter().map(|item| item.to_string()))[..] {
         [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         alone => alone.concat(),
     }
@@ -53,7 +53,8 @@ impl Role {
 /// Who takes each role, when several nodes may.
 fn decisions(roles: &[Change]) -> impl Iterator<Item = String> {
     let takers = |role: Role| {
-        let seats: Vec<_> = roles.iter().filter(|it| it.role == role).map(|it| it.node).collect();
+        let seats: Vec<_> =
+            roles.iter().filter(|change| change.role == role).map(|change| change.node).collect();
         let plural = if role == Role::Undecided { "" } else { "s" };
         nodes(
             &seats,
@@ -71,8 +72,9 @@ fn clauses(parts: impl Iterator<Item = String>) -> String {
 impl Effects {
     /// What the nodes do as they start, which may be nothing. The `dead` ones do nothing.
     pub fn opening(&self, dead: &BTreeSet<u32>) -> String {
-        let roles =
-            Vec::from_iter(self.roles.iter().copied().filter(|it| !dead.contains(&it.node)));
+        let roles = Vec::from_iter(
+            self.roles.iter().copied().filter(|change| !dead.contains(&change.node)),
+        );
         let by_sender = self.sends.chunk_by(|a, b| a.sender == b.sender);
         let senders =
             by_sender.filter_map(|sent| Some(format!("node {} {}", sent[0].sender, sends(sent)?)));
@@ -96,7 +98,7 @@ impl Step {
             let deeds: Vec<_> = [input]
                 .into_iter()
                 .chain(decides)
-                .chain(saves.iter().map(|it| format!("saves {it}")))
+                .chain(saves.iter().map(|storage| format!("saves {storage}")))
                 .chain(sends(sent))
                 .collect();
             format!("node {node} {}", joined(&deeds))

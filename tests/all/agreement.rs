@@ -40,10 +40,12 @@ impl Actor for Probe {
     fn on_start(&self, id: Id, _: &Option<()>, o: &mut Out<Self>) -> State {
         let (case, is_first) = (self.0.as_str(), id == Id::from(0));
         match (case, is_first) {
-            ("pair", true) => [7, 8].into_iter().for_each(|it| o.send(Id::from(1), it)),
+            ("pair", true) => [7, 8].into_iter().for_each(|message| o.send(Id::from(1), message)),
             ("handover" | "store", true) => set(0, 2, o),
             ("claim", _) => o.choose_random("", vec![Role::Leader, Role::Subordinate]),
-            ("late", true) => [(5, 5), (6, 2)].into_iter().for_each(|it| set(it.0, it.1, o)),
+            ("late", true) => {
+                [(5, 5), (6, 2)].into_iter().for_each(|timer| set(timer.0, timer.1, o))
+            }
             ("boot", _) => {
                 o.save(());
                 set(0, 2, o);
@@ -99,7 +101,7 @@ impl Election for Probe {
     fn properties_for(Self(case): &Self) -> Vec<Property<State>> {
         vec![match case.as_str() {
             "pair" => Property::invariant("never-7-alone", |view: &View<State>| {
-                !view.in_flight::<u8>().map(|it| *it.msg).eq([7])
+                !view.in_flight::<u8>().map(|envelope| *envelope.msg).eq([7])
             }),
             "late" => Property::always("in-order", |all: &[&State]| all[0].seen != [6, 5]),
             _ => Property::AT_MOST_ONE_LEADER,
@@ -116,7 +118,7 @@ fn exact_and_simulate_break_a_property_equally_often() {
     const TRIALS: u64 = 2000;
     for (case, expected) in [("handover", 0.9), ("pair", 0.09), ("claim", 1.0)] {
         let exact = probe(case).exact(2).fault(Fault::Loss, 0.1).run().unwrap();
-        let probability = exact.violated.first().map_or(0.0, |it| it.probability);
+        let probability = exact.violated.first().map_or(0.0, |violation| violation.probability);
         assert!((probability - expected).abs() < 1e-12, "{case}: {probability}");
         let runs = probe(case).simulate(2).fault(Fault::Loss, 0.1).trials(TRIALS).run().unwrap();
         let error = (expected * (1.0 - expected) / TRIALS as f64).sqrt();

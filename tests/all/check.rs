@@ -5,14 +5,20 @@ use serde_json::Value;
 
 fn verdicts(result: &Value) -> Vec<(&str, &str)> {
     let properties = result["properties"].as_array().unwrap().iter();
-    properties.map(|it| (it["name"].as_str().unwrap(), it["verdict"].as_str().unwrap())).collect()
+    properties
+        .map(|property| (property["name"].as_str().unwrap(), property["verdict"].as_str().unwrap()))
+        .collect()
 }
 
 #[test]
 fn a_bare_check_clears_the_seven_algorithms() {
     let results = results("check", 0);
     assert_eq!(results.len(), 7 * 4);
-    assert!(results.iter().all(|it| it["verdict"] == "holds" && it["states"].as_u64() > Some(0)));
+    assert!(
+        results
+            .iter()
+            .all(|result| result["verdict"] == "holds" && result["states"].as_u64() > Some(0))
+    );
 }
 
 #[test]
@@ -62,7 +68,7 @@ fn every_limit_ends_inconclusive_and_names_its_flag() {
         ("beep-ring -n 40", "--max-states", "1000"),
     ] {
         let result = &results(&format!("check {job} {flag} {value}"), 3)[0];
-        assert!(verdicts(result).iter().all(|it| it.1 == "inconclusive"), "{job}");
+        assert!(verdicts(result).iter().all(|verdict| verdict.1 == "inconclusive"), "{job}");
         assert!(result["properties"][0]["note"].as_str().unwrap().contains(flag), "{result}");
     }
 }
@@ -91,7 +97,7 @@ fn junit_tells_failures_from_incomplete_searches() {
         let xml = hustings(&format!("check algorithm-p {job} --format junit")).out;
         let report = roxmltree::Document::parse(&xml).unwrap();
         ["testcase", "failure", "error"]
-            .map(|tag| report.descendants().filter(|it| it.has_tag_name(tag)).count())
+            .map(|tag| report.descendants().filter(|element| element.has_tag_name(tag)).count())
     };
     assert_eq!(count("-n 2..3"), [8, 0, 0]);
     assert_eq!(count("-n 2 --fault loss"), [4, 1, 0]);
@@ -102,9 +108,10 @@ fn junit_tells_failures_from_incomplete_searches() {
 fn junit_has_only_what_jenkins_allows_and_keeps_a_premise() {
     let xml = hustings("check beep-feedback -n 2 --format junit").out;
     let report = roxmltree::Document::parse(&xml).unwrap();
-    let attributes = Vec::from_iter(report.root_element().attributes().map(|it| it.name()));
+    let attributes =
+        Vec::from_iter(report.root_element().attributes().map(|attribute| attribute.name()));
     assert_eq!(attributes, ["name", "tests", "failures", "errors"]);
-    let premise = report.descendants().find(|it| it.has_tag_name("system-out")).unwrap();
+    let premise = report.descendants().find(|element| element.has_tag_name("system-out")).unwrap();
     let result = &results("check beep-feedback -n 2", 0)[0];
     assert_eq!(premise.text(), result["properties"][2]["note"].as_str());
 }
@@ -175,8 +182,9 @@ fn a_sweep_finds_the_margin_of_a_timeout_and_keeps_each_points_traces() {
     let saved = |point| std::fs::read_dir(folder.path().join("all").join(point)).unwrap().count();
     assert_eq!(["timeout=9", "timeout=10", "timeout=11"].map(saved), [1, 1, 0]);
     let points = crate::command::results("check algorithm-p -n 2 --sweep fault.duplicate=0,1", 1);
-    let verdict =
-        |it: &serde_json::Value| format!("{} {}", it["point"]["fault.duplicate"], it["verdict"]);
+    let verdict = |property: &serde_json::Value| {
+        format!("{} {}", property["point"]["fault.duplicate"], property["verdict"])
+    };
     assert_eq!(Vec::from_iter(points.iter().map(verdict)), [r#""0" "holds""#, r#""1" "violated""#]);
 }
 

@@ -16,7 +16,7 @@ const TRACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/trace-du
 fn names(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap();
     let mut names: Vec<_> =
-        entries.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }
@@ -38,7 +38,7 @@ fn busy_check(folder: &Path, flags: &str) -> Child {
     command.args(arguments.split(' ')).current_dir(folder);
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let traces = folder.join("traces");
-    while !(traces.exists() && names(&traces).iter().any(|it| it.ends_with(".json"))) {
+    while !(traces.exists() && names(&traces).iter().any(|name| name.ends_with(".json"))) {
         assert_eq!(child.try_wait().unwrap(), None);
         std::thread::sleep(Duration::from_millis(5));
     }
@@ -56,7 +56,7 @@ fn a_signal_prints_what_was_finished_and_then_ends_the_process() {
         let document: Value = serde_json::from_slice(&output.stdout).unwrap();
         assert_eq!(document["results"][0]["verdict"], "violated");
         assert!(document["stopped"].as_str().unwrap().contains("Ctrl-C"), "{document}");
-        assert!(names(&folder.path().join("traces")).iter().all(|it| it.ends_with(".json")));
+        assert!(names(&folder.path().join("traces")).iter().all(|name| name.ends_with(".json")));
 
         fs::write(folder.path().join("1.json"), output.stdout).unwrap();
         hustings_in(folder.path(), "merge 1.json").is_refused_with("1.json is not whole");

@@ -22,7 +22,7 @@ fn the_intervals_of_a_light_estimate_hold_the_papers_coefficients() {
     let names = "beep-ring beep-fixed chang-roberts algorithm-p algorithm-d";
     let estimates = results(&format!("estimate {names} --effort 0.08"), 0);
     for (name, cost, growth, coefficient) in expected {
-        let fit = &estimates.iter().find(|it| it["algorithm"] == name).unwrap()[cost];
+        let fit = &estimates.iter().find(|estimate| estimate["algorithm"] == name).unwrap()[cost];
         assert!(fit["growth"] == growth && fit["decided"] == true, "{name}: {fit}");
         // Half as wide again makes a 95% interval one of three standard errors.
         let [low, high] = [0, 1].map(|end| fit["ci95"][end].as_f64().unwrap());
@@ -167,7 +167,12 @@ fn own_costs_and_deviations_are_fitted_and_a_class_can_be_added() {
     let run =
         fit("--class 'sqrt(n) log(n)^1.5' --expect 'bits=√n ln^1.5 n' --expect 'sd(messages)=n'");
     let shown = ["bits ≈ 4 sqrt n ln^1.5 n", "sd(messages) ≈ 0.500 n", "2.000 ± 0.000"];
-    assert!(run.code == 0 && shown.iter().all(|it| run.out.contains(it)), "{}{}", run.out, run.err);
+    assert!(
+        run.code == 0 && shown.iter().all(|words| run.out.contains(words)),
+        "{}{}",
+        run.out,
+        run.err
+    );
     assert_eq!(fit("--expect 'bits=O(n)'").code, 3);
     fit("--expect bats=n").is_refused_with("did you mean bits?");
     assert_eq!(hustings(&format!("{QUICK} --class n^1.5 --expect 'time=n sqrt(n)'")).code, 1);

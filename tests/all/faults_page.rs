@@ -23,7 +23,7 @@ fn cell(algorithm: &str, fault: &str) -> String {
         ("one-token", "not one token"),
     ];
     let broken = words.map(|(property, word)| {
-        let is_it = |it: &Value| it["name"] == property && it["verdict"] == "violated";
+        let is_it = |judged: &Value| judged["name"] == property && judged["verdict"] == "violated";
         let breaks = |result: &&Value| result["properties"].as_array().unwrap().iter().any(is_it);
         Some(format!("{word} {}", results.iter().find(breaks)?["n"]))
     });
@@ -37,8 +37,8 @@ fn cell(algorithm: &str, fault: &str) -> String {
 #[test]
 fn the_tables_give_the_checkers_verdicts() {
     let mut rows = String::new();
-    let is_ring_or_beeps = |it: &Value| {
-        ["ring", "beeps"].iter().any(|word| it["network"].as_str().unwrap().contains(word))
+    let is_ring_or_beeps = |entry: &Value| {
+        ["ring", "beeps"].iter().any(|word| entry["network"].as_str().unwrap().contains(word))
     };
     for algorithm in results("list", 0).into_iter().filter(is_ring_or_beeps) {
         let name = algorithm["algorithm"].as_str().unwrap();
@@ -53,7 +53,7 @@ fn the_tables_give_the_checkers_verdicts() {
     // The two must match row for row, so that the test cannot pass by comparing nothing.
     let catalog = results("list", 0);
     let is_of_an_algorithm = |line: &&str| {
-        let names = catalog.iter().map(|it| it["algorithm"].as_str().unwrap());
+        let names = catalog.iter().map(|entry| entry["algorithm"].as_str().unwrap());
         names.into_iter().any(|name| line.starts_with(&format!("| `{name}` |")))
     };
     let on_page = BTreeSet::from_iter(PAGE.lines().filter(is_of_an_algorithm));

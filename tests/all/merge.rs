@@ -216,13 +216,13 @@ fn a_wrong_shard_flag_is_refused() {
 /// The JSON pointer of everything in `value`.
 fn pointers(value: &Value, at: &str) -> Vec<String> {
     let below: Vec<_> = match value {
-        Value::Object(fields) => fields.iter().map(|(key, it)| (key.clone(), it)).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, child)| (key.clone(), child)).collect(),
         Value::Array(items) => {
-            items.iter().enumerate().map(|(i, it)| (i.to_string(), it)).collect()
+            items.iter().enumerate().map(|(i, child)| (i.to_string(), child)).collect()
         }
         _ => Vec::new(),
     };
-    let all = below.into_iter().flat_map(|(key, it)| pointers(it, &format!("{at}/{key}")));
+    let all = below.into_iter().flat_map(|(key, child)| pointers(child, &format!("{at}/{key}")));
     all.chain([at.to_owned()]).collect()
 }
 
@@ -261,7 +261,7 @@ fn shards_that_other_systems_saved_again_are_read() {
 #[track_caller]
 fn assert_keeps(new: &Value, stored: &Value) {
     for pointer in pointers(stored, "") {
-        let old = stored.pointer(&pointer).filter(|it| !it.is_object() && !it.is_array());
+        let old = stored.pointer(&pointer).filter(|value| !value.is_object() && !value.is_array());
         assert!(old.is_none() || new.pointer(&pointer) == old, "{pointer} is no longer {old:?}");
     }
 }
@@ -303,7 +303,8 @@ fn a_swept_check_merges_with_its_points() {
 #[test]
 fn merge_takes_the_expectation_of_a_check() {
     let shards = Shards::of("check raft -n 3 --fault restart --param terms=1", 2);
-    let codes = ["holds", "bounded"].map(|it| shards.run(&format!("merge . --expect {it}")).code);
+    let codes = ["holds", "bounded"]
+        .map(|expected| shards.run(&format!("merge . --expect {expected}")).code);
     assert_eq!(codes, [3, 0]);
     Shards::of(SIMULATION, 1).run("merge . --expect holds").is_refused_with("is no gate");
 }

@@ -46,8 +46,9 @@ fn every_connected_graph_is_checked_once_and_shards_share_them() {
 #[test]
 fn a_trace_keeps_its_graph_once_the_file_is_gone_and_the_diagram_draws_it() {
     let folder = tempfile::tempdir().unwrap();
-    let (list, run) =
-        (folder.path().join("my edges.csv"), |it: &str| hustings_in(folder.path(), it));
+    let (list, run) = (folder.path().join("my edges.csv"), |arguments: &str| {
+        hustings_in(folder.path(), arguments)
+    });
     std::fs::write(&list, "\u{feff}Source,Target\r\nb,a\r\nb,c\r\n").unwrap();
     let job = "check beep-fixed --graph 'my edges.csv' --property at-most-one-leader";
     let saved: Value =
@@ -82,7 +83,8 @@ fn the_stored_traces_of_a_graph_and_of_an_unoriented_ring_still_replay() {
 #[test]
 fn a_failing_trial_on_a_graph_is_run_again_on_that_graph() {
     let out = hustings("simulate beep-fixed --graph 0-1,1-2,2-3 --trials 20").out;
-    let again = out.split("hustings ").find(|it| it.contains("--trial ")).unwrap().lines().next();
+    let again =
+        out.split("hustings ").find(|command| command.contains("--trial ")).unwrap().lines().next();
     assert!(again.unwrap().contains("--graph 0-1,1-2,2-3"), "{out}");
     assert_eq!(hustings(again.unwrap()).code, 1);
 }
@@ -90,7 +92,7 @@ fn a_failing_trial_on_a_graph_is_run_again_on_that_graph() {
 #[test]
 fn p_elects_on_large_unoriented_rings_at_the_same_cost() {
     let runs = || Algorithm::of::<AlgorithmP>().simulate(50).trials(1000);
-    let [a, b] = [runs(), runs().unoriented()].map(|it| it.assert().messages);
+    let [a, b] = [runs(), runs().unoriented()].map(|simulation| simulation.assert().messages);
     let error = a.sd.unwrap() * (2.0f64 / 1000.0).sqrt();
     assert!(a.mean != b.mean && (a.mean - b.mean).abs() < 4.0 * error, "{a:?} {b:?}");
 }
@@ -117,11 +119,12 @@ fn exact_means_on_graphs_are_those_that_are_worked_out_by_hand_or_sampled() {
         "beep-fixed -n 4 --graph all",
         "franklin -n 4 --unoriented",
     ] {
-        let json = |it: String| serde_json::from_str::<Value>(&hustings(&it).out).unwrap();
+        let json = |text: String| serde_json::from_str::<Value>(&hustings(&text).out).unwrap();
         let exact = json(format!("exact {job} --format json"));
         let sampled = json(format!("simulate {job} --trials 1000 --format json"));
         for cost in ["time", "messages"] {
-            let of = |it: &Value, field| it["results"][0][cost][field].as_f64().unwrap();
+            let of =
+                |document: &Value, field| document["results"][0][cost][field].as_f64().unwrap();
             let (gap, error) = (of(&exact, "mean") - of(&sampled, "mean"), of(&exact, "sd") / 31.6);
             assert!(gap.abs() <= 4.0 * error + 1e-9, "{job}: {cost} is off by {gap}");
         }
@@ -166,7 +169,8 @@ fn no_output_takes_the_place_of_the_edge_list() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("g.txt");
     std::fs::write(&file, "0 1\n1 2\n").unwrap();
-    let pages = ["check", "exact", "simulate", "estimate", "survey"].map(|it| (it, "--html"));
+    let pages =
+        ["check", "exact", "simulate", "estimate", "survey"].map(|command| (command, "--html"));
     for (command, flag) in
         pages.into_iter().chain([("exact", "--export"), ("simulate", "--samples")])
     {

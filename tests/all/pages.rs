@@ -6,12 +6,15 @@ use roxmltree::Document;
 /// How many figures a page has. It must be well formed, and need no other file.
 pub fn plots(page: &str) -> usize {
     let (head, rest) = page.split_once("</head>").unwrap();
-    assert!(!["<script", "<link", "url(", "@import"].iter().any(|it| head.contains(it)));
+    assert!(
+        !["<script", "<link", "url(", "@import"].iter().any(|forbidden| head.contains(forbidden))
+    );
     let page = Document::parse(rest.trim_end().strip_suffix("</html>").unwrap()).unwrap();
     for node in page.descendants() {
         assert!(!matches!(node.tag_name().name(), "script" | "link" | "img"));
         assert!(
-            node.attributes().all(|it| !it.value().contains("NaN") && !it.value().contains("inf"))
+            node.attributes().all(|attribute| !attribute.value().contains("NaN")
+                && !attribute.value().contains("inf"))
         );
         if let Some(address) = node.attribute("href").filter(|address| !address.starts_with('#')) {
             let svg = address.strip_prefix("data:image/svg+xml;charset=utf-8,").unwrap();

@@ -14,8 +14,10 @@ fn list_names_a_proof_exactly_if_its_theorems_stand() {
     for entry in results("list", 0) {
         let has =
             |claim: &str| is_theorem(&format!("{}-{claim}", entry["algorithm"].as_str().unwrap()));
-        let properties = entry["properties"].as_array().unwrap().iter().flat_map(|it| it.as_str());
-        let is_safe = properties.filter(|&it| it != "terminates").all(has) && has("can-elect");
+        let properties =
+            entry["properties"].as_array().unwrap().iter().flat_map(|property| property.as_str());
+        let is_safe =
+            properties.filter(|&property| property != "terminates").all(has) && has("can-elect");
         let kinds = [
             ("safety", is_safe),
             ("termination", has("terminates")),

@@ -15,7 +15,7 @@ fn series(arguments: &str) -> (Vec<Value>, String, Value) {
     let results = document["results"].as_array().unwrap().iter();
     let page = std::fs::read_to_string(folder.path().join("p.html")).unwrap();
     (
-        results.filter(|it| it["figures"].is_array()).cloned().collect(),
+        results.filter(|result| result["figures"].is_array()).cloned().collect(),
         page,
         document["papers"][0].clone(),
     )
@@ -23,17 +23,19 @@ fn series(arguments: &str) -> (Vec<Value>, String, Value) {
 
 /// The `field` of each entry of a list whose `key` has this value.
 fn having<'a>(list: &'a Value, key: &str, value: &str, field: &str) -> Vec<&'a str> {
-    let entries = list.as_array().unwrap().iter().filter(|it| it[key] == value);
-    entries.map(|it| it[field].as_str().unwrap()).collect()
+    let entries = list.as_array().unwrap().iter().filter(|entry| entry[key] == value);
+    entries.map(|entry| entry[field].as_str().unwrap()).collect()
 }
 
 /// Every item that is left out says why.
 fn assert_is_accounted_for(paper: &Value, items: usize) {
     assert_eq!(paper["contents"].as_array().unwrap().len(), items);
     let proved = having(&paper["contents"], "status", "proved", "exhibit");
-    assert!(proved.iter().all(|it| it.starts_with("Theorem")), "{proved:?}");
+    assert!(proved.iter().all(|exhibit| exhibit.starts_with("Theorem")), "{proved:?}");
     assert!(
-        having(&paper["contents"], "status", "left-out", "left_out").iter().all(|it| it.len() > 9)
+        having(&paper["contents"], "status", "left-out", "left_out")
+            .iter()
+            .all(|reason| reason.len() > 9)
     );
 }
 
@@ -63,14 +65,14 @@ fn xu_and_jeavons_beeps_agree_and_their_times_are_a_round_too_long() {
     assert!(itai_rodeh["messages"]["rise"].as_f64() > Some(1.3), "{itai_rodeh}");
     assert!(itai_rodeh["bits_per_message"][1].as_f64() > Some(20.0), "{itai_rodeh}");
     assert_eq!(series.len(), 8 + 18);
-    for it in &series {
-        let is_solved = it["figures"][0]["exact"].is_number();
-        assert_eq!(is_solved, !it["params"].to_string().contains("random"));
-        assert_eq!(it["figures"].as_array().unwrap().len(), 20);
-        if it["quantity"] == "per-node" {
-            assert!(it["agreement"] == "agrees" || it["agreement"] == "partly", "{it}");
-        } else if it["exhibit"] == "Table 6" && is_solved {
-            assert_eq!(it["agreement"], "extra-round", "{it}");
+    for column in &series {
+        let is_solved = column["figures"][0]["exact"].is_number();
+        assert_eq!(is_solved, !column["params"].to_string().contains("random"));
+        assert_eq!(column["figures"].as_array().unwrap().len(), 20);
+        if column["quantity"] == "per-node" {
+            assert!(column["agreement"] == "agrees" || column["agreement"] == "partly", "{column}");
+        } else if column["exhibit"] == "Table 6" && is_solved {
+            assert_eq!(column["agreement"], "extra-round", "{column}");
         }
     }
     for (exhibit, sizes, words) in [
@@ -79,9 +81,9 @@ fn xu_and_jeavons_beeps_agree_and_their_times_are_a_round_too_long() {
         ("Figure 5d", &[10, 20, 30], "10, 20 and 30"),
     ] {
         assert!(MANUAL.contains(&format!("{exhibit} fails at n = {words}.")), "{exhibit}");
-        let bound = series.iter().find(|it| it["exhibit"] == exhibit).unwrap();
+        let bound = series.iter().find(|entry| entry["exhibit"] == exhibit).unwrap();
         let failed = bound["figures"].as_array().unwrap().iter();
-        let failed = failed.filter(|it| it["agreement"] == "differs").map(|it| &it["n"]);
+        let failed = failed.filter(|row| row["agreement"] == "differs").map(|row| &row["n"]);
         assert!(bound["agreement"] == "partly" && failed.eq(sizes), "{bound}");
     }
     assert!(page.contains("at n = 10 and 20") && page.contains("the theorem itself is proved"));
@@ -89,8 +91,8 @@ fn xu_and_jeavons_beeps_agree_and_their_times_are_a_round_too_long() {
     assert!(first["published"] == 12.84 && first["published_sd"] == 5.13);
     assert!((first["exact"].as_f64().unwrap() - 10.994_181_457_7).abs() < 1e-9);
     let ring = hustings::Algorithm::beeping::<BeepRing>().exact(10).run().unwrap();
-    for (it, solved) in series.iter().zip([ring.time.mean, ring.messages.mean / 10.0]) {
-        assert!((it["figures"][0]["exact"].as_f64().unwrap() - solved).abs() < 1e-9);
+    for (column, solved) in series.iter().zip([ring.time.mean, ring.messages.mean / 10.0]) {
+        assert!((column["figures"][0]["exact"].as_f64().unwrap() - solved).abs() < 1e-9);
     }
     let excess = page.split_once("means lie ").unwrap().1.split(' ');
     let [excess, error] = [0, 2].map(|at| excess.clone().nth(at).unwrap().parse::<f64>().unwrap());
@@ -109,10 +111,12 @@ fn runs_too_few_to_disagree_decide_nothing() {
     for (algorithm, most) in
         [("chang-roberts", 512 * 513 / 2 + 512), ("algorithm-d", 512 * 512 / 4)]
     {
-        let row = paper["rings"].as_array().unwrap().iter().find(|it| it["algorithm"] == algorithm);
+        let row =
+            paper["rings"].as_array().unwrap().iter().find(|ring| ring["algorithm"] == algorithm);
         assert!(row.unwrap()["most"].as_f64() >= Some(f64::from(most)), "{row:?}");
     }
-    let agreements: Vec<_> = series.iter().map(|it| it["agreement"].as_str().unwrap()).collect();
+    let agreements: Vec<_> =
+        series.iter().map(|entry| entry["agreement"].as_str().unwrap()).collect();
     assert_eq!(agreements, ["undecided", "undecided", "undecided", "untested"]);
     assert_eq!(series[0]["figures"][0]["published"], 4733.2);
     // The smallest ring is solved exactly, which takes no runs.

@@ -19,7 +19,10 @@ fn the_seven_are_checked_to_five_nodes_and_measured_to_ten_thousand() {
         assert_eq!(profile["algorithm"], name);
         assert!(profile["verdict"] == "holds" && profile["proved"] == true, "{name}");
         assert!(profile["checked_to"].as_u64().unwrap() >= 5, "{name}");
-        assert!(profile["costs"].as_array().unwrap().iter().any(|it| it["n"] == 10_000), "{name}");
+        assert!(
+            profile["costs"].as_array().unwrap().iter().any(|measured| measured["n"] == 10_000),
+            "{name}"
+        );
         for (cost, growth) in [("time", time), ("messages", messages)] {
             let fit = &profile[cost];
             assert!(fit["growth"] == growth && fit["decided"] == true, "{name}, {cost}: {fit}");

@@ -140,7 +140,10 @@ fn a_diagram_marks_both_leaders_and_never_replaces_its_trace() {
     let svg = read(folder.join("t.svg"));
     let drawing = roxmltree::Document::parse(&svg).unwrap();
     assert_eq!(
-        drawing.descendants().filter(|it| it.attribute("class") == Some("leader")).count(),
+        drawing
+            .descendants()
+            .filter(|element| element.attribute("class") == Some("leader"))
+            .count(),
         2
     );
 

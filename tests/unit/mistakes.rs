@@ -177,7 +177,7 @@ impl Actor for ForgetfulRaft {
 
     fn on_start(&self, id: Id, saved: &Option<Saved>, o: &mut Out<Self>) -> raft::State {
         let mut done = Out::new();
-        let state = self.0.on_start(id, &saved.map(|it| Saved { vote: None, ..it }), &mut done);
+        let state = self.0.on_start(id, &saved.map(|kept| Saved { vote: None, ..kept }), &mut done);
         o.append(&mut done);
         state
     }

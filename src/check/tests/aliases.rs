@@ -54,7 +54,7 @@ impl Election for Marking {
             let (a, b) = (view.node(0).state, view.node(1).state);
             match variant {
                 0 => a.0.1 + b.0.1 < 2,
-                1 => view.in_flight::<Partly>().all(|it| it.msg.1 == 0),
+                1 => view.in_flight::<Partly>().all(|envelope| envelope.msg.1 == 0),
                 // Of these two, a sorted state shows only one.
                 2 => a.0.1 == 0 || b.1,
                 _ => b.0.1 == 0 || a.1,

@@ -199,6 +199,6 @@ fn a_flood_does_not_hide_a_violation_that_comes_before_it() {
     });
     let part = run(&heartbeat, 2, &Job::default()).unwrap();
     assert_eq!(part.verdicts()[0], ("at-most-one-leader", Verdict::Violated));
-    assert!(part.properties.iter().all(|it| it.verdict != Verdict::Holds));
+    assert!(part.properties.iter().all(|judged| judged.verdict != Verdict::Holds));
     assert!(part.properties[1].words().unwrap().contains("wait in one channel"));
 }

@@ -16,10 +16,12 @@ const SAMPLES: [&str; 4] = [
 fn places(value: &Value, at: &str) -> Vec<String> {
     let inside: Vec<_> = match value {
         Value::Array(items) => (0..items.len()).map(|i| (format!("{at}/{i}"), &items[i])).collect(),
-        Value::Object(fields) => fields.iter().map(|(k, it)| (format!("{at}/{k}"), it)).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(k, field)| (format!("{at}/{k}"), field)).collect()
+        }
         _ => Vec::new(),
     };
-    inside.into_iter().flat_map(|(at, it)| places(it, &at).into_iter().chain([at])).collect()
+    inside.into_iter().flat_map(|(at, field)| places(field, &at).into_iter().chain([at])).collect()
 }
 
 proptest! {
@@ -33,7 +35,7 @@ proptest! {
         *json.pointer_mut(&place).unwrap() = value.get(values.as_array().unwrap()).clone();
         let Ok(trace) = serde_json::from_value::<Trace>(json) else { return Ok(()) };
         let restored = crate::Catalog::built_in().restore(&trace.algorithm, &trace.params);
-        if let Ok(replay) = restored.and_then(|it| Ok(Replay::of(&it.rules, &trace)?)) {
+        if let Ok(replay) = restored.and_then(|algorithm| Ok(Replay::of(&algorithm.rules, &trace)?)) {
             prop_assert_eq!(replay.parts_at.is_none(), replay.trace.run == trace.run);
             let shown = crate::report::trace::Replayed { saved: trace, replay };
             prop_assert!(crate::report::Report::text(&shown).contains("trace"));

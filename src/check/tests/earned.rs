@@ -167,7 +167,7 @@ fn a_restart_can_strike_before_a_save_in_the_first_start() {
             _ => {}
         },
         fn properties() -> Vec<Property<Memory>> {
-            vec![Property::always("once", |states| states.iter().all(|it| it.count < 2))]
+            vec![Property::always("once", |states| states.iter().all(|state| state.count < 2))]
         }
     );
     let mut job = with_ids([2, 1]);
@@ -175,7 +175,7 @@ fn a_restart_can_strike_before_a_save_in_the_first_start() {
     let story = agreed(&announcing, 2, &job).story();
     assert_eq!(story[0], "node 0 starts and sends 0 to the right, but goes down before it saves 1");
     assert!(
-        story.iter().any(|it| it.starts_with("node 0 comes back with nothing saved")),
+        story.iter().any(|line| line.starts_with("node 0 comes back with nothing saved")),
         "{story:?}"
     );
 }

@@ -66,7 +66,7 @@ fn a_model_that_always_sends_right_breaks_on_an_unoriented_ring() {
     let part = agreed(&rightward, 3, &unoriented());
     assert_eq!(part.violated(), ["terminates"]);
     let trace = part.traces().next().unwrap();
-    assert!(matches!(&trace.network.orientation, Orientation::Swapped(it) if it.len() == 1));
+    assert!(matches!(&trace.network.orientation, Orientation::Swapped(seats) if seats.len() == 1));
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn a_model_that_reads_addresses_is_searched_in_every_order() {
             Message(from, 3) if from > seat.id() => memory.role = Role::Leader,
             Start => {
                 decide(seat, memory);
-                let others = (0..3).map(Id::from).filter(|&it| it != seat.id());
+                let others = (0..3).map(Id::from).filter(|&other| other != seat.id());
                 others.for_each(|to| o.send(to, seat.identity() as u8));
             }
             _ => {}
@@ -163,7 +163,8 @@ fn beeping_nodes_that_cannot_hear_each_other_both_lead() {
 fn every_graph_order_and_choice_of_sides_is_searched_once() {
     for (job, count) in [(shaped(Shape::All), 6 * 24), (unoriented(), 16 * 24)] {
         let all = Arrangements::new(job.base(4), true, Symmetry::None);
-        let spelled: HashSet<_> = (0..all.count()).map(|it| format!("{:?}", all.get(it))).collect();
+        let spelled: HashSet<_> =
+            (0..all.count()).map(|number| format!("{:?}", all.get(number))).collect();
         assert_eq!((spelled.len(), all.count()), (count, count as u64));
     }
 }
@@ -189,7 +190,7 @@ proptest! {
         job.scenario.faults.extend(faults.get(variation).map(|&fault| (fault, 1)));
         let [fast, plain, _] = engines(&job);
         let plain = run(&algorithm, n, &Job { max_states: Some(10_000), ..plain }).unwrap();
-        prop_assume!(plain.states < 10_000 && plain.verdicts().iter().all(|it| it.1 != Verdict::Inconclusive));
+        prop_assume!(plain.states < 10_000 && plain.verdicts().iter().all(|verdict| verdict.1 != Verdict::Inconclusive));
         let fast = run(&algorithm, n, &fast).unwrap();
         prop_assert_eq!(fast.verdicts(), plain.verdicts());
     }
@@ -223,7 +224,7 @@ proptest! {
             agreed(&algorithm, n, &job);
         } else {
             let plain = run(&algorithm, n, &plain).unwrap();
-            prop_assume!(plain.verdicts().iter().all(|it| it.1 != Verdict::Inconclusive));
+            prop_assume!(plain.verdicts().iter().all(|verdict| verdict.1 != Verdict::Inconclusive));
             let reduced = run(&algorithm, n, &reduced).unwrap();
             prop_assert!(reduced.scope.symmetry != Symmetry::None);
             prop_assert_eq!(reduced.verdicts(), plain.verdicts());

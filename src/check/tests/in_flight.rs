@@ -13,14 +13,15 @@ fn asking(property: &str, faults: &[Fault], timing: Option<Delay>) -> Job {
 }
 
 fn in_flight(view: &View<Memory>) -> Vec<u8> {
-    view.in_flight::<u8>().map(|it| *it.msg).collect()
+    view.in_flight::<u8>().map(|envelope| *envelope.msg).collect()
 }
 
 /// Seat 0 sends 1 to 4, and seat 1 keeps what comes as the digits of its count.
 fn counting() -> Algorithm {
     script!(
         |seat, memory, event, o| match event {
-            Start if seat.id() == Id::from(0) => (1..=4).for_each(|it| o.send(Id::from(1), it)),
+            Start if seat.id() == Id::from(0) =>
+                (1..=4).for_each(|message| o.send(Id::from(1), message)),
             Message(_, digit) => memory.count = 10 * memory.count + u32::from(digit),
             _ => {}
         },

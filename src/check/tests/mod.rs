@@ -98,19 +98,19 @@ fn agreed(algorithm: &Algorithm, n: u64, job: &Job) -> Part {
 
 impl Part {
     fn verdicts(&self) -> Vec<(&str, Verdict)> {
-        self.properties.iter().map(|it| (it.name.as_str(), it.verdict)).collect()
+        self.properties.iter().map(|judged| (judged.name.as_str(), judged.verdict)).collect()
     }
 
     fn traces(&self) -> impl Iterator<Item = &Trace> {
-        self.properties.iter().filter_map(|it| it.counterexample.as_ref())
+        self.properties.iter().filter_map(|judged| judged.counterexample.as_ref())
     }
 
     /// The properties that do not hold, which must all be violated unless no end or leader tests them.
     #[track_caller]
     fn violated(&self) -> Vec<&str> {
-        let is_decided = |it: &Judgement| {
-            it.verdict != Verdict::Inconclusive
-                || matches!(it.note, Some(Note::NoRunEnds | Note::NoLeader))
+        let is_decided = |judged: &Judgement| {
+            judged.verdict != Verdict::Inconclusive
+                || matches!(judged.note, Some(Note::NoRunEnds | Note::NoLeader))
         };
         assert!(self.properties.iter().all(is_decided), "{self:?}");
         self.traces().map(|trace| trace.property.as_str()).collect()

@@ -52,11 +52,15 @@ pub(super) fn size(algorithm: &Algorithm, n: u64, job: &Job, max: u64) -> Option
     let goal = Goal { bounds: job.bounds, ..Goal::EVERYTHING };
     let (states, limit) = if !scenario.has_clocks() {
         space.start(&scenario, Reduction::None).unwrap();
-        BreadthFirst::run(&mut space, goal, false).map(|it| (it.1.states, it.1.limit)).unwrap()
+        BreadthFirst::run(&mut space, goal, false)
+            .map(|search| (search.1.states, search.1.limit))
+            .unwrap()
     } else {
         let mut space =
             IntegerClocks::start(&mut space, &scenario, Reduction::None.into(), None).unwrap();
-        BreadthFirst::run(&mut space, goal, false).map(|it| (it.1.states, it.1.limit)).unwrap()
+        BreadthFirst::run(&mut space, goal, false)
+            .map(|search| (search.1.states, search.1.limit))
+            .unwrap()
     };
     limit.is_none().then_some(states)
 }
@@ -95,7 +99,7 @@ fn random_protocols_get_both_verdicts_on_every_property() {
     for seed in 0..64 {
         let part =
             run(&server(seed * 1031), 2, &Job { max_states: Some(500), ..Job::default() }).unwrap();
-        seen.extend(part.properties.into_iter().map(|it| (it.name, it.verdict)));
+        seen.extend(part.properties.into_iter().map(|judged| (judged.name, judged.verdict)));
     }
     for claim in server(0).configure().unwrap().rules.claims {
         let has = |verdict| seen.contains(&(claim.name.to_owned(), verdict));

@@ -71,14 +71,14 @@ impl Control for Tosses {
 
 fn verdicts(algorithm: &Algorithm, job: Job) -> Vec<Verdict> {
     let part = run(algorithm, 2, &Job { max_states: Some(5000), ..job }).unwrap();
-    part.properties.iter().map(|it| it.verdict).collect()
+    part.properties.iter().map(|judged| judged.verdict).collect()
 }
 
 #[test]
 fn unbounded_odds_without_a_premise_leave_termination_open() {
     let fading = counting!(|k| (1, k * k));
     let part = run(&fading, 2, &Job { max_states: Some(5000), ..Job::default() }).unwrap();
-    let verdicts: Vec<_> = part.properties.iter().map(|it| it.verdict).collect();
+    let verdicts: Vec<_> = part.properties.iter().map(|judged| judged.verdict).collect();
     assert_eq!(verdicts, [Verdict::Holds, Verdict::Holds, Verdict::Inconclusive]);
     assert!(part.properties[2].words().unwrap().contains("lone_beeper_is_certain"));
 }

@@ -135,7 +135,10 @@ fn a_search_that_a_limit_cuts_off_does_not_pass() {
             let states = run(&built_in(name), 3, &job).unwrap().states;
             let within = |most| Job { max_states: Some(most), ..job.clone() };
             let cut = run(&built_in(name), 3, &within(states - 1)).unwrap();
-            assert!(cut.properties.iter().all(|it| it.verdict == Verdict::Inconclusive), "{cut:?}");
+            assert!(
+                cut.properties.iter().all(|judged| judged.verdict == Verdict::Inconclusive),
+                "{cut:?}"
+            );
             assert_eq!(run(&built_in(name), 3, &within(states)).unwrap().verdict, Verdict::Holds);
         }
     }

@@ -170,9 +170,16 @@ impl Actor for Server {
 /// A condition that is true of one view in `odds`, and reads all that the seed lets it.
 fn rarely(seed: u64, odds: u64) -> impl Fn(&View<State>) -> bool + Send + Sync {
     move |view| {
-        let own = |it: crate::Node<State>| {
-            let State { term, phase, fuel, peer, role } = *it.state;
-            (term, phase, fuel, role, it.up, peer.map(|peer| view.node(peer.into()).state.phase))
+        let own = |server: crate::Node<State>| {
+            let State { term, phase, fuel, peer, role } = *server.state;
+            (
+                term,
+                phase,
+                fuel,
+                role,
+                server.up,
+                peer.map(|peer| view.node(peer.into()).state.phase),
+            )
         };
         let mut nodes: Vec<_> = view.nodes().map(own).collect();
         if seed & READS_SEATS == 0 {

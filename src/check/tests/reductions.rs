@@ -17,7 +17,7 @@ fn compared(algorithm: &Algorithm, n: u64, job: &Job) -> Option<(Part, u64)> {
     let [plain, fast] = [&plain, job].map(|job| run(algorithm, n, job).unwrap());
     assert_eq!((fast.verdicts(), fast.bounded), (plain.verdicts(), plain.bounded), "{job:?}");
     for (own, shortest) in
-        fast.traces().zip(plain.traces()).filter(|it| it.0.shortest && it.0.stem.is_none())
+        fast.traces().zip(plain.traces()).filter(|pair| pair.0.shortest && pair.0.stem.is_none())
     {
         assert!(
             own.network != shortest.network || own.run.steps.len() == shortest.run.steps.len(),

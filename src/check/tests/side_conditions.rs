@@ -83,7 +83,8 @@ fn seats_are_not_interchanged_if_messages_go_to_one_by_name() {
 #[test]
 fn a_partition_orders_the_moves_of_different_nodes() {
     let racing = script!(|seat, memory, event, o| match event {
-        Start => [1, 2].into_iter().for_each(|it| o.send(seat.neighbour(Side::Right), it)),
+        Start =>
+            [1, 2].into_iter().for_each(|message| o.send(seat.neighbour(Side::Right), message)),
         _ if memory.role != Role::Undecided => {}
         Message(_, 2) => memory.role = Role::Leader,
         _ => memory.role = Role::Subordinate,

@@ -213,7 +213,7 @@ fn an_endless_count_does_not_hide_a_violation_near_the_start() {
     let job = Job { max_states: Some(20_000), ..with_ids([3, 2, 1]) };
     for job in engines(&job) {
         let verdicts = run(&counting, 3, &job).unwrap();
-        let verdicts: Vec<_> = verdicts.properties.iter().map(|it| it.verdict).collect();
+        let verdicts: Vec<_> = verdicts.properties.iter().map(|judged| judged.verdict).collect();
         assert_eq!(verdicts, [Verdict::Violated, Verdict::Inconclusive, Verdict::Inconclusive]);
     }
 }

@@ -242,7 +242,7 @@ fn has_trap(graph: &Graph) -> bool {
     let mut trap: HashSet<_> = (0..graph.size() as u32).collect();
     loop {
         let stays = |choice: &[Edge]| {
-            choice.iter().all(|it| it.weight != Label::Fault && trap.contains(&it.to))
+            choice.iter().all(|edge| edge.weight != Label::Fault && trap.contains(&edge.to))
         };
         let can_stay = |&state: &u32| graph.edges(state).chunk_by(|_, next| !next.opens).any(stays);
         let kept: HashSet<_> = trap.iter().copied().filter(can_stay).collect();
@@ -304,7 +304,7 @@ fn random_protocols_get_both_verdicts_on_every_property_but_the_strictest() {
     let mut seen = HashSet::new();
     for seed in 0..64 {
         let part = run(&wild(1, seed), 2, &Job::default()).unwrap();
-        seen.extend(part.properties.into_iter().map(|it| (it.name, it.verdict)));
+        seen.extend(part.properties.into_iter().map(|judged| (judged.name, judged.verdict)));
     }
     for name in ["at-most-one-leader", "largest-wins", "terminates"] {
         let has = |verdict| seen.contains(&(name.to_owned(), verdict));

@@ -63,14 +63,14 @@ proptest! {
         let wild = [Algorithm::beeping::<Wild<false>>, Algorithm::beeping::<Wild<true>>];
         let algorithm = wild[usize::from(ring)]().param("seed", seed);
         let faults = algorithm.configure().unwrap().rules.faults();
-        agreed(&algorithm, n, &faults.get(fault).map_or_else(Job::default, |&it| with_fault(it)));
+        agreed(&algorithm, n, &faults.get(fault).map_or_else(Job::default, |&kind| with_fault(kind)));
     }
 
     #[test]
     fn counting_nodes_changes_no_verdict(seed: u64, n in 4..=5u64, fault in 0..5usize) {
         let algorithm = Algorithm::beeping::<Wild<false>>().param("seed", seed);
         let faults = algorithm.configure().unwrap().rules.faults();
-        let job = faults.get(fault).map_or_else(Job::default, |&it| with_fault(it));
+        let job = faults.get(fault).map_or_else(Job::default, |&kind| with_fault(kind));
         let [counted, listed, _] = engines(&job);
         let [counted, listed] = [counted, listed].map(|job| run(&algorithm, n, &job).unwrap());
         prop_assert_eq!(counted.verdicts(), listed.verdicts());
@@ -84,7 +84,7 @@ proptest! {
     fn and_so_they_do_on_all_graphs(seed: u64, fault in 0..5usize) {
         let algorithm = Algorithm::beeping::<Wild<false>>().param("seed", seed);
         let faults = algorithm.configure().unwrap().rules.faults();
-        let mut job = faults.get(fault).map_or_else(Job::default, |&it| with_fault(it));
+        let mut job = faults.get(fault).map_or_else(Job::default, |&kind| with_fault(kind));
         let plain = run(&algorithm, 3, &job).unwrap();
         job.scenario.shape = Some(crate::Shape::Complete);
         prop_assert_eq!(run(&algorithm, 3, &job).unwrap().verdict, plain.verdict);

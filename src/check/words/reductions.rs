@@ -80,9 +80,12 @@ impl Applied {
 
 /// Those that were used, and then a line for each that was not, if there is anything to say.
 pub(crate) fn line(reductions: &[Applied]) -> Option<String> {
-    let used = reductions.iter().filter(|it| it.is_used()).map(Applied::to_string);
-    let used = Some(Vec::from_iter(used).join(", ")).filter(|it| !it.is_empty());
-    let unused = reductions.iter().filter(|it| !it.is_used()).map(|it| format!("\n  not {it}"));
+    let used = reductions.iter().filter(|reduction| reduction.is_used()).map(Applied::to_string);
+    let used = Some(Vec::from_iter(used).join(", ")).filter(|list| !list.is_empty());
+    let unused = reductions
+        .iter()
+        .filter(|reduction| !reduction.is_used())
+        .map(|reduction| format!("\n  not {reduction}"));
     let used = used.unwrap_or("none".to_owned());
     (!reductions.is_empty()).then(|| format!("{used}{}\n", String::from_iter(unused)))
 }

@@ -103,7 +103,8 @@ pub(in crate::exact) fn each_count<N: Number>(
 /// A weight gains a few for each count from the likeliest, and a power of 1 − p a few for each unit
 /// of its logarithm, which is above −745 unless the power underflows.
 pub(in crate::exact) fn roundings<N>(outcomes: &[Outcome<N>]) -> f64 {
-    let is_lumped = outcomes.iter().flat_map(|it| &it.count).any(|count| count.least < count.most);
+    let is_lumped =
+        outcomes.iter().flat_map(|outcome| &outcome.count).any(|count| count.least < count.most);
     if is_lumped { 8.0 * 745.0 } else { 16.0 * outcomes.len() as f64 }
 }
 

@@ -97,7 +97,8 @@ impl<'a, N: Number> Chain<'a, N> {
             process.roundings.max(network.roundings + (network.outcomes - outcomes) as f64);
         process.set_mark(state, Mark::Running);
         // A path may wait in a state for as long as it likes, however rarely that is left.
-        let leaving = branches.iter().filter(|it| it.0.0 != state).map(|it| it.1.0.float());
+        let leaving =
+            branches.iter().filter(|branch| branch.0.0 != state).map(|branch| branch.1.0.float());
         let leaving = leaving.sum::<f64>().max(f64::MIN_POSITIVE);
         onward.swap_remove(&place);
         onward

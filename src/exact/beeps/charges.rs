@@ -37,13 +37,14 @@ impl<N: Number> Network<'_, N> {
         to.rewards.add(Measure::TIME, 1);
         for (place, (&(node, count), &beeping)) in groups.iter().zip(beepers).enumerate() {
             let [silent, loud] = self.charges(node)?;
-            let Some((_, beeping)) = open.iter().find(|it| it.0 == place) else {
-                for (charges, count) in
-                    [(silent, count - beeping), (loud, beeping)].into_iter().filter(|it| it.1 > 0)
+            let Some((_, beeping)) = open.iter().find(|entry| entry.0 == place) else {
+                for (charges, count) in [(silent, count - beeping), (loud, beeping)]
+                    .into_iter()
+                    .filter(|share| share.1 > 0)
                 {
-                    (0..)
-                        .zip(charges)
-                        .for_each(|(at, it)| to.rewards.add(Measure(at), it.saturating_mul(count)));
+                    (0..).zip(charges).for_each(|(at, charge)| {
+                        to.rewards.add(Measure(at), charge.saturating_mul(count))
+                    });
                 }
                 continue;
             };

@@ -11,7 +11,7 @@ use super::process::{Measure, Process};
 use super::solve::Solver;
 use super::sums::Sums;
 use super::totals::{Analysis, Totals};
-use super::{Explored, Halt, Job, Kept, Number, Schedule, Unfit};
+use super::{ExactJob, Explored, Halt, Kept, Number, Schedule, Unfit};
 use crate::meter::{Limit, Limits, Meter};
 use crate::network::{Arrangements, Symmetry};
 use crate::protocol::{Beeper, Beepers, Medium, Spread};
@@ -32,7 +32,7 @@ const USUAL_OUTCOMES: [u64; 2] = [2_000_000, 20_000];
 
 /// One beeping algorithm at one size.
 struct Problem<'a> {
-    job: &'a Job,
+    job: &'a ExactJob,
     beeper: Arc<dyn Beeper>,
     medium: Medium,
     /// The value that each distribution must reach.
@@ -104,7 +104,7 @@ impl Problem<'_> {
             analysis.totals(&Solver::new(&chain.process, meter))
         };
         let rarest =
-            job.rates.values().map(Number::float).filter(|&it| it > 0.0).fold(1.0, f64::min);
+            job.rates.values().map(Number::float).filter(|&rate| rate > 0.0).fold(1.0, f64::min);
         let (mut totals, threshold) =
             if in_full { (solve(0.0)?, 0.0) } else { solve_enough(rarest, solve)? };
         chain.network.table.test_conditions(self.medium).map_err(Halt::Conflates)?;
@@ -159,15 +159,16 @@ impl Explored {
         self.export.processes.extend(other.export.processes);
         self.witnesses.extend(other.witnesses);
         let Sums { least, most, .. } = self.totals.messages();
-        let extreme = |is_dearest| if is_dearest { most.map(|it| it.0) } else { least.0.known() };
-        self.witnesses.retain(|it| Some(it.messages) == extreme(it.is_dearest));
-        self.witnesses.sort_by_key(|it| it.is_dearest);
-        self.witnesses.dedup_by_key(|it| it.is_dearest);
+        let extreme =
+            |is_dearest| if is_dearest { most.map(|extreme| extreme.0) } else { least.0.known() };
+        self.witnesses.retain(|witness| Some(witness.messages) == extreme(witness.is_dearest));
+        self.witnesses.sort_by_key(|witness| witness.is_dearest);
+        self.witnesses.dedup_by_key(|witness| witness.is_dearest);
         self
     }
 }
 
-impl Job {
+impl ExactJob {
     /// The algorithm for this size, and whether its odds are unbounded. Refuses random odds.
     pub(super) fn beeper(&self, beepers: &Beepers) -> Result<(Arc<dyn Beeper>, bool), Halt> {
         let beeper = self.rules.sized(beepers, self.scenario.n).map_err(Halt::Shared)?;

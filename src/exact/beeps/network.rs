@@ -8,7 +8,7 @@ use super::binomial::{self, Split, each_count, each_outcome, none_one_many};
 use crate::exact::ends::safety;
 use crate::exact::number::{Bias, Number};
 use crate::exact::process::{FixedRewards, Mark, Reward};
-use crate::exact::{Halt, Job, Unfit};
+use crate::exact::{ExactJob, Halt, Unfit};
 use crate::meter::Meter;
 use crate::network::{Census, End, faults, hears, hears_on};
 use crate::protocol::conduct::{Doing, Misconduct};
@@ -75,7 +75,7 @@ fn bits_of(fraction: &dashu_ratio::RBig) -> u64 {
 
 impl<'a, N: Number> Network<'a, N> {
     pub fn new(
-        job: &'a Job,
+        job: &'a ExactJob,
         beeper: &Arc<dyn Beeper>,
         medium: Medium,
         lumps: bool,
@@ -184,8 +184,9 @@ impl<'a, N: Number> Network<'a, N> {
         }
         if at_end || census.leaders > 1 || self.reads_seats {
             let nodes = || groups.iter().map(|group| group.0).collect();
-            let (claims, holds) =
-                (&self.rules.claims, |it| self.table.holds(it, self.medium, nodes()).0);
+            let (claims, holds) = (&self.rules.claims, |condition| {
+                self.table.holds(condition, self.medium, nodes()).0
+            });
             rewards.events.broken |= census.judge(claims, at_end, safety(claims), holds);
         }
     }
@@ -195,7 +196,7 @@ impl<'a, N: Number> Network<'a, N> {
         self.bits = self.bits.saturating_add(bits);
         (!N::EXACT || self.bits <= MAX_BITS).then_some(()).ok_or(Halt::Inexact)?;
         let outcomes =
-            splits.iter().fold(1, |product: usize, it| product.saturating_mul(it.1.len()));
+            splits.iter().fold(1, |product: usize, split| product.saturating_mul(split.1.len()));
         Ok(self.meter.allows(self.outcomes.saturating_add(outcomes))?)
     }
 
@@ -227,7 +228,7 @@ impl<'a, N: Number> Network<'a, N> {
         groups: &[Group],
         visit: &mut Visit<'a, '_, N>,
     ) -> Result<(), Halt> {
-        let live = groups.iter().enumerate().filter(|it| self.table.get(it.1.0).is_live());
+        let live = groups.iter().enumerate().filter(|group| self.table.get(group.1.0).is_live());
         let targets = Vec::from_iter(live.map(|(place, group)| (place, Fault::Crash, group.1)));
         let crashes = self.strikes(targets.into_iter())?;
         each_outcome(
@@ -299,12 +300,13 @@ impl<'a, N: Number> Network<'a, N> {
         visit: &mut Visit<'a, '_, N>,
     ) -> Result<(), Halt> {
         let mut targets = Vec::new();
-        for (place, &it) in subgroups.iter().enumerate() {
-            let fault = faults::mishearing(it.heard);
+        for (place, &subgroup) in subgroups.iter().enumerate() {
+            let fault = faults::mishearing(subgroup.heard);
             if self.rates.contains_key(&fault)
-                && self.step(it, 0)? != self.step(Subgroup { heard: !it.heard, ..it }, 0)?
+                && self.step(subgroup, 0)?
+                    != self.step(Subgroup { heard: !subgroup.heard, ..subgroup }, 0)?
             {
-                targets.push((place, fault, it.count));
+                targets.push((place, fault, subgroup.count));
             }
         }
         let errors = self.strikes(targets.into_iter())?;
@@ -314,10 +316,10 @@ impl<'a, N: Number> Network<'a, N> {
             chance,
             &mut |chance, hits| {
                 let Some((wrong, _)) = hits else { return visit(self, chance, self.nowhere()) };
-                let parts = subgroups.iter().zip(wrong).flat_map(|(&it, &wrong)| {
+                let parts = subgroups.iter().zip(wrong).flat_map(|(&subgroup, &wrong)| {
                     [
-                        Subgroup { count: it.count - wrong, ..it },
-                        Subgroup { count: wrong, heard: !it.heard, ..it },
+                        Subgroup { count: subgroup.count - wrong, ..subgroup },
+                        Subgroup { count: wrong, heard: !subgroup.heard, ..subgroup },
                     ]
                 });
                 let acted = Arrival {
@@ -353,8 +355,12 @@ impl<'a, N: Number> Network<'a, N> {
             }
             let chance = self.table.beeper.chance(self.table.get(node)).expect("the node tosses");
             let bias = N::bias(chance).ok_or(Halt::Inexact)?;
-            let bits =
-                bias.hit.clone().fraction().filter(|_| N::EXACT).map_or(0, |it| bits_of(&it));
+            let bits = bias
+                .hit
+                .clone()
+                .fraction()
+                .filter(|_| N::EXACT)
+                .map_or(0, |fraction| bits_of(&fraction));
             self.spend(&tosses, count.saturating_mul(bits))?;
             // Among many beepers there is a beep for everyone to hear. Their number is then only a
             // cost, if those who beeped and those who did not are seen to reach one state.
@@ -402,7 +408,7 @@ impl<'a, N: Number> Network<'a, N> {
         let next = self
             .table
             .step(node, beeped, heard)
-            .map_err(|it| Halt::Breach(self.steps + time + 1, it))?;
+            .map_err(|breach| Halt::Breach(self.steps + time + 1, breach))?;
         if self.table.drew { Err(Halt::Unfit(Unfit::RandomOdds)) } else { Ok(next) }
     }
 
@@ -421,7 +427,7 @@ impl<'a, N: Number> Network<'a, N> {
             self.join_alike(&mut run.groups);
             self.judge(&mut run);
             let has_chance =
-                !self.rates.is_empty() || run.groups.iter().any(|it| self.is_free(it.0));
+                !self.rates.is_empty() || run.groups.iter().any(|group| self.is_free(group.0));
             if has_chance || time + 1 == MAX_UNSTORED || self.ending(&run.groups).is_some() {
                 break;
             }

@@ -2,7 +2,7 @@
 //! run is looked for in the reference system.
 
 use crate::exact::sums::Sums;
-use crate::exact::{Halt, Job, Witness};
+use crate::exact::{ExactJob, Halt, Witness};
 use crate::meter::Meter;
 use crate::protocol::{Kind, mask_of};
 use crate::system::{BeepMove, BeepSystem, Reference, System};
@@ -40,7 +40,7 @@ fn run_with(system: &BeepSystem, beeps: u64, meter: &Meter) -> Result<Vec<BeepMo
     unreachable!("the search ends at the run")
 }
 
-impl Job {
+impl ExactJob {
     pub(super) fn beep_witnesses(&self, beeps: &Sums, meter: &Meter) -> Result<Vec<Witness>, Halt> {
         let Reference::Beeps(system) =
             Reference::new(&self.rules, &self.scenario, 0).map_err(Halt::Shared)?

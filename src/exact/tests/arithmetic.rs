@@ -51,7 +51,8 @@ fn policies(process: &Process<RBig>) -> Vec<Vec<&[Branch]>> {
     (0..process.size() as u32).fold(vec![Vec::new()], |policies, state| {
         let mut choices: Vec<_> = process.choices(state).collect();
         choices.resize(choices.len().max(1), &[]);
-        let longer = |policy: &[_]| choices.iter().map(|&it| [policy, &[it]].concat()).collect();
+        let longer =
+            |policy: &[_]| choices.iter().map(|&choice| [policy, &[choice]].concat()).collect();
         policies.iter().flat_map(|policy| -> Vec<_> { longer(policy) }).collect()
     })
 }
@@ -95,7 +96,8 @@ fn reach(process: &Process<RBig>, policy: &[&[Branch]], is_goal: impl Fn(&Branch
     let mut rows = vec![vec![RBig::ZERO; size + 1]; size];
     for (state, row) in rows.iter_mut().enumerate() {
         row[state] = RBig::ONE;
-        let has_hope = reached(policy, state).iter().any(|&it| policy[it].iter().any(&is_goal));
+        let has_hope =
+            reached(policy, state).iter().any(|&reachable| policy[reachable].iter().any(&is_goal));
         for branch in policy[state].iter().filter(|_| has_hope) {
             match is_goal(branch) {
                 true => row[size] += &process.step(branch).chance,
@@ -122,8 +124,10 @@ fn gauss_jordan(mut rows: Vec<Vec<RBig>>) -> Vec<RBig> {
 fn mean(process: &Process<RBig>, policy: &[&[Branch]]) -> Value<RBig> {
     let ends = reached(policy, 0).iter().all(|&state| may_end(process, policy, state));
     ends.then(|| {
-        totals(process, policy, |it| process.step(it).reward(Measure::MESSAGES).mean.clone())
-            .remove(0)
+        totals(process, policy, |branch| {
+            process.step(branch).reward(Measure::MESSAGES).mean.clone()
+        })
+        .remove(0)
     })
 }
 
@@ -184,7 +188,9 @@ fn the_variance_is_the_second_moment_less_the_squared_mean_in_both_arithmetics()
         let Some(mean) = mean(&process, policy) else { continue };
         let cost = |branch: &Branch| process.step(branch).reward(Measure::MESSAGES).mean.clone();
         let means = totals(&process, policy, cost);
-        let cross = |it: &Branch| cost(it) * (cost(it) + &means[it.to as usize] * RBig::from(2));
+        let cross = |branch: &Branch| {
+            cost(branch) * (cost(branch) + &means[branch.to as usize] * RBig::from(2))
+        };
         let variance = totals(&process, policy, cross).remove(0) - mean.sqr();
 
         let solver = Solver::new(&process, &meter);
@@ -205,7 +211,7 @@ fn the_variance_is_the_second_moment_less_the_squared_mean_in_both_arithmetics()
 /// The same chain with the cost so far in its states, up to `most`.
 fn unrolled(process: &Process<RBig>, most: u64) -> Process<RBig> {
     let (mut all, size) = (
-        Process::new(process.steps().iter().map(|it| it.chance.clone()).collect()),
+        Process::new(process.steps().iter().map(|step| step.chance.clone()).collect()),
         process.size() as u32,
     );
     (0..size * (most as u32 + 2)).for_each(|_| _ = all.add(Mark::Running));
@@ -234,8 +240,8 @@ fn a_distribution_is_that_of_the_chain_with_the_cost_in_its_states() {
         let (rows, plain, size) =
             (found.rows(&RBig::ONE), unrolled(&process, 4), process.size() as u32);
         for value in 0..=4 {
-            let is_it = |it: &Branch| {
-                u64::from(it.to / size) == value && process.mark(it.to % size) == Mark::Done
+            let is_it = |branch: &Branch| {
+                u64::from(branch.to / size) == value && process.mark(branch.to % size) == Mark::Done
             };
             let wanted = Solver::new(&plain, &meter).reach(&is_it).unwrap().remove(0);
             let row = rows.iter().find(|row| row.0 == value);

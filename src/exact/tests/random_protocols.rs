@@ -1,7 +1,7 @@
 //! Models whose handlers do whatever a hash says, so that every detail of the order of events
 //! shows in their costs.
 
-use crate::exact::{Costs, Job, Number, Schedule, Wanted};
+use crate::exact::{Costs, ExactJob, Number, Schedule, Wanted};
 use crate::network::{Input, Move, Scenario};
 use crate::protocol::Family;
 use crate::system::{ActorSystem, System};
@@ -229,10 +229,13 @@ fn symmetry_and_persistent_sets_change_no_cost() {
         let Family::Actors(actors) = &mut plain.family else { unreachable!() };
         actors.rotatable = false;
         let initiators = (seed >= 48).then_some(2);
-        let mut fast = Job::new(&rules, n);
+        let mut fast = ExactJob::new(&rules, n);
         fast.scenario.initiators = initiators.into();
-        let plain =
-            Job { rules: plain, wanted: Wanted { export: true, ..fast.wanted }, ..fast.clone() };
+        let plain = ExactJob {
+            rules: plain,
+            wanted: Wanted { export: true, ..fast.wanted },
+            ..fast.clone()
+        };
         assert_eq!(fast.unit().unwrap().costs, plain.unit().unwrap().costs, "seed {seed}");
         let [fast, plain] =
             [fast, plain].map(|job| match job.answer(Schedule::Any).unwrap().solved.costs {
@@ -251,7 +254,8 @@ fn symmetry_changes_no_cost_where_a_run_ends_between_two_timers() {
         let mut plain = rules.clone();
         let Family::Actors(actors) = &mut plain.family else { unreachable!() };
         actors.rotatable = false;
-        let [fast, plain] = [rules, plain].map(|rules| Job::new(&rules, n).unit().unwrap().costs);
+        let [fast, plain] =
+            [rules, plain].map(|rules| ExactJob::new(&rules, n).unit().unwrap().costs);
         assert_eq!(fast, plain, "seed {seed}");
     }
 }
@@ -303,7 +307,7 @@ fn a_property_can_break_just_where_the_checker_finds_that_it_does() {
                 algorithm.check([n]).ids(1..=n as u32).property(property).run().unwrap().overall()
                     != Verdict::Violated;
             assert_eq!(
-                range.violated.iter().all(|it| it.property != property),
+                range.violated.iter().all(|violation| violation.property != property),
                 holds,
                 "seed {seed}"
             );
@@ -354,10 +358,10 @@ fn faults_strike_and_properties_break_as_often_as_in_a_simulation() {
             let p = exact
                 .violated
                 .iter()
-                .find(|it| it.property == property)
-                .map_or(0.0, |it| it.probability);
-            let seen = sampled.violated.iter().find(|it| it.property == property);
-            assert_share(seen.map_or(0, |it| it.count), p);
+                .find(|violation| violation.property == property)
+                .map_or(0.0, |violation| violation.probability);
+            let seen = sampled.violated.iter().find(|violation| violation.property == property);
+            assert_share(seen.map_or(0, |violation| violation.count), p);
             uncertain += usize::from(p > 0.01 && p < 0.99);
         }
     }

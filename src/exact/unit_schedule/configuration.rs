@@ -97,7 +97,7 @@ impl Configuration {
         due.append(sent);
         if in_order {
             let last: FxHashMap<_, _> =
-                due.iter().enumerate().map(|(at, it)| (it.0.node, at)).collect();
+                due.iter().enumerate().map(|(at, delivery)| (delivery.0.node, at)).collect();
             due.sort_by_key(|envelope| (Reverse(last[&envelope.0.node]), envelope.0));
         } else {
             due.sort_by_key(|envelope| envelope.0);

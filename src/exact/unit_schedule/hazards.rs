@@ -35,7 +35,7 @@ impl Hazards {
         if let Some(rate) = rates.get(&Fault::Crash) {
             hazards.crashes = hazards.list(vec![(false, RBig::ONE - rate), (true, rate.clone())]);
         }
-        hazards.can_multiply = hazards.fates[0].iter().any(|it| it.0.copies > 1);
+        hazards.can_multiply = hazards.fates[0].iter().any(|fate| fate.0.copies > 1);
         hazards
     }
 

@@ -59,8 +59,9 @@ impl Judge {
 
     fn among(&self, wanted: Mask, tables: &Tables, current: &Configuration, at_end: bool) -> Mask {
         let in_flight = || {
-            let can_arrive =
-                |it: &Envelope| !tables.brief(current.locals[it.0.node as usize]).halted;
+            let can_arrive = |envelope: &Envelope| {
+                !tables.brief(current.locals[envelope.0.node as usize]).halted
+            };
             let mut all = Vec::from_iter(current.in_flight().filter(can_arrive));
             all.sort_by_key(|envelope| envelope.0);
             all

@@ -10,7 +10,7 @@ use super::extremes::Path;
 use super::frontier::Frontier;
 use super::process::{Mark, Probability, Process};
 use super::totals::{Analysis, Loops, Totals};
-use super::{Halt, Job, Kept, Number};
+use super::{ExactJob, Halt, Kept, Number};
 use crate::meter::Meter;
 use crate::network::{Move, Scenario, Symmetry};
 use crate::protocol::Actors;
@@ -38,7 +38,7 @@ pub(super) struct UnitSchedule {
 impl UnitSchedule {
     /// For a job with so many `arrangements`.
     pub fn new(
-        job: &Job,
+        job: &ExactJob,
         actors: &Actors,
         symmetry: Symmetry,
         arrangements: u64,
@@ -70,7 +70,9 @@ impl UnitSchedule {
         loop {
             match self.build() {
                 Err(Halt::Irreducible) => {}
-                built => return built.and_then(|it| self.run.test_conditions().map(|()| it)),
+                built => {
+                    return built.and_then(|process| self.run.test_conditions().map(|()| process));
+                }
             }
         }
     }
@@ -109,7 +111,9 @@ impl UnitSchedule {
             }
             self.expand(&mut process, place, &mut |place| places.push(place))?;
             for (place, branch) in places.drain(..).zip(process.branches(state)) {
-                place.inspect(|&it| frontier.push(it, reach * process.step(branch).chance.float()));
+                place.inspect(|&state| {
+                    frontier.push(state, reach * process.step(branch).chance.float())
+                });
             }
         }
         let is_whole = process.size() < budget;

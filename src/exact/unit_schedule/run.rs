@@ -14,7 +14,7 @@ use super::judge::Judge;
 use crate::exact::charges::Charges;
 use crate::exact::ends::{all_finished, ending};
 use crate::exact::process::{FixedRewards, Mark, Measure, Probability};
-use crate::exact::{Halt, Job};
+use crate::exact::{ExactJob, Halt};
 use crate::meter::{Limit, Meter};
 use crate::network::{Input, Life, Link, Move, Scenario, Symmetry, Wiring, ends_early, timing};
 use crate::protocol::conduct::{Doing, Misconduct, guard};
@@ -56,7 +56,7 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub fn new(job: &Job, actors: &Actors, symmetry: Symmetry, meter: &Meter) -> Self {
+    pub fn new(job: &ExactJob, actors: &Actors, symmetry: Symmetry, meter: &Meter) -> Self {
         let (scenario, resumes, in_order, current, calls, end, log) = Default::default();
         let charges = Charges::new(&job.rules.costs, symmetry);
         let (rewards, judge) = (charges.blank(job.scenario.n), Judge::new(&job.rules.claims));
@@ -174,7 +174,7 @@ impl Run {
         match next {
             Next::Crash => self.hazards.crashes.len(),
             Next::Toss => {
-                self.current.tossing.last().map_or(0, |&it| self.brief(it).options as usize)
+                self.current.tossing.last().map_or(0, |&tosser| self.brief(tosser).options as usize)
             }
             Next::Strike => self.fates(self.current.fresh[0].0).len(),
             Next::Timer(at) => 1 + usize::from(self.current.timers[at].slack > 0),
@@ -204,7 +204,7 @@ impl Run {
                     (self.current.tossing.pop().expect("a coin is pending"), outcome as u32);
                 let coin = &self.tables.local(self.current.locals[node as usize]).coin;
                 let probability =
-                    Probability::Ratio(coin[outcome].1, coin.iter().map(|it| it.1).sum());
+                    Probability::Ratio(coin[outcome].1, coin.iter().map(|side| side.1).sum());
                 self.log
                     .iter_mut()
                     .for_each(|log| log.push(Move::Handle { node, input: Input::Coin(option) }));
@@ -253,7 +253,8 @@ impl Run {
     #[inline]
     fn first_arrival(&self, last: usize) -> Result<usize, Halt> {
         let (due, node) = (&self.current.due, self.current.due[last].0.node);
-        let first = due[..last].iter().rposition(|it| it.0.node != node).map_or(0, |at| at + 1);
+        let first =
+            due[..last].iter().rposition(|delivery| delivery.0.node != node).map_or(0, |at| at + 1);
         if due[first].0 == due[last].0 {
             return Ok(first);
         }
@@ -279,11 +280,14 @@ impl Run {
         } else if let Some(log) = &mut self.log {
             let (messages, is_sorted) =
                 (&self.tables.queues.messages, self.tables.actors.channels != Channels::Fifo);
-            let is_before = |it: &(Link, u32)| {
-                it.0 == link && messages[it.1 as usize] < messages[message as usize]
+            let is_before = |delivery: &(Link, u32)| {
+                delivery.0 == link && messages[delivery.1 as usize] < messages[message as usize]
             };
-            let position =
-                self.current.in_flight().filter(|it| is_sorted && is_before(it)).count() as u32;
+            let position = self
+                .current
+                .in_flight()
+                .filter(|delivery| is_sorted && is_before(delivery))
+                .count() as u32;
             log.push(Move::deliver(link, position));
         }
         self.handle(link.node, Call::Handle(Input::Message { port: link.port, message }))
@@ -385,7 +389,7 @@ impl Run {
         current.arrive(pips, self.in_order);
         let capacity = self.meter.channel_capacity(current.locals.len());
         if current.due.len() > capacity
-            && current.due.windows(capacity + 1).any(|it| it[0].0 == it[capacity].0)
+            && current.due.windows(capacity + 1).any(|window| window[0].0 == window[capacity].0)
         {
             self.hazards.can_multiply.then_some(()).ok_or(Limit::InFlight)?;
             self.end = Some(Mark::Cut);
@@ -477,7 +481,8 @@ impl Run {
             tossing.push(node);
         }
         for (name, pips) in self.tables.timers_of(effect) {
-            let found = timers.binary_search_by(|it| (it.node, &it.name).cmp(&(node, name)));
+            let found =
+                timers.binary_search_by(|timer| (timer.node, &timer.name).cmp(&(node, name)));
             let place = found.map_or_else(|at| at..at, |at| at..at + 1);
             let set = pips.clone().map(timing::drawn).map(|pips| {
                 let (wait, slack) = (*pips.start(), pips.end() - pips.start());

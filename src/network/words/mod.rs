@@ -330,7 +330,8 @@ pub(crate) fn condition_flags<A>(network: &Scenario<A>) -> Vec<String> {
         _ => network.unreliable.then(|| "--unreliable".to_owned()),
     };
     let drift = (network.drift > 0).then(|| format!("--drift {}", network.drift_in_percent()));
-    let layout = network.layout_flags().into_iter().map(|(name, it)| format!("--{name} {it}"));
+    let layout =
+        network.layout_flags().into_iter().map(|(name, value)| format!("--{name} {value}"));
     let flags = layout
         .chain(cuts)
         .chain(one_way)

@@ -141,7 +141,7 @@ impl Canvas {
                 fill="currentColor" font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="12" {
                 title { (title) } (style)
                 rect.paper width=(width) height=(height) fill="#fff" {}
-                @for it in self.layers.iter().flatten() { (it) "\n" }
+                @for shape in self.layers.iter().flatten() { (shape) "\n" }
             }
         }
     }

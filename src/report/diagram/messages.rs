@@ -73,7 +73,7 @@ impl<'a> Messages<'a> {
     }
 
     pub fn send(&mut self, canvas: &Canvas, sent: &'a Sent, n: u32) {
-        if self.are_kept && self.flights.iter().any(|it| it.sent == sent) {
+        if self.are_kept && self.flights.iter().any(|flight| flight.sent == sent) {
             return;
         }
         let Sent { sender, node, .. } = *sent;
@@ -159,11 +159,11 @@ impl<'a> Messages<'a> {
     pub fn finish(self, canvas: &mut Canvas, row: f64) {
         const MAX_ROWS: usize = 8;
         let mut rows = IndexMap::<_, Vec<_>>::new();
-        for flight in self.flights.into_iter().filter(|it| !it.has_arrived) {
+        for flight in self.flights.into_iter().filter(|flight| !flight.has_arrived) {
             rows.entry((flight.sent.sender, &flight.sent.message)).or_default().push(flight);
         }
         let older: usize =
-            rows.drain(..rows.len().saturating_sub(MAX_ROWS)).map(|it| it.1.len()).sum();
+            rows.drain(..rows.len().saturating_sub(MAX_ROWS)).map(|row| row.1.len()).sum();
         for ((_, message), mut flights) in rows {
             canvas.y += row;
             for flight in &mut flights {

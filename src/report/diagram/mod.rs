@@ -69,24 +69,24 @@ impl<'a> Diagram<'a> {
         };
         let (lanes, messages) =
             ((0..network.n as u32).map(lane).collect(), Messages::new(network.unreliable));
-        let mut it = Self { canvas, lanes, messages, partition: None };
+        let mut diagram = Self { canvas, lanes, messages, partition: None };
         if let Some(graph) = network.graph() {
-            graph::draw(&mut it.canvas, graph);
+            graph::draw(&mut diagram.canvas, graph);
         }
-        it.name_lanes();
-        it.canvas.y += if network.identities().is_empty() { 0.0 } else { LINE };
+        diagram.name_lanes();
+        diagram.canvas.y += if network.identities().is_empty() { 0.0 } else { LINE };
         for (node, identity) in (0..).zip(network.identities()) {
-            it.canvas.centre(node, Ink::Quiet, &format!("id {identity}"));
+            diagram.canvas.centre(node, Ink::Quiet, &format!("id {identity}"));
         }
-        it.canvas.y += if services.is_empty() { 0.0 } else { LINE };
-        services.iter().for_each(|&node| it.canvas.centre(node, Ink::Violet, "service"));
+        diagram.canvas.y += if services.is_empty() { 0.0 } else { LINE };
+        services.iter().for_each(|&node| diagram.canvas.centre(node, Ink::Violet, "service"));
         if let Orientation::Swapped(seats) = &network.orientation {
-            it.canvas.y += if seats.is_empty() { 0.0 } else { LINE };
-            seats.iter().for_each(|&node| it.canvas.centre(node, Ink::Violet, "swapped"));
+            diagram.canvas.y += if seats.is_empty() { 0.0 } else { LINE };
+            seats.iter().for_each(|&node| diagram.canvas.centre(node, Ink::Violet, "swapped"));
         }
-        it.canvas.y += 14.0;
-        it.lanes.iter_mut().for_each(|lane| lane.since = it.canvas.y);
-        it
+        diagram.canvas.y += 14.0;
+        diagram.lanes.iter_mut().for_each(|lane| lane.since = diagram.canvas.y);
+        diagram
     }
 
     fn n(&self) -> u32 {
@@ -238,7 +238,7 @@ impl<'a> Diagram<'a> {
         self.canvas.y += if troubles.is_empty() { 0.0 } else { LINE };
         troubles
             .into_iter()
-            .for_each(|(node, it)| self.canvas.centre(node, it.ink(), it.meaning()));
+            .for_each(|(node, trouble)| self.canvas.centre(node, trouble.ink(), trouble.meaning()));
         self.canvas
     }
 }
@@ -273,34 +273,34 @@ impl Run {
             canvas.paragraph([MARGIN, width - MARGIN], ink, text);
         }
         canvas.y += ROW;
-        let mut it = Diagram::new(canvas, network, &self.services);
-        it.effects(&self.start);
+        let mut diagram = Diagram::new(canvas, network, &self.services);
+        diagram.effects(&self.start);
         // A dead node never runs, so it does not have the role that it would start with.
-        network.dead.iter().for_each(|&node| it.lane(node).role = Role::Undecided);
+        network.dead.iter().for_each(|&node| diagram.lane(node).role = Role::Undecided);
 
         let (mut loop_top, mut now) = (None, None);
         for (before, step) in self.steps.iter().enumerate() {
             if before > 0 && before % PAGE == 0 {
-                it.canvas.y += ROW;
-                it.name_lanes();
+                diagram.canvas.y += ROW;
+                diagram.name_lanes();
             }
-            it.canvas.y += ROW;
-            loop_top =
-                loop_top.or((captions.stem == Some(before)).then_some(it.canvas.y - ROW / 2.0));
+            diagram.canvas.y += ROW;
+            loop_top = loop_top
+                .or((captions.stem == Some(before)).then_some(diagram.canvas.y - ROW / 2.0));
             if let Some(pip) = step.at.filter(|&pip| now.replace(pip) != Some(pip)) {
-                it.canvas.rule(ROW / 2.0);
-                it.canvas.flush_right(times, Ink::Quiet, &format!("t={pip}"));
+                diagram.canvas.rule(ROW / 2.0);
+                diagram.canvas.flush_right(times, Ink::Quiet, &format!("t={pip}"));
             }
             let ink = if step.action.is_fault() { Ink::Fault } else { Ink::Plain };
-            it.canvas.flush_right(numbers, ink, &(before + 1).to_string());
-            it.action(&step.action);
-            it.effects(&step.effects);
+            diagram.canvas.flush_right(numbers, ink, &(before + 1).to_string());
+            diagram.action(&step.action);
+            diagram.effects(&step.effects);
         }
         if let Some(top) = loop_top {
-            let tint = Mark::Loop.behind([0.0, top], [width, it.canvas.y + ROW / 2.0]);
-            it.canvas.add(Layer::Tints, Mark::Loop, tint);
+            let tint = Mark::Loop.behind([0.0, top], [width, diagram.canvas.y + ROW / 2.0]);
+            diagram.canvas.add(Layer::Tints, Mark::Loop, tint);
         }
-        let mut canvas = it.finish(self.steps.len() > PAGE / 2);
+        let mut canvas = diagram.finish(self.steps.len() > PAGE / 2);
         canvas.key(width);
         if captions.layout != Layout::File {
             return file_text(canvas.finish(captions.title, width, Markup::default()));

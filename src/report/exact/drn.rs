@@ -66,7 +66,8 @@ impl Model<'_> {
     }
 
     fn rewards<N: Number>(&self, step: &Transition<N>) -> String {
-        Vec::from_iter(self.measures.iter().map(|&it| self.spell(&step.reward(it).mean))).join(", ")
+        Vec::from_iter(self.measures.iter().map(|&measure| self.spell(&step.reward(measure).mean)))
+            .join(", ")
     }
 
     fn add<N: Number>(&mut self, process: &Process<N>) -> Result<()> {
@@ -86,8 +87,9 @@ impl Model<'_> {
             }
             for (action, choice) in process.choices(state).enumerate() {
                 let shared = &rewards[choice[0].weight as usize];
-                let is_direct = choice.iter().all(|it| {
-                    rewards[it.weight as usize] == *shared && process.step(it).events.broken == 0
+                let is_direct = choice.iter().all(|branch| {
+                    rewards[branch.weight as usize] == *shared
+                        && process.step(branch).events.broken == 0
                 });
                 let mut targets = BTreeMap::new();
                 for branch in choice {
@@ -103,7 +105,7 @@ impl Model<'_> {
         }
         detours.into_keys().try_for_each(|(to, rewards, broken)| {
             self.state(&String::from_iter(
-                members(broken).map(|it| format!(" {}", label(&self.claims[it]))),
+                members(broken).map(|property| format!(" {}", label(&self.claims[property]))),
             ))?;
             self.only_action(rewards, to)
         })
@@ -116,10 +118,10 @@ pub(crate) fn write_drn(Answer { job, solved }: &Answer, out: &mut dyn Write) ->
     let names =
         ["time", "messages"].into_iter().chain(job.rules.costs.iter().map(|cost| cost.name));
     let (measures, names): (Vec<_>, Vec<_>) =
-        (0..).map(Measure).zip(names).filter(|it| !export.left_out.contains(&it.0)).unzip();
+        (0..).map(Measure).zip(names).filter(|named| !export.left_out.contains(&named.0)).unzip();
     let (zeros, is_rounded) = (
         vec!["0"; names.len()].join(", "),
-        export.processes.iter().any(|it| matches!(it, Kept::Rounded(_))),
+        export.processes.iter().any(|process| matches!(process, Kept::Rounded(_))),
     );
     let mut model = Model {
         claims,
@@ -141,13 +143,12 @@ pub(crate) fn write_drn(Answer { job, solved }: &Answer, out: &mut dyn Write) ->
         }
     }
     // Storm knows a label only from a state that has it, so one that no run reaches has them all.
-    let labelled = claims.iter().filter(|it| {
-        it.kind.is_judged_by_exact() && !matches!(it.kind, Kind::Terminates | Kind::Goal)
+    let labelled = claims.iter().filter(|claim| {
+        claim.kind.is_judged_by_exact() && !matches!(claim.kind, Kind::Terminates | Kind::Goal)
     });
-    model.state(
-        &labelled
-            .fold(" done finished stalled cut_off".to_owned(), |all, it| all + " " + &label(it)),
-    )?;
+    model.state(&labelled.fold(" done finished stalled cut_off".to_owned(), |all, claim| {
+        all + " " + &label(claim)
+    }))?;
     model.only_action(&zeros, model.states - 1)?;
 
     let kind = if matches!(solved.costs, Costs::Any(_)) { "MDP" } else { "DTMC" };

@@ -52,8 +52,10 @@ impl ExactReport {
     /// Whether a property was shown to hold, and if not, why.
     fn verdict(&self, answer: &Answer, claim: &Claim) -> (Outcome, String) {
         let (costs, caveats) = (&answer.solved.costs, &answer.solved.caveats);
-        let doubt = if let Some(it) = costs.violated().iter().find(|it| it.property == claim.name) {
-            let probability = tables::bounded(it.probability, costs.cut_off());
+        let doubt = if let Some(broken) =
+            costs.violated().iter().find(|violation| violation.property == claim.name)
+        {
+            let probability = tables::bounded(broken.probability, costs.cut_off());
             return (Outcome::Failed, format!("it breaks with probability {probability}"));
         } else if !claim.kind.is_judged_by_exact() {
             "only check judges it"
@@ -78,7 +80,7 @@ impl ExactReport {
         let all = self
             .answers
             .iter()
-            .flat_map(|answer| self.rules.claims.iter().map(move |it| (answer, it)));
+            .flat_map(|answer| self.rules.claims.iter().map(move |claim| (answer, claim)));
         let case = |(answer, claim): (&Answer, &Claim)| {
             let (outcome, detail) = self.verdict(answer, claim);
             let name = format!("n={} {}", answer.job.scenario.n, claim.name);
@@ -89,9 +91,9 @@ impl ExactReport {
 
     fn notes(&self) -> Vec<String> {
         let unmet = self.expectations().into_iter().filter(|case| case.outcome != Outcome::Held);
-        let unmet = unmet.map(|it| {
-            let word = if it.outcome == Outcome::Failed { "violated" } else { "inconclusive" };
-            format!("{}: {}: {}", tinted(it.outcome, word), it.name, it.detail)
+        let unmet = unmet.map(|case| {
+            let word = if case.outcome == Outcome::Failed { "violated" } else { "inconclusive" };
+            format!("{}: {}: {}", tinted(case.outcome, word), case.name, case.detail)
         });
         let verdict = match Vec::from_iter(unmet).join("\n") {
             none if none.is_empty() => {
@@ -165,9 +167,14 @@ impl ExactReport {
             let mut row = Value::of(&ExactRecord::from(answer));
             row["violated"] = Value::Object(Default::default());
             for claim in self.rules.claims.iter().filter(|claim| claim.kind.is_judged_by_exact()) {
-                let found =
-                    answer.solved.costs.violated().iter().find(|it| it.property == claim.name);
-                row["violated"][claim.name] = json!(found.map_or(0.0, |it| it.probability));
+                let found = answer
+                    .solved
+                    .costs
+                    .violated()
+                    .iter()
+                    .find(|violation| violation.property == claim.name);
+                row["violated"][claim.name] =
+                    json!(found.map_or(0.0, |violation| violation.probability));
             }
             row
         };

@@ -1,7 +1,7 @@
 //! What exact figures assume, and what they leave out.
 
 use super::tables::MAX_ROWS;
-use crate::exact::{Answer, Caveats, Costs, Job, Measure, NEGLIGIBLE};
+use crate::exact::{Answer, Caveats, Costs, ExactJob, Measure, NEGLIGIBLE};
 use crate::meter::Limit;
 use crate::network::Unit;
 use crate::protocol::{Family, Synchrony};
@@ -19,7 +19,7 @@ pub(super) fn assumptions(answers: &[&Answer]) -> String {
             .map(|(fault, rate)| format!("{fault} at a rate of {}", super::rate(rate)));
         Vec::from_iter(job.scenario.conditions().into_iter().chain(rates))
     };
-    let Answer { job: Job { rules, scenario, .. }, solved } = answers[0];
+    let Answer { job: ExactJob { rules, scenario, .. }, solved } = answers[0];
     let mut conditions = conditions_of(answers[0]);
     conditions.retain(|shared| answers.iter().all(|answer| conditions_of(answer).contains(shared)));
     let conditions = if conditions.is_empty() {
@@ -89,9 +89,9 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
     let mut notes = Vec::from_iter((!own.is_empty()).then(|| own.join("\n")));
     let mut note = |applies: bool, words: &str| notes.extend(applies.then(|| words.to_owned()));
     note(
-        any(&|it| {
-            it.unit_costs().iter().any(|it| it.1.infinite)
-                || it.ranges().iter().any(|it| it.1.worst_infinite)
+        any(&|answer| {
+            answer.unit_costs().iter().any(|cost| cost.1.infinite)
+                || answer.ranges().iter().any(|answer| answer.1.worst_infinite)
         }),
         match rules.goal() {
             Some(_) => "A mean is infinite where a run may never reach the goal.",
@@ -102,41 +102,45 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
         },
     );
     note(
-        any(&|it| it.ranges().iter().any(|it| it.1.may_stall)),
+        any(&|answer| answer.ranges().iter().any(|range| range.1.may_stall)),
         "Some runs stop before every node has finished, and count with the messages that\nthey sent.",
     );
     note(
-        caveat(|it| it.late_role),
+        caveat(|caveats| caveats.late_role),
         "Roles still change after the clock has stopped, so time ends before the election does.\n\
          Have Election::finished wait for a node's last role.",
     );
     note(
-        caveat(|it| it.timers_left),
+        caveat(|caveats| caveats.timers_left),
         "Runs end with timers still set, as every node has finished.\n\
          What those would go on to break is not counted; use `check`, or `simulate --for`.",
     );
-    let is_timed = matches!(&rules.family, Family::Actors(it) if matches!(it.synchrony, Synchrony::Synchronous | Synchrony::BoundedDelay(..)));
+    let is_timed = matches!(&rules.family, Family::Actors(actors) if matches!(actors.synchrony, Synchrony::Synchronous | Synchrony::BoundedDelay(..)));
     note(
         is_timed && answers[0].solved.costs.unit().is_none(),
         "The algorithm counts on bounds on delays, which schedule any does not keep.",
     );
     let unjudged = Vec::from_iter(
-        rules.claims.iter().filter(|it| !it.kind.is_judged_by_exact()).map(|it| it.name),
+        rules
+            .claims
+            .iter()
+            .filter(|claim| !claim.kind.is_judged_by_exact())
+            .map(|claim| claim.name),
     );
     note(
         !unjudged.is_empty(),
         &format!("These figures do not judge {}; `check` and `simulate` do.", joined(&unjudged)),
     );
     note(
-        any(&|it| {
-            it.unit_costs()
-                .iter()
-                .any(|it| it.1.distribution.as_ref().is_some_and(|it| it.len() > MAX_ROWS))
+        any(&|answer| {
+            answer.unit_costs().iter().any(|cost| {
+                cost.1.distribution.as_ref().is_some_and(|masses| masses.len() > MAX_ROWS)
+            })
         }),
         "Of a long distribution only some values are shown; --format csv has them all.",
     );
     note(
-        any(&|it| it.job.wanted.witnesses && it.solved.witnesses.len() < 2),
+        any(&|answer| answer.job.wanted.witnesses && answer.solved.witnesses.len() < 2),
         "A cheapest run needs a least cost and a dearest one a greatest; not all of those are known.",
     );
     let cut_off = answers.iter().map(Answer::cut_off).fold(0.0, f64::max);
@@ -153,7 +157,7 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
         "\"cut off\" is the probability of the runs that were not followed to their end. What\n\
          they would still have cost or broken is left out, so a figure marked ≥ is a lower bound.",
     );
-    match answers.iter().filter_map(|it| it.solved.caveats.rounding).reduce(f64::max) {
+    match answers.iter().filter_map(|answer| answer.solved.caveats.rounding).reduce(f64::max) {
         Some(f64::INFINITY) => note(
             true,
             "In floating point, with no known bound on the error; leave out --float for fractions.",
@@ -173,9 +177,12 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
             note(true, &format!("{inconclusive}: {}.", no_distribution(answer, stop)));
         }
         let is_lumped =
-            |&it: &Measure| solved.export.processes.iter().any(|kept| kept.is_lumped(it));
+            |&measure: &Measure| solved.export.processes.iter().any(|kept| kept.is_lumped(measure));
         let lumped = Vec::from_iter(
-            (0..2 + job.rules.costs.len()).map(Measure).filter(is_lumped).map(|it| answer.name(it)),
+            (0..2 + job.rules.costs.len())
+                .map(Measure)
+                .filter(is_lumped)
+                .map(|measure| answer.name(measure)),
         );
         note(
             !lumped.is_empty(),

@@ -23,7 +23,7 @@ impl Answer {
             is_bound: is_lower_bound(value, self.cut_off()),
             cells: [text]
                 .into_iter()
-                .chain(fraction.filter(|it| it.len() <= MAX_FRACTION).cloned())
+                .chain(fraction.filter(|spelled| spelled.len() <= MAX_FRACTION).cloned())
                 .collect(),
             value: Some(value).filter(|value| value.is_finite()),
             ..Row::new(self.job.rules.name, self.job.scenario.n, name)
@@ -34,8 +34,11 @@ impl Answer {
         };
         let mut rows = Vec::new();
         for (name, cost) in self.unit_costs() {
-            let masses =
-                cost.distribution.iter().flatten().map(|it| [it.value as f64, it.probability]);
+            let masses = cost
+                .distribution
+                .iter()
+                .flatten()
+                .map(|mass| [mass.value as f64, mass.probability]);
             rows.push(Row { masses: masses.collect(), ..mean(name, cost.mean, &cost.fraction) });
         }
         for (name, range) in self.ranges() {
@@ -43,14 +46,19 @@ impl Answer {
             rows.push(mean(&format!("{name}, worst"), range.worst_mean, &range.worst_fraction));
         }
         for property in broken {
-            let found = self.solved.costs.violated().iter().find(|it| it.property == *property);
-            let p = found.map_or(0.0, |it| it.probability);
+            let found = self
+                .solved
+                .costs
+                .violated()
+                .iter()
+                .find(|violation| violation.property == *property);
+            let p = found.map_or(0.0, |violation| violation.probability);
             let text = tables::bounded(p, self.cut_off());
             rows.push(row(
                 &format!("P({property} breaks)"),
                 p,
                 text,
-                found.and_then(|it| it.fraction.as_ref()),
+                found.and_then(|violation| violation.fraction.as_ref()),
             ));
         }
         rows

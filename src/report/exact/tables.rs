@@ -72,7 +72,7 @@ fn cost_row(name: &str, cost: &ExactCost, n: u64) -> Vec<String> {
         .sd
         .filter(|_| cost.cut_off <= NEGLIGIBLE)
         .map(|sd| trimmed(sd, cost.fraction.is_some()));
-    let quantiles = [0.5, 0.9, 0.99].map(|it| cost.quantile(it).map(count));
+    let quantiles = [0.5, 0.9, 0.99].map(|level| cost.quantile(level).map(count));
     let [min, max, cut_off] = extremes(cost.min, cost.max, cost.cut_off);
     let figures =
         [per_node, sd, Some(min)].into_iter().chain(quantiles).map(Option::unwrap_or_default);
@@ -148,16 +148,19 @@ pub(super) fn failures(answers: &[Answer]) -> Table {
             vec![what, bounded(probability, costs.cut_off()), brief(fraction)]
         };
         let violated = costs.violated().iter();
-        let violated = violated.map(|it| {
+        let violated = violated.map(|violation| {
             row(
-                tinted(Outcome::Failed, &format!("violates {}", it.property)),
-                it.probability,
-                &it.fraction,
+                tinted(Outcome::Failed, &format!("violates {}", violation.property)),
+                violation.probability,
+                &violation.fraction,
             )
         });
-        let stalled = costs.unit().map(|it| &it.stalled).filter(|it| it.probability > 0.0);
+        let stalled =
+            costs.unit().map(|costs| &costs.stalled).filter(|stall| stall.probability > 0.0);
         violated
-            .chain(stalled.map(|it| row("stalls".to_owned(), it.probability, &it.fraction)))
+            .chain(
+                stalled.map(|stall| row("stalls".to_owned(), stall.probability, &stall.fraction)),
+            )
             .collect()
     });
     let heading = if answers[0].solved.costs.unit().is_some() {
@@ -194,13 +197,13 @@ pub(super) fn witnesses(answers: &[Answer]) -> Table {
     let rows = by_size(answers, |answer| {
         let seats = |seats: &Option<Vec<u32>>| seats.as_deref().map(list).unwrap_or_default();
         let witnesses = answer.solved.costs.witnesses().iter();
-        let rows = witnesses.map(|it| {
+        let rows = witnesses.map(|witness| {
             vec![
-                it.extreme.to_owned(),
-                count(it.messages),
-                seats(&it.ids),
-                seats(&it.initiators),
-                it.trace.display().to_string(),
+                witness.extreme.to_owned(),
+                count(witness.messages),
+                seats(&witness.ids),
+                seats(&witness.initiators),
+                witness.trace.display().to_string(),
             ]
         });
         rows.collect()
@@ -217,8 +220,8 @@ pub(super) fn distribution(masses: &[ExactMass]) -> Table {
     };
     let rows = (0..masses.len()).filter(is_shown).map(|at| {
         let (mass, is_exact) = (&masses[at], masses[at].fraction.is_some());
-        let [equal, at_most, tail] =
-            [mass.probability, mass.at_most, mass.tail].map(|it| trimmed(it, is_exact));
+        let [equal, at_most, tail] = [mass.probability, mass.at_most, mass.tail]
+            .map(|probability| trimmed(probability, is_exact));
         vec![
             count(mass.value),
             equal,

@@ -216,7 +216,8 @@ impl Explorer {
         let mut names = path.split('/');
         let scene = self.contents().scenes.get(names.next()?)?.clone();
         let numbers = names.map_while(|number| number.parse().ok());
-        let given = |key: &str| query.split('&').find_map(|it| it.strip_prefix(key)?.parse().ok());
+        let given =
+            |key: &str| query.split('&').find_map(|pair| pair.strip_prefix(key)?.parse().ok());
         let (offset, listed) = (given("offset=").unwrap_or(0), given("listed=").unwrap_or(100));
         Some(crate::stored::text(&scene.view(&Request { path: numbers.collect(), offset, listed })))
     }
@@ -224,7 +225,7 @@ impl Explorer {
 
 impl Contents {
     fn path(&self, trace: &Trace) -> Option<String> {
-        self.paths.iter().find(|it| it.0 == *trace).map(|it| it.1.clone())
+        self.paths.iter().find(|known| known.0 == *trace).map(|known| known.1.clone())
     }
 
     fn can_search_further(&self) -> bool {
@@ -238,7 +239,7 @@ impl Contents {
     fn line(&self, name: &str, judgement: Option<&Judgement>) -> Value {
         // A trace shows its violation before the search does, and however far that gets.
         let known = self.counterexamples.get(name);
-        let verdict = known.map(|_| Verdict::Violated).or(judgement.map(|it| it.verdict));
+        let verdict = known.map(|_| Verdict::Violated).or(judgement.map(|judged| judged.verdict));
         let path = known.or(judgement.and_then(run_of)).and_then(|trace| self.path(trace));
         let summary = match (verdict, &self.search) {
             (Some(Verdict::Holds), _) => format!("{GOOD} Holds:"),
@@ -282,7 +283,10 @@ impl Contents {
         };
         let part = self.part.as_ref();
         let line = |name| {
-            self.line(name, part.and_then(|part| part.properties.iter().find(|it| it.name == name)))
+            self.line(
+                name,
+                part.and_then(|part| part.properties.iter().find(|judged| judged.name == name)),
+            )
         };
         let searched = |part: &Part| {
             format!(
@@ -294,7 +298,7 @@ impl Contents {
         json!({
             "id": id, "progress": progress, "stateCount": part.map(searched),
             "isRunning": matches!(self.search, Search::Running(_)), "sceneCount": self.scenes.len(),
-            "canGoOn": self.can_search_further(), "properties": Value::from_iter(rules.claims.iter().map(|it| line(it.name))),
+            "canGoOn": self.can_search_further(), "properties": Value::from_iter(rules.claims.iter().map(|claim| line(claim.name))),
         })
     }
 }

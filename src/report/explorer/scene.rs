@@ -127,16 +127,19 @@ pub(super) fn told(step: &Step, unit: Unit) -> String {
 
 impl<S: System> Scene<S> {
     fn walk(&self, path: &[usize]) -> Walk<'_, S> {
-        let mut walk =
-            Walk::new(&self.system, self.recorded.as_ref().map(|it| &it.trace.run.steps[..]));
+        let mut walk = Walk::new(
+            &self.system,
+            self.recorded.as_ref().map(|recorded| &recorded.trace.run.steps[..]),
+        );
         path.iter().try_for_each(|&number| walk.take(number));
         walk
     }
 
     /// What is wrong with a state, if anything is.
     pub fn verdict(&self, state: &S::State) -> String {
-        let broken =
-            Vec::from_iter(members(self.system.broken(state)).map(|it| self.claims[it].name));
+        let broken = Vec::from_iter(
+            members(self.system.broken(state)).map(|property| self.claims[property].name),
+        );
         match self.system.breach(state) {
             Some(what) => format!("MISBEHAVES: {what}"),
             None if broken.is_empty() => String::new(),
@@ -150,7 +153,7 @@ impl<S: System> Scene<S> {
         lines.extend(
             self.system
                 .boundary(state)
-                .map(|it| format!("beyond {it}, where the model bounds the search")),
+                .map(|bound| format!("beyond {bound}, where the model bounds the search")),
         );
         for (node, view) in self.system.views(state).into_iter().enumerate() {
             let identity = self.scenario.identities().get(node);
@@ -216,7 +219,7 @@ impl<S: System> Scene<S> {
                 _ if (kind.is_safety() || kind.is_deadline()) && flagged >> at & 1 == 1 => {
                     (BAD, "Violated here:")
                 }
-                _ if bad_run.is_some_and(|it| it.property == name) => {
+                _ if bad_run.is_some_and(|run| run.property == name) => {
                     (BAD, "Violated by this run:")
                 }
                 Kind::Sometimes if flagged >> at & 1 == 1 => (GOOD, "Satisfied here:"),
@@ -266,7 +269,7 @@ impl<S: System> AnyScene for Scene<S> {
             .into_iter()
             .chain(whole.run.steps.iter().map(|step| told(step, self.scenario.unit)));
         let mut path =
-            Vec::from_iter(actions.zip(&whole.states).map(|(it, after)| entry(it, after)));
+            Vec::from_iter(actions.zip(&whole.states).map(|(action, after)| entry(action, after)));
         if self.bad_run(&whole).is_some() {
             path[whole.run.steps.len()].icons = BAD;
         }
@@ -292,17 +295,17 @@ impl<S: System> AnyScene for Scene<S> {
             (_, _, true) => "The run has ended: nothing more can happen.",
             (_, _, false) => "The run has ended, unless a fault strikes.",
         };
-        let remark = match self.shown(walk).filter(|it| !it.violates()) {
+        let remark = match self.shown(walk).filter(|trace| !trace.violates()) {
             Some(Recorded { trace, is_current: true }) => format!("{}. {remark}", upshot(trace)),
-            Some(it) => format!(
+            Some(found) => format!(
                 "In today's model, the trace is not known to violate {}. {remark}",
-                it.trace.property
+                found.trace.property
             ),
             None => remark.to_owned(),
         };
         let bad_run = self.bad_run(walk);
         let verdicts = [self.verdict(state)].into_iter().chain(bad_run.map(upshot));
-        let verdict = Vec::from_iter(verdicts.filter(|it| !it.is_empty())).join("; ");
+        let verdict = Vec::from_iter(verdicts.filter(|words| !words.is_empty())).join("; ");
         View {
             title: self.title.clone(),
             path,
@@ -310,7 +313,7 @@ impl<S: System> AnyScene for Scene<S> {
             moves: listed.map(choice).collect(),
             move_count: moves.len(),
             state: self.describe(state),
-            svg: self.draw(&walk.run, &verdict, bad_run.and_then(|it| it.stem)),
+            svg: self.draw(&walk.run, &verdict, bad_run.and_then(|run| run.stem)),
             properties: self.standings(walk, !is_cut_off && !can_go_on),
             verdict,
             remark,

@@ -19,9 +19,9 @@ pub(super) struct Scale<'a> {
 fn step(length: f64) -> f64 {
     let unit = libm::exp10(libm::log10(length / 5.5).floor());
     [1.0, 2.0, 5.0]
-        .map(|it| it * unit)
+        .map(|step| step * unit)
         .into_iter()
-        .find(|it| 5.5 * it >= length)
+        .find(|step| 5.5 * step >= length)
         .unwrap_or(10.0 * unit)
 }
 
@@ -29,7 +29,7 @@ impl Axis {
     /// Reaches a little past all the `values` that it can show, and to zero if that is near.
     pub(super) fn scale(&self, values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Scale<'_> {
         let shown = values.filter(|value| value.is_finite() && (*value > 0.0 || !self.is_log));
-        let ends = shown.map(|it| [it; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let ends = shown.map(|value| [value; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
         let [least, most] = ends.unwrap_or([1.0; 2]);
         let span = if !self.names.is_empty() {
             [-0.5, self.names.len() as f64 - 0.5]

@@ -41,7 +41,7 @@ impl Dot {
 }
 
 fn points(points: impl IntoIterator<Item = [f64; 2]>) -> String {
-    let mut points = Vec::from_iter(points.into_iter().map(|it| it.map(px)));
+    let mut points = Vec::from_iter(points.into_iter().map(|point| point.map(px)));
     points.dedup();
     points.iter().map(|[x, y]| format!("{x},{y} ")).collect()
 }
@@ -123,7 +123,7 @@ impl Series {
     /// Its points are larger if the series drawn `later` would hide them.
     fn draw(&self, x: &Scale, y: &Scale, later: &[Self]) -> Markup {
         let size =
-            1.0 + 0.5 * later.iter().filter(|it| self.is_under(it, y)).take(2).count() as f64;
+            1.0 + 0.5 * later.iter().filter(|other| self.is_under(other, y)).take(2).count() as f64;
         let place = |&[at, value]: &[f64; 2]| Some([x.place(at)?, y.place(value)?]);
         let mut dots = Vec::from_iter(&self.dots);
         dots.sort_by(|a, b| a.x.total_cmp(&b.x));
@@ -139,11 +139,11 @@ impl Series {
             Some(self.mark(place(&[dot.x, dot.y])?, size, bar))
         };
         html! {
-            @for stretch in stretches().filter(|it| has_band(it)) { (self.band(stretch, x, y)) }
+            @for stretch in stretches().filter(|stretch| has_band(stretch)) { (self.band(stretch, x, y)) }
             @if !self.masses.is_empty() { (self.steps(x, y)) }
             @if !self.curve.is_empty() { (self.line(self.curve.iter().filter_map(place))) }
             @for stretch in stretches() {
-                @for it in stretch.iter().filter_map(|dot| mark(dot, has_band(stretch))) { (it) }
+                @for marker in stretch.iter().filter_map(|dot| mark(dot, has_band(stretch))) { (marker) }
             }
         }
     }
@@ -167,19 +167,26 @@ impl Plot {
     fn scales(&self) -> [Scale<'_>; 2] {
         let (mut across, mut up) = (Vec::new(), vec![0.0]);
         for series in &self.series {
-            across.extend(series.dots.iter().map(|it| it.x));
-            across.extend(series.curve.iter().chain(&series.masses).map(|it| it[0]));
-            up.extend(series.dots.iter().map(|it| it.y).chain(series.curve.iter().map(|it| it[1])));
+            across.extend(series.dots.iter().map(|dot| dot.x));
+            across.extend(series.curve.iter().chain(&series.masses).map(|point| point[0]));
+            up.extend(
+                series
+                    .dots
+                    .iter()
+                    .map(|dot| dot.y)
+                    .chain(series.curve.iter().map(|point| point[1])),
+            );
             up.extend(series.masses.first().iter().flat_map(|first| [first[1], 1.0]));
         }
         // An interval may reach below zero where no value can.
-        let floor = if up.iter().any(|&it| it < 0.0) { f64::MIN } else { 0.0 };
-        let bars = self.series.iter().flat_map(|it| &it.dots).filter_map(|it| it.bar).flatten();
+        let floor = if up.iter().any(|&value| value < 0.0) { f64::MIN } else { 0.0 };
+        let bars =
+            self.series.iter().flat_map(|series| &series.dots).filter_map(|dot| dot.bar).flatten();
         let up = up.into_iter().chain(bars.filter(|end| end.is_finite()).map(|end| end.max(floor)));
         let mut x = self.x.scale(across.iter().copied(), [LEFT, RIGHT]);
-        x.is_whole = across.iter().all(|it| it.fract() == 0.0);
+        x.is_whole = across.iter().all(|value| value.fract() == 0.0);
         // An arrow needs room below the title.
-        let has_arrow = self.series.iter().flat_map(|it| &it.dots).any(Dot::is_lower_bound);
+        let has_arrow = self.series.iter().flat_map(|series| &series.dots).any(Dot::is_lower_bound);
         [x, self.y.scale(up, [BOTTOM, if has_arrow { TOP + 12.0 } else { TOP }])]
     }
 

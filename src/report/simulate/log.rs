@@ -13,8 +13,13 @@ use crate::trace::{Change, Effects, Step};
 const MAX_LISTED: usize = 6;
 
 fn cohorts_in_words(cohorts: &[Cohort]) -> String {
-    let words = |it: &Cohort| {
-        format!("{} × {}{}", count(it.count), it.state, if it.crashed { " (crashed)" } else { "" })
+    let words = |cohort: &Cohort| {
+        format!(
+            "{} × {}{}",
+            count(cohort.count),
+            cohort.state,
+            if cohort.crashed { " (crashed)" } else { "" }
+        )
     };
     let mut listed: Vec<_> = cohorts.iter().take(MAX_LISTED).map(words).collect();
     let others: u64 = cohorts.iter().skip(MAX_LISTED).map(|cohort| cohort.count).sum();
@@ -38,8 +43,10 @@ fn in_words(event: &Event, EventLog { claims, unit, .. }: &EventLog) -> [String;
         |properties| Vec::from_iter(members(properties).map(|at| claims[at].name)).join(", ");
     match event {
         Event::Starts { node, identity, state, becomes } => {
-            let identity = identity.map_or(String::new(), |it| format!(" with identity {it}"));
-            let becomes = becomes.map_or(String::new(), |it| format!(" and becomes {}", it.word()));
+            let identity =
+                identity.map_or(String::new(), |number| format!(" with identity {number}"));
+            let becomes =
+                becomes.map_or(String::new(), |role| format!(" and becomes {}", role.word()));
             [format!("node {node} starts{identity}{becomes}"), state.clone()]
         }
         Event::Handles { node, action, state, becomes } => {

@@ -64,9 +64,9 @@ fn fill_blanks(summary: &mut Value) {
 }
 
 /// A measurement with its distributions in their quantities.
-fn result(it: &Measurement) -> Value {
-    let mut result = json!(it);
-    if it.long_runs.is_some() {
+fn result(measured: &Measurement) -> Value {
+    let mut result = json!(measured);
+    if measured.long_runs.is_some() {
         fill_blanks(&mut result["failover"]);
     }
     let mass = |&Mass { value, count, censored, .. }: &Mass| {
@@ -77,8 +77,8 @@ fn result(it: &Measurement) -> Value {
             _ => json!({ "value": value, "count": count, "censored": censored }),
         }
     };
-    for (name, masses) in &it.masses {
-        let is_own = it.costs.contains_key(name);
+    for (name, masses) in &measured.masses {
+        let is_own = measured.costs.contains_key(name);
         let summary =
             if is_own { &mut result["costs"][name.as_str()] } else { &mut result[name.as_str()] };
         if !summary.is_null() {
@@ -100,30 +100,31 @@ fn widen_intervals(row: &mut Value) {
 }
 
 /// Every row of one command has the same columns, whichever of its figures exist.
-fn row(it: &Measurement) -> Value {
-    let mut row = json!(it);
-    row["violated"] = it.violated.iter().map(|broken| broken.property.as_str()).collect();
-    if !it.expectations.is_empty() {
+fn row(measured: &Measurement) -> Value {
+    let mut row = json!(measured);
+    row["violated"] = measured.violated.iter().map(|broken| broken.property.as_str()).collect();
+    if !measured.expectations.is_empty() {
         let verdicts =
-            it.expectations.iter().map(|gate| (gate.expect.clone(), json!(gate.verdict)));
+            measured.expectations.iter().map(|gate| (gate.expect.clone(), json!(gate.verdict)));
         row["expectations"] = Value::Object(verdicts.collect());
     }
     fill_blanks(&mut row["time"]);
-    if it.long_runs.is_some() {
+    if measured.long_runs.is_some() {
         fill_blanks(&mut row["failover"]);
     }
     let optional = [
-        ("ever_two_leaders", json!(it.ever_two_leaders.unwrap_or(it.two_leaders))),
-        ("timers_set", json!(it.timers_set)),
-        ("untested", json!(it.untested)),
-        ("unsupported", json!(it.unsupported)),
-        ("partial", json!(it.partial)),
-        ("unit", json!(it.unit)),
-        ("inputs_never_given", json!(it.inputs_never_given)),
+        ("ever_two_leaders", json!(measured.ever_two_leaders.unwrap_or(measured.two_leaders))),
+        ("timers_set", json!(measured.timers_set)),
+        ("untested", json!(measured.untested)),
+        ("unsupported", json!(measured.unsupported)),
+        ("partial", json!(measured.partial)),
+        ("unit", json!(measured.unit)),
+        ("inputs_never_given", json!(measured.inputs_never_given)),
     ];
     if let Value::Object(fields) = &mut row {
         fields.retain(|key, _| {
-            !["flooded", "vacuous"].contains(&key.as_str()) && optional.iter().all(|it| it.0 != key)
+            !["flooded", "vacuous"].contains(&key.as_str())
+                && optional.iter().all(|column| column.0 != key)
         });
         fields.extend(optional.map(|(key, value)| (key.to_owned(), value)));
     }
@@ -144,15 +145,20 @@ impl Simulations {
     }
 
     fn labels(&self) -> Labels<'_> {
-        Labels(self.measurements.iter().map(|it| (&*it.algorithm, it.params.clone())).collect())
+        Labels(
+            self.measurements
+                .iter()
+                .map(|measured| (&*measured.algorithm, measured.params.clone()))
+                .collect(),
+        )
     }
 
     fn cost_rows(&self) -> Vec<Vec<String>> {
         let labels = self.labels();
-        let of = |(row, it): (usize, &Measurement)| {
-            let mut first = [labels.of(row), count(it.n), count(it.trials)];
+        let of = |(row, measured): (usize, &Measurement)| {
+            let mut first = [labels.of(row), count(measured.n), count(measured.trials)];
             Vec::from_iter(
-                it.cost_rows().map(|row| [std::mem::take(&mut first).into(), row].concat()),
+                measured.cost_rows().map(|row| [std::mem::take(&mut first).into(), row].concat()),
             )
         };
         self.measurements.iter().enumerate().flat_map(of).collect()
@@ -176,22 +182,27 @@ impl Simulations {
     }
 
     fn has_shares(&self) -> bool {
-        let is_eventful = |it: &Measurement| {
-            it.violations > 0 || !it.faults.is_empty() || !it.options.aimed.is_empty()
+        let is_eventful = |measured: &Measurement| {
+            measured.violations > 0
+                || !measured.faults.is_empty()
+                || !measured.options.aimed.is_empty()
         };
         self.logs.is_empty() && self.measurements.iter().any(is_eventful)
     }
 
     fn share_rows(&self) -> impl Iterator<Item = Vec<String>> {
         let labels = self.labels();
-        self.measurements.iter().enumerate().map(move |(row, it)| {
-            let bound = if it.unfinished > 0 { "≥ " } else { "" };
+        self.measurements.iter().enumerate().map(move |(row, measured)| {
+            let bound = if measured.unfinished > 0 { "≥ " } else { "" };
             let cell = |Frequency { rate, ci95: [low, high], .. }| {
                 format!("{bound}{} ({} to {})", percent(rate), percent(low), percent(high))
             };
-            let shares =
-                [it.ever_two_leaders.unwrap_or(it.two_leaders), it.no_leader, it.any_violation];
-            [labels.of(row), count(it.n)].into_iter().chain(shares.map(cell)).collect()
+            let shares = [
+                measured.ever_two_leaders.unwrap_or(measured.two_leaders),
+                measured.no_leader,
+                measured.any_violation,
+            ];
+            [labels.of(row), count(measured.n)].into_iter().chain(shares.map(cell)).collect()
         })
     }
 
@@ -208,18 +219,20 @@ impl Simulations {
 
     /// The settings that `all` these reports share, and their verdict.
     fn closing(all: &[&Self]) -> String {
-        let measurements = || all.iter().flat_map(|it| &it.measurements);
+        let measurements = || all.iter().flat_map(|section| &section.measurements);
         let shared = measurements().map(Measurement::conditions).reduce(|mut shared, own| {
-            shared.retain(|it| own.contains(it));
+            shared.retain(|word| own.contains(word));
             shared
         });
-        let mut text = shared.map_or(String::new(), |it| it.join(", ") + ". ");
+        let mut text = shared.map_or(String::new(), |words| words.join(", ") + ". ");
         if all.iter().all(|report| Outcome::worst(&report.cases()) == Outcome::Held)
             && let Some(least_tested) = measurements().max_by_key(|measured| measured.timers_set)
         {
             text += &tinted(Outcome::Held, &format!("No run broke {}.", least_tested.unbroken()));
         }
-        if let Some(part) = all.iter().filter(|it| it.is_shard).find_map(|it| it.parts.first()) {
+        if let Some(part) =
+            all.iter().filter(|section| section.is_shard).find_map(|section| section.parts.first())
+        {
             let (index, of) = (part.shard.index, part.shard.of);
             text += &format!(
                 "\nThis is shard {index}/{of} alone; save it with --format json for merge."
@@ -236,7 +249,7 @@ impl Report for Simulations {
         let with_tallies = |part: &Arc<Batch>| {
             let stored::SimulationSettings { n, seed, .. } = part.job;
             let bare = || json!({ "algorithm": part.algorithm, "n": n, "trials": 0, "seed": seed });
-            let mut result = part.measurement().map_or_else(bare, |it| json!(it));
+            let mut result = part.measurement().map_or_else(bare, |measured| json!(measured));
             let raw = json!(**part);
             if let (Value::Object(result), Value::Object(raw)) = (&mut result, raw) {
                 result.extend(raw);

@@ -30,17 +30,17 @@ impl Measurement {
         };
         let timed = |label: &str| format!("{label}, {}", self.unit);
         let mut all = match self.long_runs {
-            Some(it) => vec![
-                of("time", &timed("first election"), self.time, it.unelected > 0),
-                of("failover", &timed("failover"), it.failover.time, it.failover.censored > 0),
-                of("leader_changes", "changes of leader", Some(it.leader_changes), false),
+            Some(long) => vec![
+                of("time", &timed("first election"), self.time, long.unelected > 0),
+                of("failover", &timed("failover"), long.failover.time, long.failover.censored > 0),
+                of("leader_changes", "changes of leader", Some(long.leader_changes), false),
             ],
             None if self.beeping => vec![of("time", "time, steps", self.time, false)],
             None => vec![of("time", &timed("time"), self.time, false)],
         };
         let messages = if self.beeping { "beeps" } else { "messages" };
         all.push(of("messages", messages, Some(self.messages), false));
-        all.extend(self.costs.iter().map(|(name, it)| of(name, name, Some(*it), false)));
+        all.extend(self.costs.iter().map(|(name, summary)| of(name, name, Some(*summary), false)));
         all
     }
 
@@ -91,19 +91,23 @@ impl Measurement {
 
     /// A row for each quantity, without the algorithm, n and the trials.
     pub(super) fn cost_rows(&self) -> impl Iterator<Item = Vec<String>> {
-        self.quantities().into_iter().map(|it| {
-            let bound = if it.is_bound { "≥ " } else { "" };
-            let per_node = (it.name == "messages")
+        self.quantities().into_iter().map(|quantity| {
+            let bound = if quantity.is_bound { "≥ " } else { "" };
+            let per_node = (quantity.name == "messages")
                 .then(|| bound.to_owned() + &figure(self.messages.mean / self.n as f64, 4));
-            [it.label.clone()].into_iter().chain(self.cells(&it)).chain(per_node).collect()
+            [quantity.label.clone()]
+                .into_iter()
+                .chain(self.cells(&quantity))
+                .chain(per_node)
+                .collect()
         })
     }
 
     /// The lines that long runs add to the table.
     pub(super) fn service(&self) -> Option<String> {
-        let (it, failover) = (self.long_runs?, self.long_runs?.failover);
-        let margin = self.margin("leaderless_share", it.leaderless_ci95, percent);
-        let share = match percent(it.leaderless_share) {
+        let (long, failover) = (self.long_runs?, self.long_runs?.failover);
+        let margin = self.margin("leaderless_share", long.leaderless_ci95, percent);
+        let share = match percent(long.leaderless_share) {
             share if self.unfinished > 0 => format!("≥ {share}"),
             share => format!("{share} {margin}"),
         };
@@ -111,7 +115,7 @@ impl Measurement {
             0 => String::new(),
             some => format!(", {} still open at the end and counted until then", count(some)),
         };
-        let ended_badly = it.no_serving_leader + self.two_leaders.count > 0;
+        let ended_badly = long.no_serving_leader + self.two_leaders.count > 0;
         let hint =
             match ended_badly && self.violations == 0 && self.options.conditions.deadline.is_none()
             {
@@ -150,7 +154,7 @@ impl Measurement {
             }
             let which = if masses.len() > MAX_LISTED { ", at its quantiles" } else { "" };
             let mut headings = vec![">value", ">count", ">at most", ">more"];
-            headings.extend(masses.iter().any(|it| it.censored > 0).then_some(">censored"));
+            headings.extend(masses.iter().any(|mass| mass.censored > 0).then_some(">censored"));
             let caption = format!("{}: {}{which}", self.heading(), quantity.label);
             body.gap().folded_table(&caption, Table::new(headings, rows));
         }
@@ -175,11 +179,13 @@ pub(super) fn endings<'a>(all: impl Iterator<Item = &'a Measurement>) -> Option<
 /// What the intervals of a table do not show.
 pub(super) fn caveats<'a>(all: impl Iterator<Item = &'a Measurement>) -> String {
     let (all, mut text) = (Vec::from_iter(all), String::new());
-    if all.iter().any(|it| !it.unknown_differences.is_empty()) {
+    if all.iter().any(|measured| !measured.unknown_differences.is_empty()) {
         text += "A change is unknown where some run gave only a lower bound (≥), as it was cut off or had no \
                  leader at its end; raise --max-steps or --for.\n";
     }
-    if all.iter().any(|it| it.trials > 1 && it.quantities().iter().any(|it| it.is_bound)) {
+    if all.iter().any(|measured| {
+        measured.trials > 1 && measured.quantities().iter().any(|quantity| quantity.is_bound)
+    }) {
         text += "≥ marks a lower bound, as some runs stopped too soon to give a value. Its interval has \
                  no upper end.\n";
     }
@@ -187,11 +193,18 @@ pub(super) fn caveats<'a>(all: impl Iterator<Item = &'a Measurement>) -> String 
         text += "? marks an interval that may be far too narrow, as the runs are too few for their skew; \
                  raise --trials.\n";
     }
-    let is_alike = |it: &&Measurement| {
-        it.quantities().iter().any(|it| it.summary.is_some_and(|it| it.sd == Some(0.0)))
+    let is_alike = |measured: &&Measurement| {
+        measured
+            .quantities()
+            .iter()
+            .any(|quantity| quantity.summary.is_some_and(|summary| summary.sd == Some(0.0)))
     };
-    if let Some(runs) =
-        all.into_iter().filter(is_alike).map(|it| it.trials - it.stalled).filter(|&it| it > 1).min()
+    if let Some(runs) = all
+        .into_iter()
+        .filter(is_alike)
+        .map(|measured| measured.trials - measured.stalled)
+        .filter(|&finished| finished > 1)
+        .min()
     {
         text += &format!(
             "± 0 shows only that all runs gave one value. After {}, others may still come in up to {} \

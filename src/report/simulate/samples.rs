@@ -14,7 +14,8 @@ pub(crate) fn write_samples(
     points: &[(Point, Vec<Arc<Batch>>)],
     file: &mut dyn Write,
 ) -> io::Result<()> {
-    let parts = || points.iter().flat_map(|(point, parts)| parts.iter().map(move |it| (point, it)));
+    let parts =
+        || points.iter().flat_map(|(point, parts)| parts.iter().map(move |part| (point, part)));
     let firsts = parts().filter_map(|(_, part)| part.runs().next());
     let costs: IndexSet<_> = firsts.flat_map(|run| run.costs.into_keys()).collect();
     let is_long = parts().any(|(_, part)| part.job.options.duration.is_some());
@@ -30,10 +31,14 @@ pub(crate) fn write_samples(
         "unfinished",
         "violated",
     ];
-    let header = (usual.iter().chain(long).map(|&it| it.to_owned()))
+    let header = (usual.iter().chain(long).map(|&heading| heading.to_owned()))
         .chain(costs.iter().map(|name| format!("costs_{name}")))
         .chain(
-            points.iter().take(1).flat_map(|it| it.0.0.keys()).map(|key| format!("point_{key}")),
+            points
+                .iter()
+                .take(1)
+                .flat_map(|first| first.0.0.keys())
+                .map(|key| format!("point_{key}")),
         );
     let mut writer = csv::Writer::from_writer(file);
     writer.write_record(header)?;

@@ -14,13 +14,13 @@ use indexmap::IndexMap;
 impl Measurement {
     /// The cells of a quantity's difference from the first point of a sweep.
     fn difference(&self, name: &str, show: fn(f64) -> String) -> [String; 2] {
-        let Some(it) = self.differences.get(name) else {
-            let is_unknown = self.unknown_differences.iter().any(|it| it == name);
+        let Some(found) = self.differences.get(name) else {
+            let is_unknown = self.unknown_differences.iter().any(|unknown| unknown == name);
             return [if is_unknown { "unknown" } else { "" }.to_owned(), String::new()];
         };
-        let sign = if it.mean > 0.0 { "+" } else { "" };
-        let margin = self.margin(&format!("differences.{name}"), it.ci95, show);
-        [format!("{sign}{}", show(it.mean)), margin]
+        let sign = if found.mean > 0.0 { "+" } else { "" };
+        let margin = self.margin(&format!("differences.{name}"), found.ci95, show);
+        [format!("{sign}{}", show(found.mean)), margin]
     }
 
     /// A share that has no distribution, as a row of a sweep.
@@ -51,30 +51,31 @@ impl Measurement {
         for quantity in self.quantities() {
             let (own, mut below) = (self.cells(&quantity), 0.0);
             let cells = [0, 1, 4, 5].map(|at| own.get(at).cloned().unwrap_or_default());
-            let step =
-                |it: &Mass| [it.value, it.at_most - std::mem::replace(&mut below, it.at_most)];
+            let step = |mass: &Mass| {
+                [mass.value, mass.at_most - std::mem::replace(&mut below, mass.at_most)]
+            };
             let runs = self.trials - if quantity.name == "time" { self.stalled } else { 0 };
             rows.push(Row {
                 cells: ([count(runs)].into_iter().chain(cells))
-                    .chain(self.difference(quantity.name, |it| short(it, 3)))
+                    .chain(self.difference(quantity.name, |value| short(value, 3)))
                     .collect(),
-                value: quantity.summary.map(|it| it.mean),
-                band: quantity.summary.and_then(|it| it.ci95),
+                value: quantity.summary.map(|summary| summary.mean),
+                band: quantity.summary.and_then(|summary| summary.ci95),
                 is_bound: quantity.is_bound,
                 masses: distributions[quantity.name].iter().map(step).collect(),
                 ..Row::new(&self.algorithm, self.n, &quantity.label)
             });
         }
-        rows.extend(self.long_runs.map(|it| {
-            let (name, ci95) = ("leaderless_share", it.leaderless_ci95);
+        rows.extend(self.long_runs.map(|runs| {
+            let (name, ci95) = ("leaderless_share", runs.leaderless_ci95);
             let margin = self.margin(name, ci95, percent);
-            self.share_row(name, "share without a leader", it.leaderless_share, ci95, margin)
+            self.share_row(name, "share without a leader", runs.leaderless_share, ci95, margin)
         }));
         let mut add = |name, label, Frequency { rate, ci95: ci95 @ [low, high], .. }| {
             let ends = format!("{} to {}", percent(low), percent(high));
             rows.push(self.share_row(name, label, rate, Some(ci95), ends));
         };
-        if all.iter().any(|it| it.stalled > 0) {
+        if all.iter().any(|measured| measured.stalled > 0) {
             add(
                 "stalled",
                 "share stalled",
@@ -90,7 +91,7 @@ impl Measurement {
                 add("two_leaders", "share ending with two leaders", self.two_leaders);
             }
         }
-        if all.iter().any(|it| it.violations > 0) {
+        if all.iter().any(|measured| measured.violations > 0) {
             add("any_violation", "share with a violation", self.any_violation);
         }
         rows
@@ -109,29 +110,38 @@ impl Sweepable for Simulations {
     }
 
     fn kinds_of_trouble(&self, case: usize) -> Vec<&str> {
-        let Some(it) = self.measurements.get(case) else { return Vec::new() };
-        let ends =
-            [("stalled", it.stalled), ("unfinished", it.unfinished), ("unelected", it.unelected())];
-        let ends = ends.into_iter().filter(|it| it.1 > 0).map(|it| it.0);
-        let gates = it.expectations.iter().filter(|gate| gate.verdict != Verdict::Holds);
-        it.violated
+        let Some(found) = self.measurements.get(case) else { return Vec::new() };
+        let ends = [
+            ("stalled", found.stalled),
+            ("unfinished", found.unfinished),
+            ("unelected", found.unelected()),
+        ];
+        let ends = ends.into_iter().filter(|end| end.1 > 0).map(|end| end.0);
+        let gates = found.expectations.iter().filter(|gate| gate.verdict != Verdict::Holds);
+        found
+            .violated
             .iter()
-            .map(|it| &*it.property)
+            .map(|violation| &*violation.property)
             .chain(gates.map(|gate| &*gate.expect))
             .chain(ends)
             .collect()
     }
 
     fn footer(all: &[&Self], body: &mut Blocks) {
-        let measurements = || all.iter().flat_map(|it| &it.measurements);
+        let measurements = || all.iter().flat_map(|section| &section.measurements);
         let mut shared = IndexMap::new();
         for Measurement { algorithm, params, .. } in measurements() {
             let known = shared.entry(algorithm).or_insert_with(|| params.clone());
             known.retain(|key, value| params.get(key) == Some(value));
         }
-        let fixed = shared.iter().filter(|it| !it.1.is_empty()).map(|it| title(it.0, it.1) + "\n");
-        let has_several = |it: &Measurement| {
-            it.long_runs.is_some_and(|runs| ![0, it.trials].contains(&runs.failover.count))
+        let fixed = shared
+            .iter()
+            .filter(|setting| !setting.1.is_empty())
+            .map(|setting| title(setting.0, setting.1) + "\n");
+        let has_several = |measured: &Measurement| {
+            measured
+                .long_runs
+                .is_some_and(|runs| ![0, measured.trials].contains(&runs.failover.count))
         };
         let by_run = "The change of failover is in each run's own mean, over the runs that have one at both points.\n";
         body.notes(&(fixed.collect::<String>()

@@ -154,7 +154,7 @@ impl<'a> Cluster<'a> {
         self.lives.clear();
         self.lives.resize(if can_fail { self.ids.len() } else { 0 }, Life::Up);
         dead.iter().for_each(|&seat| self.lives[seat as usize] = Life::Dead);
-        let members = (0..).zip(&self.ids).filter(|it| self.takes_part(it.0));
+        let members = (0..).zip(&self.ids).filter(|member| self.takes_part(member.0));
         (self.busy, self.largest) =
             members.fold((0, 0), |(count, largest), (_, &id)| (count + 1, id.max(largest)));
         self.census = Census { undecided: self.busy, ..Census::default() };
@@ -200,7 +200,10 @@ impl<'a> Cluster<'a> {
 
     #[inline]
     pub fn service(&self, index: u32) -> Option<Service> {
-        self.services.binary_search_by_key(&index, |it| it.0).ok().map(|at| self.services[at].1)
+        self.services
+            .binary_search_by_key(&index, |service| service.0)
+            .ok()
+            .map(|at| self.services[at].1)
     }
 
     /// Whether built-in properties see a node.

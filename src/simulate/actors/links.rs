@@ -99,7 +99,7 @@ impl Cluster<'_> {
     pub(super) fn observe_leadership(&mut self) {
         if self.leadership.is_some() && std::mem::take(&mut self.is_serving_stale) {
             let serving = self.serving();
-            self.leadership.iter_mut().for_each(|it| it.observe(self.now, serving));
+            self.leadership.iter_mut().for_each(|leadership| leadership.observe(self.now, serving));
         }
     }
 }

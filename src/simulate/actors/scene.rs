@@ -59,8 +59,8 @@ impl<A: Election> World for Nodes<'_, A> {
     fn in_flight(&self) -> Vec<actor::Envelope<&dyn Any>> {
         self.reads.messages.set(true);
         let mut all = Vec::<(Link, &dyn Any)>::new();
-        for it in self.held.iter().flatten().chain(&self.ready).chain(self.in_flight.iter()) {
-            all.push((it.link, &it.message));
+        for waiting in self.held.iter().flatten().chain(&self.ready).chain(self.in_flight.iter()) {
+            all.push((waiting.link, &waiting.message));
         }
         self.cluster.addressed(all)
     }
@@ -144,7 +144,8 @@ impl<A: Election> Nodes<'_, A> {
     ) -> bool {
         let after: &A::State = &self.nodes[index as usize].state;
         // `Eq` may hide a field that a condition reads.
-        let is_same = |it: A::State| it == *after && format!("{it:?}") == format!("{after:?}");
+        let is_same =
+            |state: A::State| state == *after && format!("{state:?}") == format!("{after:?}");
         self.reads.messages.get()
             || (is_leader || self.reads.followers.get()) && !before.is_some_and(is_same)
     }
@@ -156,8 +157,8 @@ impl Cluster<'_> {
         &self,
         mut all: Vec<(Link, &'m dyn Any)>,
     ) -> Vec<actor::Envelope<&'m dyn Any>> {
-        all.retain(|it| !self.life(it.0.node).is_final());
-        all.sort_by_cached_key(|it| it.0);
+        all.retain(|envelope| !self.life(envelope.0.node).is_final());
+        all.sort_by_cached_key(|envelope| envelope.0);
         let address = |(link, msg): (Link, _)| actor::Envelope {
             src: self.wiring.source(link),
             dst: Id::from(link.node as usize),

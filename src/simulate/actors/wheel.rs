@@ -112,9 +112,9 @@ mod tests {
                     continue;
                 }
                 let (limit, mut due) = (now + soon(&mut rng), Vec::new());
-                let expected = map.first_entry().filter(|it| *it.key() <= limit);
+                let expected = map.first_entry().filter(|entry| *entry.key() <= limit);
                 let taken = wheel.take(limit, &mut due).map(|time| (time, due));
-                assert_eq!(taken, expected.map(|it| it.remove_entry()));
+                assert_eq!(taken, expected.map(|entry| entry.remove_entry()));
                 now = taken.map_or(limit, |taken| taken.0);
             }
             assert_eq!(wheel.len(), map.values().map(Vec::len).sum::<usize>());

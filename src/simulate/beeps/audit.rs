@@ -34,7 +34,7 @@ fn successors<B: Beeping>(algorithm: &B, node: &Member<B>) -> Vec<Member<B>> {
         let adapted = || if act == Act::Toss { Luck::lend(|| 0.5, adapt).0 } else { odds.clone() };
         Member::<B> { odds: (!state.finished()).then(adapted), state, ..node.clone() }
     };
-    let beeps = [(false, p < 1.0), (true, p > 0.0)].into_iter().filter(|it| it.1);
+    let beeps = [(false, p < 1.0), (true, p > 0.0)].into_iter().filter(|option| option.1);
     beeps.flat_map(|(beeped, _)| [(beeped, false), (beeped, true)]).map(after).collect()
 }
 
@@ -52,7 +52,7 @@ impl<B: Beeping> Cohorts<'_, B> {
         let fresh = || B::new(&self.params, self.job.scenario.n);
         for (at, (node, _)) in self.cohorts.iter().enumerate().take(JOINS) {
             self.current = at;
-            let conduct = |it: &B| (outward(it, node), successors(it, node));
+            let conduct = |beeper: &B| (outward(beeper, node), successors(beeper, node));
             if !passes(&|| (0..3).all(|_| conduct(algorithm) == conduct(&fresh()))) {
                 return Err(Breach::Impure);
             }
@@ -61,7 +61,7 @@ impl<B: Beeping> Cohorts<'_, B> {
         for [a, b] in self.next.audit.1.drain(..) {
             let steps = if print(&a) == print(&b) { 1 } else { 4 };
             if !passes(&|| are_alike(algorithm, &a, &b, steps)) {
-                self.current = self.cohorts.iter().position(|it| it.0 == a).unwrap_or(0);
+                self.current = self.cohorts.iter().position(|cohort| cohort.0 == a).unwrap_or(0);
                 return Err(Breach::Conflated(print(&a), print(&b), None));
             }
         }

@@ -32,7 +32,9 @@ impl<const TOPOLOGY: usize, const FIFO: bool> Exerciser<TOPOLOGY, FIFO> {
         state.turns = turns;
         let neighbours = match Self::TOPOLOGY {
             Topology::OneWayRing => vec![self.0.neighbour(Side::Right)],
-            Topology::TwoWayRing => [Side::Left, Side::Right].map(|it| self.0.neighbour(it)).into(),
+            Topology::TwoWayRing => {
+                [Side::Left, Side::Right].map(|side| self.0.neighbour(side)).into()
+            }
             Topology::Complete | Topology::Graph => self.0.peers().collect(),
         };
         let sends = usize::from(state.digest % 4);

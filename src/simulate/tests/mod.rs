@@ -16,8 +16,9 @@ use crate::protocol::{Actors, Family, Fault, Synchrony, Topology};
 /// Every algorithm of the catalog that assumes no timing, and the exerciser on each topology.
 fn algorithms() -> Vec<Configured> {
     let all = Catalog::built_in().algorithms.into_iter().chain(exerciser::algorithms());
-    let is_untimed =
-        |it: &Configured| actors(it).is_none_or(|it| it.synchrony == Synchrony::Asynchronous);
+    let is_untimed = |algorithm: &Configured| {
+        actors(algorithm).is_none_or(|rules| rules.synchrony == Synchrony::Asynchronous)
+    };
     all.map(|algorithm| algorithm.configure().unwrap()).filter(is_untimed).collect()
 }
 

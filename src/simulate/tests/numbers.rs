@@ -83,22 +83,22 @@ fn the_interval_of_a_frequency_is_clopper_and_pearsons() {
 #[test]
 fn the_interval_of_a_mean_is_students() {
     for (count, t) in [(2, 12.706_205), (10, 2.262_157), (1001, 1.962_339), (10_001, 1.960_201)] {
-        let (it, runs) = (summary(1..=count), count as f64);
+        let (found, runs) = (summary(1..=count), count as f64);
         let sd = (runs * (runs + 1.0) / 12.0).sqrt();
-        assert_eq!((it.mean, it.min, it.max), ((runs + 1.0) / 2.0, 1.0, runs));
-        assert_eq!((it.p50, it.p99), ((runs / 2.0).ceil(), (runs * 0.99).ceil()));
-        assert_near(it.sd.unwrap(), sd, 1e-12);
-        assert_near(it.ci95.unwrap()[1] - it.mean, t * sd / runs.sqrt(), 1e-6);
+        assert_eq!((found.mean, found.min, found.max), ((runs + 1.0) / 2.0, 1.0, runs));
+        assert_eq!((found.p50, found.p99), ((runs / 2.0).ceil(), (runs * 0.99).ceil()));
+        assert_near(found.sd.unwrap(), sd, 1e-12);
+        assert_near(found.ci95.unwrap()[1] - found.mean, t * sd / runs.sqrt(), 1e-6);
     }
     assert_eq!((summary([7]).sd, summary([7]).ci95), (None, None));
 }
 
 #[test]
 fn huge_values_keep_their_spread_and_their_quantiles() {
-    assert_eq!(summary([1, 2, 3].map(|it| it + (1 << 100))).sd, Some(1.0));
-    let it = summary((1..=100_000).map(|it| it * 1_000_003));
-    assert_near(it.p50, 50_000.0 * 1_000_003.0, 1.0 / 8000.0);
-    assert_near(it.p99, 99_000.0 * 1_000_003.0, 1.0 / 8000.0);
+    assert_eq!(summary([1, 2, 3].map(|value| value + (1 << 100))).sd, Some(1.0));
+    let found = summary((1..=100_000).map(|value| value * 1_000_003));
+    assert_near(found.p50, 50_000.0 * 1_000_003.0, 1.0 / 8000.0);
+    assert_near(found.p99, 99_000.0 * 1_000_003.0, 1.0 / 8000.0);
 }
 
 #[test]

@@ -47,7 +47,8 @@ impl Plain<'_> {
         }
         if !reaction.coin.is_empty() {
             let fell = self.tosses[node as usize].pop_front().unwrap();
-            let option = reaction.coin.iter().find(|it| format!("{:?}", it.0) == fell).unwrap();
+            let option =
+                reaction.coin.iter().find(|option| format!("{:?}", option.0) == fell).unwrap();
             self.step(node, Some(Input::Coin(option.0.clone())));
         }
     }
@@ -58,7 +59,7 @@ impl Plain<'_> {
         let handlers = self.actors.handlers.clone();
         for node in 0..self.seats.len() as u32 {
             loop {
-                let links = due.iter_mut().filter(|it| it.0.node == node && !it.1.is_empty());
+                let links = due.iter_mut().filter(|link| link.0.node == node && !link.1.is_empty());
                 let first = first_arrival(links, |a, b| handlers.arrival_order(&a.1[0], &b.1[0]));
                 let Some((link, queue)) = first else { break };
                 let message = queue.pop_front().unwrap();
@@ -115,7 +116,7 @@ fn each_node_takes_the_steps_that_it_takes_in_a_plain_loop() {
         for job in [1, 2, 3, 5, 17]
             .map(SimulationJob::new)
             .iter()
-            .filter(|it| it.admit(&algorithm.rules).is_ok())
+            .filter(|job| job.admit(&algorithm.rules).is_ok())
         {
             for number in 1..=6 {
                 let job = placed(actors, job);
@@ -129,10 +130,10 @@ fn each_node_takes_the_steps_that_it_takes_in_a_plain_loop() {
 /// A run that is logged takes every step the long way, and a delay of 1..1 goes through the wheel.
 #[test]
 fn the_fast_path_gives_the_logged_run_and_the_run_through_the_wheel() {
-    for algorithm in algorithms().iter().filter(|it| actors(it).is_some()) {
+    for algorithm in algorithms().iter().filter(|algorithm| actors(algorithm).is_some()) {
         let sizes = [(1, None), (2, None), (3, None), (40, None), (40, Some(3))];
         for ((n, initiators), max_steps) in
-            sizes.into_iter().flat_map(|it| [(it, None), (it, Some(90))])
+            sizes.into_iter().flat_map(|size| [(size, None), (size, Some(90))])
         {
             let job = SimulationJob { max_steps, ..SimulationJob::new(n).initiated(initiators) };
             if job.admit(&algorithm.rules).is_err() {

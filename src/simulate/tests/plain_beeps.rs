@@ -13,8 +13,10 @@ const TRIALS: u64 = 2500;
 type Figures = [f64; 4];
 
 fn plain<B: Beeping>(algorithm: &B, job: &SimulationJob, rng: &mut Rng) -> Figures {
-    let (n, odds) =
-        (job.scenario.n as usize, Luck::lend(|| rng.uniform(), |it| algorithm.first_odds(it)).0);
+    let (n, odds) = (
+        job.scenario.n as usize,
+        Luck::lend(|| rng.uniform(), |luck| algorithm.first_odds(luck)).0,
+    );
     let (mut states, mut odds) = (vec![algorithm.start(); n], vec![odds; n]);
     let (mut live, mut time, mut beeps): (Vec<_>, _, _) = ((0..n).collect(), 0, 0);
     while !live.is_empty() && Some(time) != job.max_steps {
@@ -64,12 +66,12 @@ fn assert_agree<B: Beeping>(algorithm: Algorithm) {
         let job = super::faulty(n, Delay::Unit, &faults, 80);
         let setting = Setting::new(&configured.rules, &job).unwrap();
         let mut runner = Runner::new(&setting, &configured.sampler);
-        let grouped = (1..=TRIALS).map(|number| runner.run(number, None).unwrap()).map(|it| {
+        let grouped = (1..=TRIALS).map(|number| runner.run(number, None).unwrap()).map(|trial| {
             [
-                it.time as f64,
-                it.messages as f64,
-                it.leaders as f64,
-                f64::from(it.ending == Ending::CutOff),
+                trial.time as f64,
+                trial.messages as f64,
+                trial.leaders as f64,
+                f64::from(trial.ending == Ending::CutOff),
             ]
         });
         let grouped: Vec<_> = grouped.collect();

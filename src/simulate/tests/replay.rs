@@ -44,7 +44,7 @@ fn network(
     for event in events(log) {
         match event {
             Event::Starts { identity, state, .. } => {
-                identity.inspect(|&it| scenario.ids.get_or_insert_default().push(it));
+                identity.inspect(|&number| scenario.ids.get_or_insert_default().push(number));
                 starts.push(state.clone());
             }
             // A message that is held back may be overtaken several times.
@@ -73,7 +73,9 @@ fn network(
             &Scenario { initiators, ..scenario.clone() },
         )
     });
-    let starts_so = |it: &ActorSystem| it.views(&it.start()).iter().map(|it| &it.state).eq(&starts);
+    let starts_so = |system: &ActorSystem| {
+        system.views(&system.start()).iter().map(|node| &node.state).eq(&starts)
+    };
     systems.find(starts_so).expect("some set of initiators starts as the log does")
 }
 
@@ -95,7 +97,7 @@ fn follow_actors(system: &ActorSystem, trial: &Trial, log: &EventLog) -> Result<
         let action = system.name(state, step);
         // An overtaking can wait for the head of its channel, and trying the others is slow.
         !matches!(action, Action::Reorder { position: 1.., to: 1.., .. })
-            && channel(&action).is_some_and(|it| struck.contains(&it))
+            && channel(&action).is_some_and(|link| struck.contains(&link))
     };
     let strike = |mut states: IndexSet<_>| {
         let mut new = if struck.is_empty() { IndexSet::new() } else { states.clone() };
@@ -116,8 +118,8 @@ fn follow_actors(system: &ActorSystem, trial: &Trial, log: &EventLog) -> Result<
             _ => continue,
         };
         states = after(system, &strike(states), |state, step| system.name(state, step) == action);
-        states.retain(|it| {
-            becomes.is_none_or(|(node, state)| system.views(it)[node].state == *state)
+        states.retain(|candidate| {
+            becomes.is_none_or(|(node, state)| system.views(candidate)[node].state == *state)
         });
         let all = states.iter().map(|state| system.broken(state)).reduce(|a, b| a & b);
         broken |= all.ok_or(format!("the reference has no {event:?}"))?;
@@ -191,23 +193,26 @@ fn follow_beeps(system: &BeepSystem, medium: Medium, trial: &Trial, log: &EventL
     let (mut states, mut broken) = (IndexSet::from([system.start()]), 0);
     for entry in &log.entries {
         let Event::Beeps { beeps, faults, cohorts } = &entry.event else { continue };
-        let struck = |fault| faults.iter().find(|it| it.0 == fault).map_or(0, |it| it.1 as usize);
+        let struck = |fault| {
+            faults.iter().find(|budget| budget.0 == fault).map_or(0, |budget| budget.1 as usize)
+        };
         for _ in 0..struck(Fault::Crash) {
             states = after(system, &states, |_, step| matches!(step, BeepMove::Crash { .. }));
         }
         let counts = [*beeps as usize, struck(Fault::MissedBeep), struck(Fault::PhantomBeep)];
         let (over, live): (IndexSet<_>, _) =
-            states.into_iter().partition(|it| entry.step == 0 || system.moves(it).is_empty());
+            states.into_iter().partition(|state| entry.step == 0 || system.moves(state).is_empty());
         states = after(system, &live, |_, step| {
             matches!(step, BeepMove::Step { beep, missed, phantom }
                 if [beep, missed, phantom].map(Vec::len) == counts)
         });
         states.extend(over);
-        let members = |it: &Cohort| vec![(it.state.clone(), it.crashed); it.count as usize];
+        let members =
+            |cohort: &Cohort| vec![(cohort.state.clone(), cohort.crashed); cohort.count as usize];
         let expected = census(medium, cohorts.iter().flat_map(members));
         states.retain(|state| {
-            let nodes =
-                BeepSystem::nodes(state).map(|(_, it)| (format!("{:?}", it.control), it.crashed));
+            let nodes = BeepSystem::nodes(state)
+                .map(|(_, beeper)| (format!("{:?}", beeper.control), beeper.crashed));
             census(medium, nodes) == expected
         });
         assert!(!states.is_empty(), "the reference has no {entry:?}");
@@ -226,7 +231,7 @@ fn beeping_nodes_visit_only_states_that_the_checker_reaches() {
         };
         let kite = Graph::vetted(&[(0, 1), (1, 2), (2, 0), (2, 3)]).ok().map(Shape::Given);
         let kite = kite.filter(|_| beepers.medium == Medium::Complete);
-        let plain = [(1, &[][..]), (2, &faults), (3, &faults), (4, &[])].map(|it| (it, None));
+        let plain = [(1, &[][..]), (2, &faults), (3, &faults), (4, &[])].map(|case| (case, None));
         for ((n, faults), shape) in plain.into_iter().chain([((4, &[][..]), kite)]) {
             let rates: Vec<_> = faults.iter().map(|&fault| (fault, 0.04)).collect();
             let mut job = faulty(n, Delay::Unit, &rates, 60);
@@ -235,7 +240,7 @@ fn beeping_nodes_visit_only_states_that_the_checker_reaches() {
             let scenario = Scenario {
                 n,
                 shape,
-                faults: faults.iter().map(|&it| (it, 255)).collect(),
+                faults: faults.iter().map(|&fault| (fault, 255)).collect(),
                 ..Scenario::default()
             };
             let beeper = beepers.sized(n).unwrap();

@@ -145,11 +145,12 @@ fn follow(algorithm: &Configured, job: &SimulationJob, log: &EventLog) -> Result
         followed.wait(&system, &states, pip, end);
         // The simulator strikes a message as it is sent, and the reference once it is at the head.
         for _ in &struck {
-            states.extend(after(&system, &states, None, |it| struck.contains(it)));
+            states.extend(after(&system, &states, None, |taken| struck.contains(taken)));
         }
-        states = after(&system, &states, Some(pip), |it| it == action);
-        states
-            .retain(|it| state.is_none_or(|(node, state)| system.views(it)[node].state == *state));
+        states = after(&system, &states, Some(pip), |taken| taken == action);
+        states.retain(|candidate| {
+            state.is_none_or(|(node, state)| system.views(candidate)[node].state == *state)
+        });
         let first = states.first().ok_or(format!("the reference has no {entry:?}"))?;
         if system.boundary(first).is_some() {
             return Ok(followed);

@@ -81,7 +81,10 @@ fn filled(row: &StringRecord) -> Vec<&str> {
     let [cell] = cells[..] else { return cells };
     let halves = match cell.strip_prefix('(').and_then(|pair| pair.strip_suffix(')')) {
         Some(pair) => pair.split_once(',').filter(|(_, b)| !b.contains(',')),
-        None => ARROWS.iter().find_map(|&it| cell.split_once(it)).filter(|(_, b)| !b.contains('-')),
+        None => ARROWS
+            .iter()
+            .find_map(|&arrow| cell.split_once(arrow))
+            .filter(|(_, b)| !b.contains('-')),
     };
     halves.map_or(cells, |(a, b)| [a, b].map(|name| name.trim().trim_matches(['"', '\''])).into())
 }
@@ -216,8 +219,9 @@ fn vet_weights(table: &Table) -> Result<(), Malformed> {
 fn graph(table: &Table, layout: Layout) -> Result<Graph, Malformed> {
     // Each node, by its number or else its name, with the first line that names it.
     let (mut nodes, mut edges) = (IndexMap::<Result<i64, String>, usize>::new(), Vec::new());
-    let name =
-        |node: &Result<i64, String>| node.clone().map_or_else(|name| name, |it| it.to_string());
+    let name = |node: &Result<i64, String>| {
+        node.clone().map_or_else(|name| name, |number| number.to_string())
+    };
     for (line, row) in table.rows().skip(layout.skipped_rows()) {
         let ends = layout.ends(line, &row)?;
         let [a, b] = ends.map(|name| {

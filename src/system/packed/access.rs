@@ -14,8 +14,8 @@ impl<T> Deref for Access<'_, T> {
     #[inline(always)]
     fn deref(&self) -> &T {
         match self {
-            Self::Shared(it) => it,
-            Self::Exclusive(it) => it,
+            Self::Shared(whole) => whole,
+            Self::Exclusive(whole) => whole,
         }
     }
 }
@@ -26,7 +26,7 @@ impl<T> Access<'_, T> {
     pub fn exclusive(&mut self) -> Result<&mut T, Stop> {
         match self {
             Self::Shared(_) => Err(Stop::Unknown),
-            Self::Exclusive(it) => Ok(it),
+            Self::Exclusive(whole) => Ok(whole),
         }
     }
 
@@ -34,8 +34,8 @@ impl<T> Access<'_, T> {
     #[inline(always)]
     pub fn part<U>(&mut self, read: fn(&T) -> &U, write: fn(&mut T) -> &mut U) -> Access<'_, U> {
         match self {
-            Self::Shared(it) => Access::Shared(read(it)),
-            Self::Exclusive(it) => Access::Exclusive(write(it)),
+            Self::Shared(whole) => Access::Shared(read(whole)),
+            Self::Exclusive(whole) => Access::Exclusive(write(whole)),
         }
     }
 }

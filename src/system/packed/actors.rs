@@ -330,7 +330,8 @@ impl Space for PackedActors {
 
     #[inline]
     fn is_beyond(&self, state: u32) -> bool {
-        self.boundary.is_some() && self.locals(state).iter().any(|&it| self.tables.is_beyond(it))
+        self.boundary.is_some()
+            && self.locals(state).iter().any(|&local| self.tables.is_beyond(local))
     }
 
     fn longest_channel(&self, state: u32) -> usize {

@@ -43,7 +43,8 @@ impl<T> Classes<T> {
             return;
         }
         let text = print(&alias);
-        let alike = usize::from(*own == text) + aliases.iter().filter(|it| it.0 == text).count();
+        let alike =
+            usize::from(*own == text) + aliases.iter().filter(|alias| alias.0 == text).count();
         if alike == 0 || alike <= 2 && self.lookalikes < MAX_LOOKALIKES {
             self.lookalikes += usize::from(alike > 0);
             self.differ |= alike == 0;
@@ -148,13 +149,19 @@ impl Tables {
 
     /// A run that ends in an alias must be charged the same.
     fn test_ends(&self) -> Result<(), Misconduct> {
-        let charged = |it: &Local| {
-            guard(|| Ok(self.actors.handlers.charges(it.seat, Event::End(&it.status.state)))).ok()
+        let charged = |candidate: &Local| {
+            guard(|| {
+                Ok(self
+                    .actors
+                    .handlers
+                    .charges(candidate.seat, Event::End(&candidate.status.state)))
+            })
+            .ok()
         };
         let differing = self.aliases.locals.members.iter().filter(|_| self.aliases.locals.differ);
         let blamed = differing.filter_map(|(&local, (_, aliases))| {
             let usual = charged(self.local(local));
-            Some((local, aliases.iter().position(|it| charged(&it.1) != usual)?))
+            Some((local, aliases.iter().position(|alias| charged(&alias.1) != usual)?))
         });
         blamed.min().map_or(Ok(()), |(local, alias)| Err(self.conflated(local, alias, None)))
     }
@@ -167,14 +174,16 @@ impl Tables {
         } else {
             None
         };
-        let messages = number.map_or(0, |it| self.aliases.messages.of(it).len());
+        let messages = number.map_or(0, |original| self.aliases.messages.of(original).len());
         let known = (self.aliases.locals.of(local).len(), messages);
         self.aliases.tried[at] = known;
         if known == tried {
             return Ok(false);
         }
-        let (usual, message) =
-            (self.call(local, call)?, number.map(|it| self.queues.messages[it as usize].clone()));
+        let (usual, message) = (
+            self.call(local, call)?,
+            number.map(|original| self.queues.messages[original as usize].clone()),
+        );
         let charged = self.charges(self.local(local), call, message.as_ref());
         for alias in tried.0..known.0 {
             let state = self.aliases.locals.of(local)[alias].1.clone();
@@ -187,7 +196,7 @@ impl Tables {
             }
         }
         for (number, alias) in
-            number.into_iter().flat_map(|it| (tried.1..known.1).map(move |at| (it, at)))
+            number.into_iter().flat_map(|original| (tried.1..known.1).map(move |at| (original, at)))
         {
             let message = self.aliases.messages.of(number)[alias].1.clone();
             let other = self.make(self.local(local).clone(), call, Some(&message))?;
@@ -205,7 +214,8 @@ impl Tables {
     /// What the model's own costs make of a call, and of sending its message.
     fn charges(&self, local: &Local, call: Call, message: Option<&Token>) -> Charges {
         let events = local.event(call, message).into_iter().chain(message.map(Event::Send));
-        guard(|| Ok(events.map(|it| self.actors.handlers.charges(local.seat, it)).collect())).ok()
+        guard(|| Ok(events.map(|event| self.actors.handlers.charges(local.seat, event)).collect()))
+            .ok()
     }
 
     /// How two outcomes of one call differ, if they do.

@@ -52,7 +52,7 @@ impl BeepTable {
 
     /// Whether the user's own property holds of these nodes, by seat.
     pub fn holds(&self, property: usize, medium: Medium, nodes: Vec<u32>) -> (bool, Reads) {
-        let world = medium.snapshot(&Vec::from_iter(nodes.iter().map(|&it| self.get(it))));
+        let world = medium.snapshot(&Vec::from_iter(nodes.iter().map(|&number| self.get(number))));
         self.shown.borrow_mut().insert((property, nodes));
         watch(&world, |world| self.beeper.holds(property, world))
     }
@@ -61,7 +61,7 @@ impl BeepTable {
     pub fn test_conditions(&self, medium: Medium) -> Result<(), Misconduct> {
         for (property, numbers) in self.shown.borrow().iter().filter(|_| self.aliases.differ) {
             let holds = |nodes: &[&BeepNode]| self.beeper.holds(*property, &medium.snapshot(nodes));
-            let kept = Vec::from_iter(numbers.iter().map(|&it| self.get(it)));
+            let kept = Vec::from_iter(numbers.iter().map(|&number| self.get(number)));
             let usual = holds(&kept);
             let tried = self.aliases.substitute(numbers, &kept, &|nodes| holds(nodes) != usual);
             tried.map_err(|(seat, breach)| Misconduct::new(Some(seat as u32), None, breach))?;

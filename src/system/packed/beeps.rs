@@ -324,7 +324,10 @@ impl Space for PackedBeeps {
 
     fn leader(&self, state: u32) -> Option<u32> {
         let nodes = self.states[state as usize].0.iter().map(|group| self.table.get(group.0));
-        (0..).zip(nodes).find(|(_, it)| it.role == Role::Leader && !it.crashed).map(|it| it.0)
+        (0..)
+            .zip(nodes)
+            .find(|(_, node)| node.role == Role::Leader && !node.crashed)
+            .map(|node| node.0)
     }
 
     fn route(&mut self, path: &[(u32, usize)]) -> Vec<BeepMove> {

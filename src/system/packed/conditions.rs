@@ -164,7 +164,7 @@ impl Tables {
     }
 
     pub(super) fn longest(&self, channels: &[u32]) -> usize {
-        channels.iter().map(|&it| self.queues.get(it).length).max().unwrap_or(0) as usize
+        channels.iter().map(|&channel| self.queues.get(channel).length).max().unwrap_or(0) as usize
     }
 
     /// Refuses a model that tells equal values apart, in its handlers or by one of the `conditions`
@@ -201,8 +201,9 @@ impl Tables {
             (scene, self.holds_in(property, scene));
         let in_flight = if reads.messages { (scene.in_flight)() } else { Vec::new() };
         let (links, numbers): (Vec<_>, Vec<_>) = in_flight.into_iter().unzip();
-        let nodes = Vec::from_iter(locals.iter().map(|&it| self.local(it)));
-        let messages = Vec::from_iter(numbers.iter().map(|&it| &self.queues.messages[it as usize]));
+        let nodes = Vec::from_iter(locals.iter().map(|&local| self.local(local)));
+        let messages =
+            Vec::from_iter(numbers.iter().map(|&number| &self.queues.messages[number as usize]));
         let differs = |nodes: &[&Local], messages: &[&Token]| {
             let listed = || links.iter().copied().zip(messages.iter().copied()).collect();
             let local = &|index| nodes[index];
@@ -211,10 +212,15 @@ impl Tables {
                 .0
                 != usual
         };
-        let by_node = self.aliases.locals.substitute(locals, &nodes, &|it| differs(it, &messages));
+        let by_node = self
+            .aliases
+            .locals
+            .substitute(locals, &nodes, &|substituted| differs(substituted, &messages));
         by_node.map_err(|(node, breach)| Misconduct::new(Some(node as u32), None, breach))?;
-        let by_message =
-            self.aliases.messages.substitute(&numbers, &messages, &|it| differs(&nodes, it));
+        let by_message = self
+            .aliases
+            .messages
+            .substitute(&numbers, &messages, &|substituted| differs(&nodes, substituted));
         by_message.map_err(|(at, breach)| Misconduct::new(Some(links[at].node), None, breach))?;
         Ok(reads.messages || reads.outages)
     }

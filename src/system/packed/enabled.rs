@@ -122,7 +122,8 @@ impl EnabledMoves {
         {
             return 0;
         }
-        let full = channels.iter().rfold(0, |bits, &it| bits << 1 | usize::from(it != EMPTY));
+        let full =
+            channels.iter().rfold(0, |bits, &channel| bits << 1 | usize::from(channel != EMPTY));
         if self.picks[full] == 0 && full != 0 {
             self.picks[full] = self.heads_anew(tables, locals, channels);
         }
@@ -130,7 +131,8 @@ impl EnabledMoves {
         #[cfg(test)]
         {
             self.heads_anew(tables, locals, channels);
-            let remembered = members(self.picks[full]).map(|it| Move::head_of(self.links[it]));
+            let remembered =
+                members(self.picks[full]).map(|index| Move::head_of(self.links[index]));
             assert_eq!(Vec::from_iter(remembered), self.moves);
         }
         self.picks[full]
@@ -206,7 +208,7 @@ impl EnabledMoves {
         channels: &[u32],
     ) {
         let (budget, moves) = (&environment.budget, &mut self.moves);
-        for (node, &local) in (0..).zip(locals).filter(|it| movers.include(it.0)) {
+        for (node, &local) in (0..).zip(locals).filter(|entry| movers.include(entry.0)) {
             let brief = tables.brief(local);
             let victim = brief.victim(node);
             if brief.halted {

@@ -238,8 +238,10 @@ impl Tables {
 
     pub fn has_ignored_a_message(&self) -> bool {
         let mut deliveries =
-            self.log.iter().filter(|it| matches!(it.1, Call::Handle(Input::Message { .. })));
-        deliveries.any(|&(local, call)| self.known(local, call).is_some_and(|it| it.local == local))
+            self.log.iter().filter(|entry| matches!(entry.1, Call::Handle(Input::Message { .. })));
+        deliveries.any(|&(local, call)| {
+            self.known(local, call).is_some_and(|reaction| reaction.local == local)
+        })
     }
 
     /// What is done of an effect if the node goes down at each of its [`AbortPoints`].
@@ -292,7 +294,8 @@ impl Tables {
     pub(super) fn probe(&mut self, local: u32, call: Call) -> Option<Effect> {
         let known = self.known(local, call);
         let effect = known.or_else(|| self.call_anew(local, call).ok())?;
-        let keeps = |it: &Effect| self.local(it.local).storage == self.local(local).storage;
+        let keeps =
+            |reaction: &Effect| self.local(reaction.local).storage == self.local(local).storage;
         if effect.local != local || !self.aborts(effect).iter().all(keeps) {
             return None;
         } else if known.is_none() {

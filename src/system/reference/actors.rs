@@ -252,7 +252,9 @@ impl ActorSystem {
         flows(&mut state).retain(|&(sender, receiver), flow| {
             if self.scenario.unreliable {
                 let all = std::mem::take(flow);
-                all.into_iter().for_each(|it| flow.extend((!flow.contains(&it)).then_some(it)));
+                all.into_iter().for_each(|envelope| {
+                    flow.extend((!flow.contains(&envelope)).then_some(envelope))
+                });
             }
             match self.is_fifo() {
                 true => flow.make_contiguous().sort_by_key(|routed| routed.0),

@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 /// A node, or the medium, whose address is n.
 #[derive(Clone)]
-pub(crate) struct Part {
+pub(crate) struct Participant {
     beeper: Arc<dyn Beeper>,
     medium: Medium,
     graph: Option<Graph>,
@@ -41,7 +41,7 @@ pub(crate) enum Signal {
     Heard(bool),
 }
 
-impl Part {
+impl Participant {
     fn hears(&self, node: u32, beepers: &[u32]) -> bool {
         if let Some(graph) = &self.graph {
             let carries = |from: u32, to: u32| to == node && beepers.contains(&from);
@@ -70,7 +70,7 @@ fn options(node: &BeepNode) -> Vec<bool> {
     node.may_listen.then_some(false).into_iter().chain(node.may_beep.then_some(true)).collect()
 }
 
-impl Actor for Part {
+impl Actor for Participant {
     type Msg = Signal;
     type State = PartState;
     type Timer = ();
@@ -128,19 +128,20 @@ impl Actor for Part {
 }
 
 /// stateright's state, with the fault budget as its history.
-pub(crate) type State = ActorModelState<Part, Budget>;
+pub(crate) type State = ActorModelState<Participant, Budget>;
 
 /// A beeping algorithm on one network.
 #[derive(Clone)]
 pub(crate) struct BeepSystem {
-    model: Arc<ActorModel<Part, (), Budget>>,
+    model: Arc<ActorModel<Participant, (), Budget>>,
     claims: Vec<Claim>,
 }
 
 impl BeepSystem {
     /// Whether a state's moves are few enough to list: the sets of beepers, times those who mishear.
     pub fn can_list(scenario: &Scenario) -> bool {
-        let misheard = [Fault::MissedBeep, Fault::PhantomBeep].map(|it| scenario.budget().left(it));
+        let misheard =
+            [Fault::MissedBeep, Fault::PhantomBeep].map(|fault| scenario.budget().left(fault));
         let sets = 2u64.saturating_pow(scenario.n.min(64) as u32);
         let faults = (scenario.n + 1).saturating_pow(misheard.iter().sum::<u64>() as u32);
         sets.saturating_mul(faults.min(sets)) <= 1 << 16
@@ -155,9 +156,10 @@ impl BeepSystem {
         keeps_odds: bool,
     ) -> Self {
         let graph = scenario.graph().cloned();
-        let part = Part { beeper, medium, graph, n: scenario.n as u32, start: 0, keeps_odds };
-        let parts =
-            (0..=part.n).map(|seat| Part { start: scenario.start_state(seat), ..part.clone() });
+        let participant =
+            Participant { beeper, medium, graph, n: scenario.n as u32, start: 0, keeps_odds };
+        let parts = (0..=participant.n)
+            .map(|seat| Participant { start: scenario.start_state(seat), ..participant.clone() });
         let model = ActorModel::new((), scenario.budget()).actors(parts);
         Self {
             model: Arc::new(model.init_network(Network::new_ordered([]))),
@@ -167,7 +169,7 @@ impl BeepSystem {
 
     /// The nodes of a state, by seat.
     pub fn nodes(state: &State) -> impl Iterator<Item = (u32, &BeepNode)> {
-        (0..).zip(&state.actor_states).filter_map(|(seat, part)| match &**part {
+        (0..).zip(&state.actor_states).filter_map(|(seat, participant)| match &**participant {
             PartState::Node { node, .. } => Some((seat, node)),
             _ => None,
         })
@@ -186,7 +188,8 @@ impl BeepSystem {
         };
         let (beep, missed, phantom) = match step {
             BeepMove::Crash { node } => {
-                let is_up = Self::nodes(state).any(|(seat, it)| seat == *node && !it.crashed);
+                let is_up =
+                    Self::nodes(state).any(|(seat, beeper)| seat == *node && !beeper.crashed);
                 return is_up && state.history.left(Fault::Crash) > 0;
             }
             BeepMove::Step { beep, missed, phantom } => (beep, missed, phantom),
@@ -267,7 +270,8 @@ impl Model for BeepSystem {
         if budget.left(Fault::Crash) > 0 {
             // The crash of a node that has finished changes no role and no step.
             let is_seen = self.claims.iter().any(|claim| claim.kind.tells_nodes_apart());
-            let up = Self::nodes(state).filter(|(_, it)| it.is_live() || is_seen && !it.crashed);
+            let up = Self::nodes(state)
+                .filter(|(_, beeper)| beeper.is_live() || is_seen && !beeper.crashed);
             moves.extend(up.map(|(node, _)| BeepMove::Crash { node }));
         }
     }
@@ -337,7 +341,7 @@ impl System for BeepSystem {
             has_panicked: node.panic.is_some(),
         };
         let at_end = Self::live(state).next().is_none() && self.breach(state).is_none();
-        let Part { beeper, medium, .. } = &self.model.actors[0];
+        let Participant { beeper, medium, .. } = &self.model.actors[0];
         let nodes: Vec<_> = Self::nodes(state).map(|(_, node)| node).collect();
         let holds = |property| {
             let is_excused = self.breach(state).is_some();
@@ -347,7 +351,9 @@ impl System for BeepSystem {
     }
 
     fn leader(&self, state: &State) -> Option<u32> {
-        Self::nodes(state).find(|(_, it)| it.role == Role::Leader && !it.crashed).map(|it| it.0)
+        Self::nodes(state)
+            .find(|(_, beeper)| beeper.role == Role::Leader && !beeper.crashed)
+            .map(|beeper| beeper.0)
     }
 
     fn without_faults(&self, mut state: State) -> State {
@@ -360,7 +366,7 @@ impl System for BeepSystem {
     }
 
     fn breach(&self, state: &State) -> Option<Misconduct> {
-        state.actor_states.iter().find_map(|part| match &**part {
+        state.actor_states.iter().find_map(|participant| match &**participant {
             PartState::Misbehaved(what) => Some(what.clone()),
             _ => None,
         })

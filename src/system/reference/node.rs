@@ -31,7 +31,7 @@ impl Node {
     pub fn sources(&self) -> Vec<Id> {
         match self.seat.topology {
             Topology::OneWayRing => vec![self.on_side(Side::Left)],
-            Topology::TwoWayRing => [Side::Left, Side::Right].map(|it| self.on_side(it)).into(),
+            Topology::TwoWayRing => [Side::Left, Side::Right].map(|side| self.on_side(side)).into(),
             _ => self.seat.peers().chain([self.seat.id()]).collect(),
         }
     }

@@ -121,7 +121,7 @@ impl System for ActorSystem {
     }
 
     fn boundary(&self, state: &State) -> Option<String> {
-        let seated = (0..).zip(statuses(state)).filter(|it| life(state, it.0) != Life::Dead);
+        let seated = (0..).zip(statuses(state)).filter(|entry| life(state, entry.0) != Life::Dead);
         seated.filter_map(|(_, status)| status.beyond.clone()).min()
     }
 
@@ -179,7 +179,7 @@ impl System for ActorSystem {
                 Life::Starting | Life::Unstarted => Action::Start { node },
                 _ => {
                     let storage = storage(state, node);
-                    Action::Back { node, storage: storage.map(|it| format!("{it:?}")) }
+                    Action::Back { node, storage: storage.map(|saved| format!("{saved:?}")) }
                 }
             },
             Move::Delay { link, position, .. } => {
@@ -223,12 +223,14 @@ impl System for ActorSystem {
             let start = self.start();
             let started = (0..self.n()).filter(|&node| life(&start, node) == Life::Up);
             let sends = |node| {
-                self.node(node).call(&Request::first_start()).map(|it| self.sent(node, it.0, it.1))
+                self.node(node)
+                    .call(&Request::first_start())
+                    .map(|start| self.sent(node, start.0, start.1))
             };
             return started.flat_map(|node| sends(node).unwrap_or_default()).collect();
         };
         self.reaction(state, step)
-            .map_or(Vec::new(), |(node, it, links)| self.sent(node, it, links))
+            .map_or(Vec::new(), |(node, reaction, links)| self.sent(node, reaction, links))
     }
 
     fn saved(&self, state: &State, step: &Move) -> Option<String> {

@@ -109,7 +109,7 @@ impl TimedSystem {
         let (set, drift) =
             (clocks.timers.entry(node).or_default(), u64::from(self.0.scenario.drift));
         for (timer, pips) in reaction.timers {
-            set.retain(|it| it.0 != timer);
+            set.retain(|entry| entry.0 != timer);
             set.extend(pips.map(|pips| {
                 if *pips.end() == FOR_EVER {
                     return (timer, Window { first: 0, last: FOR_EVER });
@@ -150,12 +150,13 @@ impl TimedSystem {
             Life::Up => !coin(untimed, node).is_empty(),
             life => life == Life::Starting,
         };
-        let due = clocks.windows().filter(|it| life(untimed, it.0) != Life::Paused);
-        let deadline = due.map(|it| it.1.last).min().unwrap_or(FOR_EVER);
+        let due = clocks.windows().filter(|entry| life(untimed, entry.0) != Life::Paused);
+        let deadline = due.map(|entry| entry.1.last).min().unwrap_or(FOR_EVER);
         let stands = self.0.boundary(untimed).is_some() || (0..self.0.n()).any(is_urgent);
         let deadline = if stands { 0 } else { deadline };
-        let changes =
-            clocks.windows().map(|(_, it)| if it.last == FOR_EVER { it.first } else { it.last });
+        let changes = clocks
+            .windows()
+            .map(|(_, window)| if window.last == FOR_EVER { window.first } else { window.last });
         let changes = changes.chain(clocks.deadlines.values().copied());
         (deadline, deadline.min(changes.max().unwrap_or(0)))
     }
@@ -187,11 +188,13 @@ impl TimedSystem {
             }
             (_, Some((node, Input::Timer(timer)))) => {
                 let set = &clocks.timers[&node];
-                let mut arrivals =
-                    clocks.channels.iter().filter(|it| life(untimed, it.0.node) != Life::Paused);
+                let mut arrivals = clocks
+                    .channels
+                    .iter()
+                    .filter(|channel| life(untimed, channel.0.node) != Life::Paused);
                 let is_early = arrivals
-                    .any(|(_, messages)| messages.iter().any(|it| it.1.last <= wait))
-                    || set[..timer as usize].iter().any(|it| it.1.last <= wait);
+                    .any(|(_, messages)| messages.iter().any(|entry| entry.1.last <= wait))
+                    || set[..timer as usize].iter().any(|entry| entry.1.last <= wait);
                 set[timer as usize].1.first <= wait && !(is_unit && is_early)
             }
             (_, Some((node, Input::Start))) => {
@@ -204,7 +207,9 @@ impl TimedSystem {
     /// Under the unit schedule, the channel that a node takes from next.
     fn first_arrival(&self, state: &State, node: u32, wait: u64) -> Option<Link> {
         let mut first: Option<(Link, &Token)> = None;
-        for (&link, messages) in state.clocks.channels.iter().filter(|it| it.0.node == node) {
+        for (&link, messages) in
+            state.clocks.channels.iter().filter(|channel| channel.0.node == node)
+        {
             let (head, window) = &messages[0];
             let is_before =
                 |other: (_, _)| self.0.actors.handlers.arrival_order(head, other.1).is_lt();
@@ -212,13 +217,13 @@ impl TimedSystem {
                 first = Some((link, head));
             }
         }
-        first.map(|it| it.0)
+        first.map(|entry| entry.0)
     }
 
     fn after_waits(&self, state: &State, waits: impl Iterator<Item = u64>) -> Vec<TimedMove> {
         let steps = [self.0.moves(&state.untimed), vec![Move::Wait]].concat();
         let all = waits.flat_map(|wait| steps.iter().map(move |&step| TimedMove { wait, step }));
-        all.filter(|&it| self.is_due(state, it)).collect()
+        all.filter(|&action| self.is_due(state, action)).collect()
     }
 }
 
@@ -291,12 +296,13 @@ impl System for TimedSystem {
         let is_edge = |&TimedMove { wait, step }: &TimedMove| {
             wait == 0 || wait == longest || !self.is_due(state, TimedMove { wait: wait - 1, step })
         };
-        let firsts = state.clocks.windows().map(|it| it.1.first).filter(|&it| it <= longest);
+        let firsts =
+            state.clocks.windows().map(|entry| entry.1.first).filter(|&wait| wait <= longest);
         let firsts =
             firsts.chain(state.clocks.deadlines.values().copied().filter(|&left| left <= longest));
         let waits = BTreeSet::from_iter(firsts.chain([longest]).chain(0..=longest.min(4)));
         let all = self.after_waits(state, waits.into_iter());
-        all.into_iter().filter(|it| longest <= 4 || is_edge(it)).collect()
+        all.into_iter().filter(|wait| longest <= 4 || is_edge(wait)).collect()
     }
 
     fn label(&self, state: &State, step: &TimedMove) -> Label {
@@ -388,7 +394,9 @@ impl System for TimedSystem {
     fn views(&self, state: &State) -> Vec<View> {
         let mut views = self.0.views(&state.untimed);
         let messages = state.clocks.channels.iter().map(|(link, messages)| (link.node, messages));
-        for (node, all) in state.clocks.timers.iter().map(|it| (*it.0, it.1)).chain(messages) {
+        for (node, all) in
+            state.clocks.timers.iter().map(|entry| (*entry.0, entry.1)).chain(messages)
+        {
             views[node as usize].pending.extend(all.iter().map(|(what, window)| {
                 let at = |wait| self.0.scenario.unit.time(state.now + wait);
                 let when = match (window.first, window.last) {

@@ -18,7 +18,7 @@ fn each_algorithm_has_its_known_means() {
         ("beep-feedback", 100, 17.6503889057, 2.0232169958),
     ];
     let alone =
-        ["beep-fixed", "beep-ring", "beep-sweep", "beep-feedback"].map(|it| (it, 1, 2., 2.));
+        ["beep-fixed", "beep-ring", "beep-sweep", "beep-feedback"].map(|name| (name, 1, 2., 2.));
     for (name, n, time, beeps) in known.into_iter().chain(alone) {
         let found = &results(&format!("exact {name} -n {n}"), 0)[0];
         assert_near(found["time"]["mean"].as_f64().unwrap(), time, 1e-10);
@@ -173,7 +173,7 @@ fn enumerate(n: usize) -> [(f64, f64); 2] {
                 let step = |node: usize| nodes[node].next(beeps(node), set & !(1 << node) != 0);
                 let next: Vec<_> = (0..n).map(step).collect();
                 let sums = [mass, first + k * mass, second + 2.0 * k * first + k * k * mass]
-                    .map(|it| p * it);
+                    .map(|moment| p * moment);
                 if next.iter().all(Player::finished) {
                     let [[a, b], [c, d]] = moments;
                     moments = [

@@ -16,7 +16,7 @@ fn the_text_names_the_scheduler() {
     assert!(hustings("exact algorithm-p -n 3").out.contains("every hop takes one pip"));
     let any = hustings("exact Algorithm-P -n 3 --schedule ANY").out;
     assert!(
-        ["best", "33/4", "worst", "17/2", "every coin"].iter().all(|it| any.contains(it)),
+        ["best", "33/4", "worst", "17/2", "every coin"].iter().all(|words| any.contains(words)),
         "{any}"
     );
 }

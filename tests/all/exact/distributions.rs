@@ -10,7 +10,7 @@ fn law(cost: &ExactCost) -> Vec<(u64, &str)> {
     cost.distribution
         .iter()
         .flatten()
-        .map(|it| (it.value, it.fraction.as_deref().unwrap()))
+        .map(|mass| (mass.value, mass.fraction.as_deref().unwrap()))
         .collect()
 }
 
@@ -18,7 +18,7 @@ fn law(cost: &ExactCost) -> Vec<(u64, &str)> {
 fn algorithm_p_sends_8_messages_three_times_in_four() {
     let costs = |n| Algorithm::of::<AlgorithmP>().exact(n).distribution().run().unwrap();
     assert_eq!(law(&costs(3).messages), [(8, "3/4"), (9, "1/4")]);
-    assert_eq!([0.75, 0.76].map(|it| costs(3).messages.quantile(it)), [Some(8), Some(9)]);
+    assert_eq!([0.75, 0.76].map(|level| costs(3).messages.quantile(level)), [Some(8), Some(9)]);
     assert_eq!(
         [3, 4, 5].map(|n| costs(n).messages.variance_fraction.unwrap()),
         ["3/16", "23/36", "3047/2304"]
@@ -71,7 +71,7 @@ fn a_distribution_has_the_mean_and_the_deviation_that_are_solved_for() {
             let sum = |of: &dyn Fn(f64) -> f64| {
                 masses
                     .iter()
-                    .map(|it| number(&it["probability"]) * of(number(&it["value"])))
+                    .map(|mass| number(&mass["probability"]) * of(number(&mass["value"])))
                     .sum::<f64>()
             };
             let (mean, sd) = (number(&cost["mean"]), number(&cost["sd"]));

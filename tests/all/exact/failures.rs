@@ -41,11 +41,11 @@ fn faults_of_beeps_strike_as_often_as_in_a_simulation() {
         let faults = [Fault::MissedBeep, Fault::PhantomBeep, Fault::Crash];
         let exact = faults
             .iter()
-            .fold(algorithm.exact(n), |it, &fault| it.fault(fault, 0.05))
+            .fold(algorithm.exact(n), |builder, &fault| builder.fault(fault, 0.05))
             .run()
             .unwrap();
         let simulation =
-            faults.iter().fold(algorithm.simulate(n), |it, &fault| it.fault(fault, 0.05));
+            faults.iter().fold(algorithm.simulate(n), |builder, &fault| builder.fault(fault, 0.05));
         let (sampled, error) =
             (simulation.trials(TRIALS).run().unwrap(), 4.0 / (TRIALS as f64).sqrt());
         assert_near(sampled.messages.mean, exact.messages.mean, exact.messages.sd.unwrap() * error);
@@ -53,12 +53,13 @@ fn faults_of_beeps_strike_as_often_as_in_a_simulation() {
         assert_near(sampled.time.unwrap().mean, time.mean, time.sd.unwrap() * error);
         assert_near(sampled.stalled as f64 / TRIALS as f64, exact.stalled.probability, error / 2.0);
         assert_eq!(exact.violated.len(), 2);
-        for it in exact.violated {
-            let seen = sampled.violated.iter().find(|seen| seen.property == it.property).unwrap();
+        for violation in exact.violated {
+            let seen =
+                sampled.violated.iter().find(|seen| seen.property == violation.property).unwrap();
             assert_near(
                 seen.count as f64 / TRIALS as f64,
-                it.probability,
-                (it.probability * (1.0 - it.probability)).sqrt() * error,
+                violation.probability,
+                (violation.probability * (1.0 - violation.probability)).sqrt() * error,
             );
         }
     }
@@ -225,7 +226,7 @@ fn what_was_cut_off_has_held_only_if_a_check_says_so() {
     let rare = hustings("exact beep-sweep -n 2 --fault missed-beep=1e-19").out;
     assert!(rare.contains(" 1.000000000e-19") && !rare.contains("≥ 1"), "{rare}");
     let rarer = hustings("exact beep-fixed -n 33 --fault phantom-beep=1e-3").out;
-    assert!(rarer.lines().any(|it| it.contains("violates") && it.contains('≥')), "{rarer}");
+    assert!(rarer.lines().any(|line| line.contains("violates") && line.contains('≥')), "{rarer}");
 }
 
 /// All have their roles from the start. The leader's announcement cancels each follower's timer, too

@@ -256,7 +256,10 @@ fn a_model_that_misbehaves_gets_an_error_that_names_the_node_and_the_step() {
     for (exact, words) in broken {
         for error in [exact.run().unwrap_err(), exact.run_any_schedule().unwrap_err()] {
             let Error::Misbehaviour(text) = error else { panic!("{error}") };
-            assert!([words, "at step ", ": node "].iter().all(|it| text.contains(it)), "{text}");
+            assert!(
+                [words, "at step ", ": node "].iter().all(|phrase| text.contains(phrase)),
+                "{text}"
+            );
         }
     }
 }

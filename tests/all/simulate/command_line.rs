@@ -32,8 +32,9 @@ fn a_stored_result_is_read_and_its_seed_still_gives_it() {
         serde_json::from_str(include_str!("../../samples/simulate-result.json")).unwrap();
     let read = |results| serde_json::from_value::<Vec<Measurement>>(results).unwrap();
     let cost = |own: Summary| (own.mean, own.sd, own.ci95, own.min, own.p50, own.p99, own.max);
-    let figures =
-        |it: Measurement| (it.time.map(cost), cost(it.messages), it.no_leader, it.violated);
+    let figures = |measured: Measurement| {
+        (measured.time.map(cost), cost(measured.messages), measured.no_leader, measured.violated)
+    };
     let today =
         results("simulate algorithm-p beep-sweep -n 200 --trials 20 --fault crash=0.0005", 1);
     let [stored, today] = [stored["results"].clone(), today.into()]
@@ -76,8 +77,8 @@ fn the_offered_command_reruns_the_first_violating_trial() {
         assert!(told.out.contains("fault: ") && told.out.contains("violated: "), "{}", told.out);
         // The trial is what the first so many have, and those before it have not.
         let total = |arguments: &str, code| {
-            let it = &results(arguments, code)[0];
-            it["messages"]["mean"].as_f64().unwrap() * it["trials"].as_f64().unwrap()
+            let measured = &results(arguments, code)[0];
+            measured["messages"]["mean"].as_f64().unwrap() * measured["trials"].as_f64().unwrap()
         };
         let added = total(&format!("{job} {first}"), 1) - total(&format!("{job} {}", first - 1), 0);
         assert!((total(&rerun, 1) - added).abs() < 0.01, "{rerun}");
@@ -87,10 +88,14 @@ fn the_offered_command_reruns_the_first_violating_trial() {
 #[test]
 fn runs_that_are_cut_off_are_counted_and_their_mean_says_so() {
     let job = "simulate beep-fixed -n 100 --trials 1000 --max-steps 4";
-    let it = &results(job, 3)[0];
+    let measured = &results(job, 3)[0];
     // Two rounds fail with the probability (1 - 0.99^99)^2 = 0.397.
-    assert!((335..460).contains(&it["unfinished"].as_u64().unwrap()), "{it}");
-    assert!(it["time"]["max"] == 4.0 && it["no_leader"]["count"] == 0 && it["violations"] == 0);
+    assert!((335..460).contains(&measured["unfinished"].as_u64().unwrap()), "{measured}");
+    assert!(
+        measured["time"]["max"] == 4.0
+            && measured["no_leader"]["count"] == 0
+            && measured["violations"] == 0
+    );
     let text = hustings(job).out;
     assert!(text.contains("≥ 3.") && text.contains("lower bounds; raise --max-steps"), "{text}");
     assert!(!text.contains("No run broke"));
@@ -111,8 +116,8 @@ fn an_election_that_never_ends_is_inconclusive_by_default() {
 
 #[test]
 fn a_violation_outranks_a_run_that_is_cut_off() {
-    let it = &results("simulate beep-fixed -n 3 --fault missed-beep=0.3 --max-steps 6", 1)[0];
-    assert_ne!(it["unfinished"], 0);
+    let measured = &results("simulate beep-fixed -n 3 --fault missed-beep=0.3 --max-steps 6", 1)[0];
+    assert_ne!(measured["unfinished"], 0);
 }
 
 #[test]
@@ -141,7 +146,7 @@ fn junit_has_a_case_for_each_algorithm_and_size() {
     let document = roxmltree::Document::parse(&xml).unwrap();
     let cases = document.descendants().filter(|node| node.has_tag_name("testcase"));
     let trouble = |case: roxmltree::Node| {
-        case.first_element_child().map(|it| it.tag_name().name().to_owned())
+        case.first_element_child().map(|child| child.tag_name().name().to_owned())
     };
     assert_eq!(
         cases.map(trouble).collect::<Vec<_>>(),
@@ -221,7 +226,7 @@ fn a_sweep_tells_how_many_runs_stalled_at_each_point() {
     let job = "simulate chang-roberts -n 10 --trials 500 --property at-most-one-leader";
     let stalled = results(&format!("{job} --fault loss=0.2"), 0)[0]["stalled"].as_f64().unwrap();
     let text = hustings(&format!("{job} --sweep fault.loss=0,0.01,0.2")).out;
-    let row = text.lines().skip_while(|it| !it.contains("share stalled")).nth(2).unwrap();
+    let row = text.lines().skip_while(|line| !line.contains("share stalled")).nth(2).unwrap();
     let share = row.split_whitespace().nth(2).unwrap().trim_end_matches('%').parse::<f64>();
     assert!((share.unwrap() - stalled / 5.0).abs() < 0.1, "{text}");
 }

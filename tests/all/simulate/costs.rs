@@ -9,10 +9,10 @@ use hustings::{Algorithm, Delay};
 /// For n = 1 to 6: the mean, least and most messages.
 fn assert_ring_costs(algorithm: &Algorithm, extra_pips: f64, costs: [(f64, f64, f64); 6]) {
     for (n, (mean, least, most)) in (1..).zip(costs) {
-        let it = algorithm.simulate(n).trials(20_000).assert();
-        assert_mean(&it.messages, it.trials, mean);
-        assert_eq!((it.messages.min, it.messages.max), (least, most), "n = {n}");
-        let (time, pips) = (it.time.unwrap(), 2.0 * n as f64 + extra_pips);
+        let measured = algorithm.simulate(n).trials(20_000).assert();
+        assert_mean(&measured.messages, measured.trials, mean);
+        assert_eq!((measured.messages.min, measured.messages.max), (least, most), "n = {n}");
+        let (time, pips) = (measured.time.unwrap(), 2.0 * n as f64 + extra_pips);
         assert_eq!((time.min, time.max), (pips, pips));
     }
 }
@@ -46,16 +46,17 @@ fn algorithm_d_has_its_exact_costs() {
 fn chang_roberts_sends_n_hn_plus_n_messages_under_any_delay() {
     let harmonic: f64 = (1..=200).map(|k| 1.0 / f64::from(k)).sum();
     for delay in [Delay::Unit, Delay::Uniform(1, 100), Delay::Exponential(1.0)] {
-        let it = Algorithm::of::<ChangRoberts>().simulate(200).delay(delay).trials(300).assert();
-        assert_mean(&it.messages, it.trials, 200.0 * (harmonic + 1.0));
+        let measured =
+            Algorithm::of::<ChangRoberts>().simulate(200).delay(delay).trials(300).assert();
+        assert_mean(&measured.messages, measured.trials, 200.0 * (harmonic + 1.0));
     }
 }
 
 #[test]
 fn fixed_identities_give_the_best_and_the_worst_case() {
     for (ids, messages) in [([1, 2, 3, 4, 5], 14.0), ([50, 40, 30, 20, 0], 20.0)] {
-        let it = Algorithm::of::<ChangRoberts>().simulate(5).ids(ids).trials(5).assert();
-        assert_eq!((it.messages.min, it.messages.max), (messages, messages));
+        let measured = Algorithm::of::<ChangRoberts>().simulate(5).ids(ids).trials(5).assert();
+        assert_eq!((measured.messages.min, measured.messages.max), (messages, messages));
     }
 }
 
@@ -67,9 +68,10 @@ fn a_hop_takes_as_long_as_its_delay_says() {
         (Delay::Exponential(0.25), 0.25, 0.0625),
         (Delay::Exponential(5000.0), 5000.0, 25e6),
     ] {
-        let it = Algorithm::of::<ChangRoberts>().simulate(1).delay(delay).trials(20_000).assert();
-        let time = it.time.unwrap();
-        assert_mean(&time, it.trials, 2.0 * mean);
+        let measured =
+            Algorithm::of::<ChangRoberts>().simulate(1).delay(delay).trials(20_000).assert();
+        let time = measured.time.unwrap();
+        assert_mean(&time, measured.trials, 2.0 * mean);
         assert!((time.sd.unwrap().powi(2) / (2.0 * variance) - 1.0).abs() < 0.07, "{time:?}");
     }
 }
@@ -78,8 +80,8 @@ fn a_hop_takes_as_long_as_its_delay_says() {
 fn few_initiators_make_algorithm_p_cheaper() {
     for (initiators, per_node) in [(1, 3.75), (10, 4.81), (100, 6.34), (1000, 7.66)] {
         let simulation = Algorithm::of::<AlgorithmP>().simulate(10_000).initiators(initiators);
-        let it = simulation.trials(30).assert();
-        assert_mean(&it.messages, it.trials, 10_000.0 * per_node);
+        let measured = simulation.trials(30).assert();
+        assert_mean(&measured.messages, measured.trials, 10_000.0 * per_node);
     }
 }
 
@@ -101,17 +103,17 @@ fn the_beeping_algorithms_have_their_exact_costs() {
         (&feedback, 10, 10_000, 10.994_181_457_7, 2.206_313_567),
         (&feedback, 100, 10_000, 17.650_388_905_7, 2.023_216_995_8),
     ] {
-        let it = algorithm.simulate(n).trials(trials).assert();
-        assert_mean(&it.time.unwrap(), trials, time);
-        assert_mean(&it.messages, trials, per_node * n as f64);
+        let measured = algorithm.simulate(n).trials(trials).assert();
+        assert_mean(&measured.time.unwrap(), trials, time);
+        assert_mean(&measured.messages, trials, per_node * n as f64);
     }
     for (n, time) in [(1_000_000, 44.227_051_418_3), (1_000_000_000_000, 84.090_307_768_1)] {
-        let it = feedback.simulate(n).trials(3000).assert();
-        assert_mean(&it.time.unwrap(), it.trials, time);
-        assert!((it.messages.mean / n as f64 - 2.0).abs() < 0.001);
+        let measured = feedback.simulate(n).trials(3000).assert();
+        assert_mean(&measured.time.unwrap(), measured.trials, time);
+        assert!((measured.messages.mean / n as f64 - 2.0).abs() < 0.001);
     }
     for algorithm in [ring, fixed, sweep, feedback] {
-        let it = algorithm.simulate(1).trials(5).assert();
-        assert_eq!((it.time.unwrap().mean, it.messages.mean), (2.0, 2.0));
+        let measured = algorithm.simulate(1).trials(5).assert();
+        assert_eq!((measured.time.unwrap().mean, measured.messages.mean), (2.0, 2.0));
     }
 }

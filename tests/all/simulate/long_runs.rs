@@ -133,17 +133,27 @@ pub(super) fn deputy(variant: &str) -> Algorithm {
 
 pub(super) fn deputies(variant: &str, n: u64, script: &[(u64, &str)]) -> Simulation {
     let simulation = deputy(variant).simulate(n);
-    script.iter().fold(simulation.duration(1000).trials(2), |it, &(pip, event)| it.at(pip, event))
+    script
+        .iter()
+        .fold(simulation.duration(1000).trials(2), |builder, &(pip, event)| builder.at(pip, event))
 }
 
 /// Of one run: the failovers, their sum, those censored, the pips without a leader, the changes of
 /// leader, and the events skipped.
 pub(super) fn story(simulation: Simulation) -> [u64; 6] {
-    let it = simulation.trials(1).run().unwrap().long_runs.unwrap();
-    let sum = it.failover.time.map_or(0.0, |time| time.mean) * it.failover.count as f64;
+    let measured = simulation.trials(1).run().unwrap().long_runs.unwrap();
+    let sum = measured.failover.time.map_or(0.0, |time| time.mean) * measured.failover.count as f64;
     let [sum, leaderless, changes] =
-        [sum, 1000.0 * it.leaderless_share, it.leader_changes.mean].map(|it| it.round() as u64);
-    [it.failover.count, sum, it.failover.censored, leaderless, changes, it.skipped_events]
+        [sum, 1000.0 * measured.leaderless_share, measured.leader_changes.mean]
+            .map(|figure| figure.round() as u64);
+    [
+        measured.failover.count,
+        sum,
+        measured.failover.censored,
+        leaderless,
+        changes,
+        measured.skipped_events,
+    ]
 }
 
 #[test]
@@ -199,16 +209,17 @@ fn a_node_comes_back_with_what_it_saved() {
 
 #[test]
 fn own_costs_are_summed_or_are_those_of_the_busiest_node() {
-    let it = deputies("", 4, &[]).assert();
-    let costs: Vec<_> = it.costs.iter().map(|(name, cost)| (name.as_str(), cost.mean)).collect();
-    assert_eq!(it.messages.mean, 303.0);
+    let measured = deputies("", 4, &[]).assert();
+    let costs: Vec<_> =
+        measured.costs.iter().map(|(name, cost)| (name.as_str(), cost.mean)).collect();
+    assert_eq!(measured.messages.mean, 303.0);
     assert_eq!(costs, [("bits", 909.0), ("load", 100.0), ("starts", 4.0), ("timeouts", 100.0)]);
 }
 
 #[test]
 fn the_first_election_is_apart_and_a_dead_node_never_serves() {
-    let it = deputies("", 3, &[]).dead(0).drift(0.2).trials(300).assert();
-    let (time, long) = (it.time.unwrap(), it.long_runs.unwrap());
+    let measured = deputies("", 3, &[]).dead(0).drift(0.2).trials(300).assert();
+    let (time, long) = (measured.time.unwrap(), measured.long_runs.unwrap());
     assert_eq!((time.min, long.failover.count), (28.0, 0));
     assert!(time.max <= 42.0 && (1000.0 * long.leaderless_share - time.mean).abs() < 1e-6);
     let never = deputies("", 3, &[]).dead(0).duration(30).run().unwrap();
@@ -220,28 +231,31 @@ fn the_first_election_is_apart_and_a_dead_node_never_serves() {
 fn an_outage_strikes_at_its_rate_and_lasts_its_pips() {
     for (fault, n) in [(Fault::Restart, 1), (Fault::Pause, 1), (Fault::Partition, 2)] {
         let simulation = deputies("", n, &[]).duration(5000).trials(20).outage(fault, 0.01, 25);
-        let it = simulation.run().unwrap().long_runs.unwrap();
-        let [low, high] = it.leaderless_ci95.unwrap();
+        let measured = simulation.run().unwrap().long_runs.unwrap();
+        let [low, high] = measured.leaderless_ci95.unwrap();
         // The wait is 100 pips on average. Twice the interval is four standard errors.
-        assert!((it.leaderless_share - 0.2).abs() < high - low, "{fault}: {it:?}");
-        assert_eq!(it.failover.time.map(|it| (it.p50, it.max)), Some((25.0, 25.0)));
+        assert!((measured.leaderless_share - 0.2).abs() < high - low, "{fault}: {measured:?}");
+        assert_eq!(
+            measured.failover.time.map(|summary| (summary.p50, summary.max)),
+            Some((25.0, 25.0))
+        );
     }
 }
 
 #[test]
 fn an_ordinary_run_does_not_end_while_a_node_is_paused() {
     let ring = Algorithm::of::<models::ChangRoberts>().simulate(1).trials(4000);
-    let it = ring.outage(Fault::Pause, 0.5, 10).assert();
+    let measured = ring.outage(Fault::Pause, 0.5, 10).assert();
     // Each of the two messages finds the node paused half of the time.
-    assert_mean(&it.time.unwrap(), it.trials, 12.0);
+    assert_mean(&measured.time.unwrap(), measured.trials, 12.0);
 }
 
 #[test]
 fn a_condition_on_all_nodes_is_not_evaluated_after_steps_that_change_none() {
     let script = [(500, "down=7"), (501, "up=7"), (900, "down=7"), (901, "up=7")];
-    let it = deputies("counted", 200, &script).trials(1).run().unwrap();
+    let measured = deputies("counted", 200, &script).trials(1).run().unwrap();
     // Each node changes once, as it first hears a beat. There are 20,000 steps.
-    assert!(it.violations == 1 && READS.load(Relaxed) < 200 * 220, "{READS:?}");
+    assert!(measured.violations == 1 && READS.load(Relaxed) < 200 * 220, "{READS:?}");
 }
 
 #[test]
@@ -260,10 +274,16 @@ const RAFT: &str = "simulate raft -n 5 --delay 5..10 --for 10000 --trials 40";
 
 #[test]
 fn raft_fails_over_within_about_one_timeout() {
-    let it = &results(&format!("{RAFT} --at 2000:crash=leader"), 0)[0];
-    assert!(it["failover"]["count"] == 40 && it["failover"]["censored"] == 0, "{it}");
-    assert!((120.0..260.0).contains(&it["failover"]["p50"].as_f64().unwrap()), "{it}");
-    assert!(it["leader_changes"]["mean"] == 1.0 && it["leaderless_share"].as_f64().unwrap() < 0.06);
+    let measured = &results(&format!("{RAFT} --at 2000:crash=leader"), 0)[0];
+    assert!(
+        measured["failover"]["count"] == 40 && measured["failover"]["censored"] == 0,
+        "{measured}"
+    );
+    assert!((120.0..260.0).contains(&measured["failover"]["p50"].as_f64().unwrap()), "{measured}");
+    assert!(
+        measured["leader_changes"]["mean"] == 1.0
+            && measured["leaderless_share"].as_f64().unwrap() < 0.06
+    );
 }
 
 #[test]
@@ -328,10 +348,11 @@ fn a_failover_that_is_still_open_has_not_ended_in_the_distribution() {
         "simulate raft --delay 5..10 --for 2170 --at 2000:crash=leader --trials 60 --distribution";
     let failover = &results(job, 0)[0]["failover"];
     let (open, last) = (&failover["censored"], failover["distribution"].as_array().unwrap().last());
-    assert_eq!(last.map(|it| (&it["value"], &it["censored"])), Some((&170.into(), open)));
+    assert_eq!(last.map(|mass| (&mass["value"], &mass["censored"])), Some((&170.into(), open)));
     let (text, share) = (hustings(job).out, open.as_f64().unwrap() / 60.0 * 100.0);
-    let row =
-        text.lines().find(|it| it.trim().starts_with("170 ") && it.split_whitespace().count() == 5);
+    let row = text
+        .lines()
+        .find(|line| line.trim().starts_with("170 ") && line.split_whitespace().count() == 5);
     let more: f64 =
         row.unwrap().split_whitespace().nth(3).unwrap().trim_end_matches('%').parse().unwrap();
     assert!(share > 20.0 && (more - share).abs() < 0.1 && text.contains("≥ 170"), "{text}");

@@ -170,10 +170,10 @@ impl Election for Scripted {
     fn properties() -> Vec<Property<State>> {
         let own = [
             Property::always("1-comes-first", |all: &[&State]| {
-                all.iter().all(|it| it.heard != [0, 1])
+                all.iter().all(|state| state.heard != [0, 1])
             }),
             Property::at_end("1-is-not-last", |all: &[&State]| {
-                all.iter().all(|it| it.heard != [0, 1])
+                all.iter().all(|state| state.heard != [0, 1])
             }),
         ];
         Property::standard().into_iter().chain(own).collect()
@@ -211,11 +211,11 @@ fn a_timer_can_be_restarted_and_cancelled() {
 
 #[test]
 fn heartbeats_do_not_keep_a_finished_run_going() {
-    let it = script("heartbeat", 4).delay(Delay::Uniform(5, 5)).assert();
-    assert_mean(&it.time.unwrap(), it.trials, 19.5);
-    assert_eq!(it.timers_set, it.trials);
+    let measured = script("heartbeat", 4).delay(Delay::Uniform(5, 5)).assert();
+    assert_mean(&measured.time.unwrap(), measured.trials, 19.5);
+    assert_eq!(measured.timers_set, measured.trials);
     // A heartbeat is always in flight, so no run comes to an end that could be judged.
-    assert_eq!(it.untested, ["one-leader-at-end", "terminates", "1-is-not-last"]);
+    assert_eq!(measured.untested, ["one-leader-at-end", "terminates", "1-is-not-last"]);
 }
 
 #[test]
@@ -249,24 +249,33 @@ fn a_coin_falls_by_its_weights() {
 fn only_unordered_channels_let_a_message_overtake_and_own_properties_see_it() {
     for (delay, p) in [(Delay::Uniform(1, 4), 6.0 / 16.0), (Delay::Exponential(1.0), 0.5)] {
         script("fifo", 40).trials(20).delay(delay).assert();
-        let it = script("unordered", 2).delay(delay).run().unwrap();
-        assert_rate(&it.any_violation, it.trials, p);
-        let broken: Vec<_> =
-            it.violated.iter().map(|it| (it.property.as_str(), it.count)).collect();
-        assert_eq!(broken, [("1-comes-first", it.violations), ("1-is-not-last", it.violations)]);
+        let measured = script("unordered", 2).delay(delay).run().unwrap();
+        assert_rate(&measured.any_violation, measured.trials, p);
+        let broken: Vec<_> = measured
+            .violated
+            .iter()
+            .map(|violation| (violation.property.as_str(), violation.count))
+            .collect();
+        assert_eq!(
+            broken,
+            [("1-comes-first", measured.violations), ("1-is-not-last", measured.violations)]
+        );
     }
-    let it = script("fifo", 2).fault(Fault::Reorder, 0.2).run().unwrap();
-    assert_rate(&it.any_violation, it.trials, 0.2 * 0.8 + 0.2 * 0.2 / 3.0);
+    let measured = script("fifo", 2).fault(Fault::Reorder, 0.2).run().unwrap();
+    assert_rate(&measured.any_violation, measured.trials, 0.2 * 0.8 + 0.2 * 0.2 / 3.0);
     let all = script("fifo", 2).fault(Fault::Reorder, 1.0).run().unwrap();
     assert_rate(&all.any_violation, all.trials, 1.0 / 3.0);
 }
 
 #[test]
 fn two_leaders_are_a_violation_although_both_step_down() {
-    let it = script("usurp", 3).trials(5).run().unwrap();
-    assert_eq!((it.violated[0].property.as_str(), it.violated[0].count), ("at-most-one-leader", 5));
-    assert_eq!((it.two_leaders.count, it.no_leader.count), (0, 5));
-    assert_eq!(it.ever_two_leaders.unwrap().count, 5);
+    let measured = script("usurp", 3).trials(5).run().unwrap();
+    assert_eq!(
+        (measured.violated[0].property.as_str(), measured.violated[0].count),
+        ("at-most-one-leader", 5)
+    );
+    assert_eq!((measured.two_leaders.count, measured.no_leader.count), (0, 5));
+    assert_eq!(measured.ever_two_leaders.unwrap().count, 5);
 }
 
 #[test]
@@ -408,7 +417,8 @@ fn a_long_burst_is_no_flood() {
 #[test]
 fn a_flood_is_cut_off_by_a_limit_that_can_be_raised() {
     let flood = script("flood", 3).trials(1).max_steps(100_000);
-    let [usual, raised] = [flood.clone(), flood.max_in_flight(70_000)].map(|it| it.run().unwrap());
+    let [usual, raised] =
+        [flood.clone(), flood.max_in_flight(70_000)].map(|simulation| simulation.run().unwrap());
     assert_eq!((usual.unfinished, raised.unfinished), (1, 1));
     assert!(raised.messages.mean > usual.messages.mean + 30_000.0);
 }

@@ -82,8 +82,8 @@ fn state_that_hides_in_an_actor_is_refused() {
 
 #[test]
 fn timers_that_ord_does_not_tell_apart_both_fire() {
-    let it = Algorithm::of::<Counter<false>>().simulate(3).trials(2).run().unwrap();
-    assert_eq!(it.two_leaders.count, 2);
+    let measured = Algorithm::of::<Counter<false>>().simulate(3).trials(2).run().unwrap();
+    assert_eq!(measured.two_leaders.count, 2);
 }
 
 /// A node tosses once, waits a step, and leads if it beeped. `Eq` sees that only if it is `HONEST`.
@@ -175,7 +175,8 @@ fn beeping_nodes_that_eq_conflates_or_that_are_impure_are_refused() {
 
 #[test]
 fn a_condition_sees_each_beeping_node_in_its_seat() {
-    let it = Algorithm::beeping::<Tosser<true, true>>().simulate(6).trials(2000).run().unwrap();
-    super::assert_rate(&it.any_violation, it.trials, 0.5);
-    assert_eq!(it.costs["steps"].mean, 12.0);
+    let measured =
+        Algorithm::beeping::<Tosser<true, true>>().simulate(6).trials(2000).run().unwrap();
+    super::assert_rate(&measured.any_violation, measured.trials, 0.5);
+    assert_eq!(measured.costs["steps"].mean, 12.0);
 }

@@ -20,7 +20,7 @@ fn a_distribution_counts_the_rows_of_the_samples() {
             .for_each(|row| *counts.entry(row["messages"].parse().unwrap()).or_default() += 1);
         let listed = result["messages"]["distribution"].as_array().unwrap().iter();
         let listed =
-            listed.map(|it| (it["value"].as_u64().unwrap(), it["count"].as_u64().unwrap()));
+            listed.map(|mass| (mass["value"].as_u64().unwrap(), mass["count"].as_u64().unwrap()));
         assert_eq!(
             (Vec::from_iter(listed), rows[11]["trial"].as_str()),
             (Vec::from_iter(counts), "12")
@@ -35,8 +35,10 @@ fn a_distribution_counts_the_rows_of_the_samples() {
 
 #[test]
 fn three_nodes_of_algorithm_p_send_nine_messages_a_quarter_of_the_time() {
-    let it = Algorithm::of::<AlgorithmP>().simulate(3).trials(4000).distribution().assert();
-    let [(8.0, _), (9.0, nine)] = it.distributions["messages"][..] else { panic!("{it:?}") };
+    let measured = Algorithm::of::<AlgorithmP>().simulate(3).trials(4000).distribution().assert();
+    let [(8.0, _), (9.0, nine)] = measured.distributions["messages"][..] else {
+        panic!("{measured:?}")
+    };
     assert!(nine.abs_diff(1000) < 110, "{nine}");
 }
 
@@ -47,8 +49,11 @@ fn an_interval_either_covers_a_skewed_mean_or_is_said_to_be_unsupported() {
     for (trials, seeds, is_supported) in [(100, 60, false), (6000, 5, true)] {
         let all: Vec<_> =
             (0..seeds).map(|seed| ring.clone().trials(trials).seed(seed).assert()).collect();
-        assert!(all.iter().all(|it| it.unsupported.contains(&"time".to_owned()) != is_supported));
-        let intervals = all.iter().map(|it| it.time.unwrap().ci95.unwrap());
+        assert!(
+            all.iter()
+                .all(|measured| measured.unsupported.contains(&"time".to_owned()) != is_supported)
+        );
+        let intervals = all.iter().map(|measured| measured.time.unwrap().ci95.unwrap());
         let covered = intervals.filter(|[low, high]| (low..=high).contains(&&2.03)).count();
         assert_eq!(covered as f64 >= 0.8 * seeds as f64, is_supported, "{covered}");
     }
@@ -68,7 +73,7 @@ fn a_point_of_a_sweep_is_the_same_job_alone_and_its_difference_is_run_for_run() 
     let points = ring.sweep("fault.duplicate=0,0.001").unwrap();
     let alone = [ring.clone(), ring.fault(Fault::Duplicate, 0.001)];
     assert_eq!(points[1].messages, alone[1].run().unwrap().messages);
-    let [first, second] = alone.map(|it| it.samples().unwrap());
+    let [first, second] = alone.map(|simulation| simulation.samples().unwrap());
     let gaps: Vec<_> =
         first.iter().zip(&second).map(|(a, b)| b.messages as f64 - a.messages as f64).collect();
     let mean = gaps.iter().sum::<f64>() / 300.0;
@@ -87,8 +92,8 @@ fn a_repeated_sweep_makes_a_grid_whose_points_have_the_same_trials() {
         "simulate beep-feedback -n 9 --trials 20 --sweep f=2,3 --sweep p0=0.25..0.5:0.25",
         0,
     );
-    let point = |it: &serde_json::Value| {
-        format!("{} {}", it["point"]["f"], it["params"]["p0"]).replace('"', "")
+    let point = |result: &serde_json::Value| {
+        format!("{} {}", result["point"]["f"], result["params"]["p0"]).replace('"', "")
     };
     assert_eq!(Vec::from_iter(all.iter().map(point)), ["2 0.25", "2 0.5", "3 0.25", "3 0.5"]);
     for (flags, words) in [
@@ -109,9 +114,9 @@ fn a_repeated_sweep_makes_a_grid_whose_points_have_the_same_trials() {
 fn a_timeout_keeps_the_first_trials_and_stops_a_single_long_one() {
     let ring = Algorithm::of::<ChangRoberts>().simulate(20).timeout(Duration::from_millis(300));
     // On a busy machine no trial may finish in time.
-    if let Ok(it) = ring.clone().trials(1_000_000_000).run() {
-        let again = ring.timeout(Duration::MAX).trials(it.trials).assert();
-        assert!(it.partial && it.messages == again.messages);
+    if let Ok(measured) = ring.clone().trials(1_000_000_000).run() {
+        let again = ring.timeout(Duration::MAX).trials(measured.trials).assert();
+        assert!(measured.partial && measured.messages == again.messages);
     }
     let run = hustings("simulate raft --for 1e12 --trials 1 --timeout 0.1");
     assert!(run.code == 3 && run.err.contains("stopped by --timeout"), "{}", run.err);

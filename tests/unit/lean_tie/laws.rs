@@ -56,13 +56,14 @@ fn compare_beeping(
             let excess = mass.probability - ended.to_f64().value();
             let fraction = mass.fraction.as_ref().filter(|_| is_whole(mass));
             fractions += usize::from(fraction.is_some());
-            if fraction.is_some_and(|it| *it != ended.to_string())
+            if fraction.is_some_and(|spelled| *spelled != ended.to_string())
                 || !(-ROUNDING..=margin + ROUNDING).contains(&excess)
             {
                 return Err(format!("{question}: Lean has {ended}, and Rust {mass:?}"));
             }
         }
-        if let Some((value, _)) = lean.iter().find(|(_, it)| it.to_f64().value() > ROUNDING) {
+        if let Some((value, _)) = lean.iter().find(|(_, chance)| chance.to_f64().value() > ROUNDING)
+        {
             return Err(format!("{question}: only Lean has {value}"));
         }
     }
@@ -79,7 +80,9 @@ fn exact_gives_the_distributions_of_the_lean_models() {
         (Algorithm::beeping::<BeepSweep>(), 24),
         (Algorithm::beeping::<BeepFeedback>(), 24),
     ]
-    .map(|(it, t)| (1..=3).map(|n| compare_beeping(&it, it.about.name, n, t)).sum());
+    .map(|(algorithm, t)| {
+        (1..=3).map(|n| compare_beeping(&algorithm, algorithm.about.name, n, t)).sum()
+    });
     assert_eq!((ring.sum(), beeping), (Ok(42), [31, 25, 1, 1].map(Ok)));
 }
 

@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 /// The defaults, but for those given.
 fn params<P: Params>(given: &[(&str, &str)]) -> P {
-    let defaults = P::DECLARED.iter().map(|it| (it.name, it.default));
+    let defaults = P::DECLARED.iter().map(|parameter| (parameter.name, parameter.default));
     let all = defaults.chain(given.iter().copied()).map(|(key, value)| (key.into(), value.into()));
     P::read(&Given(all.collect())).expect("the parameters are good")
 }

@@ -108,9 +108,15 @@ fn compare_means<B: Beeping>(
 ) -> Result<usize, String> {
     let outcomes = outcomes::<B>(given, n, t);
     let mean = |of: fn(&Outcome) -> usize| {
-        outcomes.iter().fold(RBig::ZERO, |sum, it| sum + &it.probability * RBig::from(of(it)))
+        outcomes
+            .iter()
+            .fold(RBig::ZERO, |sum, outcome| sum + &outcome.probability * RBig::from(of(outcome)))
     };
-    let means = [mean(|it| it.is_running.into()), mean(|it| it.steps), mean(|it| it.beeps)];
+    let means = [
+        mean(|outcome| outcome.is_running.into()),
+        mean(|outcome| outcome.steps),
+        mean(|outcome| outcome.beeps),
+    ];
     let rust = Listing::from_iter([means.map(|mean| mean.to_string()).join(" ")]);
     rust.compare(&Answer::to(format!("{lean_name} means {n} {t}")))
 }
@@ -141,13 +147,15 @@ fn the_beeping_algorithms_have_the_odds_of_their_lean_models() {
         compare::<BeepFeedback>(&[], "beep-feedback"),
     ];
     let pinned = [[25, 300, 3], [25, 1_338, 3], [39_025, 549, 3], [1_225, 738, 3]];
-    assert_eq!(lines, pinned.map(|it| it.map(Ok)));
+    assert_eq!(lines, pinned.map(|line| line.map(Ok)));
 }
 
 #[test]
 #[ignore = "needs Lean; .ci/lean runs it"]
 fn odds_that_are_wrong_on_one_side_are_caught() {
-    let agree = |f, lean_name| compare::<BeepFeedback>(&[("f", f)], lean_name).map(|it| it.is_ok());
+    let agree = |f, lean_name| {
+        compare::<BeepFeedback>(&[("f", f)], lean_name).map(|compared| compared.is_ok())
+    };
     assert_eq!(agree("4", "beep-feedback"), [false; 3]);
     assert_eq!(agree("2", "quartering"), [false; 3]);
     assert_eq!(agree("4", "quartering"), [true; 3]);

@@ -76,20 +76,20 @@ fn compare_servers<A: Variant>(
             if state.term > LAST {
                 return Vec::new();
             }
-            let mut edges = vec![edge("restart".into(), &|it, o| {
-                *it = Cow::Owned(server.on_start(id, saved, o))
+            let mut edges = vec![edge("restart".into(), &|next, o| {
+                *next = Cow::Owned(server.on_start(id, saved, o))
             })];
             for timer in
                 [Timer::Election, Timer::LeaderSilent, Timer::Heartbeat, Timer::CheckQuorum]
             {
-                edges.push(edge(format!("{timer:?}"), &|it, o| {
-                    server.on_timeout(id, it, &timer, o)
+                edges.push(edge(format!("{timer:?}"), &|next, o| {
+                    server.on_timeout(id, next, &timer, o)
                 }));
             }
             for source in (0..seat.n()).map(Id::from) {
                 edges.extend((0..=LAST + 1).flat_map(messages).map(|msg| {
-                    edge(format!("{:?}", (source, msg)), &|it, o| {
-                        server.on_msg(id, it, source, msg, o)
+                    edge(format!("{:?}", (source, msg)), &|next, o| {
+                        server.on_msg(id, next, source, msg, o)
                     })
                 }));
             }

@@ -109,8 +109,12 @@ impl DeadMessages {
         while let Some(&(local, call)) = tables.calls().get(self.absorbed) {
             self.absorbed += 1;
             let effect = tables.known(local, call).expect("it has been made");
-            let nexts: Vec<_> =
-                tables.aborts(effect).iter().chain([&effect]).map(|it| it.local).collect();
+            let nexts: Vec<_> = tables
+                .aborts(effect)
+                .iter()
+                .chain([&effect])
+                .map(|outcome| outcome.local)
+                .collect();
             for next in nexts {
                 if next == local || !self.steps.insert((local, next)) {
                     continue;

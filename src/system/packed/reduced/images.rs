@@ -82,7 +82,7 @@ impl<'a> Images<'a> {
         while let Some(image) = unseen.pop() {
             for swap in self.swaps.iter().filter(|_| !closure.contains(&image)) {
                 unseen.push(image.clone());
-                unseen.last_mut().into_iter().for_each(|it| swap.permute_locals(it));
+                unseen.last_mut().into_iter().for_each(|locals| swap.permute_locals(locals));
             }
             closure.insert(image);
         }

@@ -113,8 +113,9 @@ impl Judge {
         tuples.into_iter().any(|locals| {
             Images::of(symmetry, tables, layout, locals).find(&mut |image| {
                 left -= 1;
-                result = members(conditions)
-                    .try_for_each(|it| tables.test_condition(it, Scene::of(image)).map(drop));
+                result = members(conditions).try_for_each(|condition| {
+                    tables.test_condition(condition, Scene::of(image)).map(drop)
+                });
                 result.is_err() || left == 0
             })
         });

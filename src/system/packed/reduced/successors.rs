@@ -39,7 +39,7 @@ pub(crate) struct Expander<'a> {
 impl Expander<'_> {
     #[inline(always)]
     pub fn stepper(&mut self) -> Stepper<'_, Vec<u32>> {
-        let tables = self.knowledge.part(|it| &it.tables, |it| &mut it.tables);
+        let tables = self.knowledge.part(|known| &known.tables, |known| &mut known.tables);
         Stepper { layout: self.layout, tables, draft: &mut self.scratch.draft }
     }
 
@@ -70,7 +70,7 @@ impl Expander<'_> {
         }
         self.scratch.enabled.moves = moves;
         Ok(is_still
-            && !words[..self.layout.n].iter().any(|&it| self.knowledge.tables.is_beyond(it)))
+            && !words[..self.layout.n].iter().any(|&local| self.knowledge.tables.is_beyond(local)))
     }
 
     /// Reduces the draft, given a reduced state that it was made from, or one without any word.
@@ -129,7 +129,8 @@ impl Expander<'_> {
         }
         for at in 0.. {
             let Knowledge { tables, dead, .. } = &*self.knowledge;
-            let Some(&(link, reply)) = dead.as_ref().and_then(|it| it.replies(fate).get(at)) else {
+            let Some(&(link, reply)) = dead.as_ref().and_then(|dead| dead.replies(fate).get(at))
+            else {
                 break;
             };
             if !self.layout.drops(tables, &self.scratch.draft, link)
@@ -143,15 +144,19 @@ impl Expander<'_> {
 
     pub fn sort(&mut self) -> Result<(), Stop> {
         let Scratch { draft, colouring, .. } = self.scratch;
-        if self.knowledge.symmetry.as_ref().is_some_and(|it| !it.is_current(&self.knowledge.tables))
+        if self
+            .knowledge
+            .symmetry
+            .as_ref()
+            .is_some_and(|learned| !learned.is_current(&self.knowledge.tables))
         {
             let Knowledge { tables, symmetry, .. } = self.knowledge.exclusive()?;
-            symmetry.iter_mut().try_for_each(|it| it.learn(tables, self.layout))?;
+            symmetry.iter_mut().try_for_each(|learned| learned.learn(tables, self.layout))?;
         }
         self.knowledge
             .symmetry
             .iter()
-            .for_each(|it| it.sort(&self.knowledge.tables, draft, colouring));
+            .for_each(|learned| learned.sort(&self.knowledge.tables, draft, colouring));
         self.permute()
     }
 
@@ -163,10 +168,10 @@ impl Expander<'_> {
                 .knowledge
                 .symmetry
                 .as_ref()
-                .is_some_and(|it| !it.swaps[swap].permute(&self.knowledge.tables, draft))
+                .is_some_and(|learned| !learned.swaps[swap].permute(&self.knowledge.tables, draft))
             {
                 let Knowledge { tables, symmetry, .. } = self.knowledge.exclusive()?;
-                symmetry.iter_mut().for_each(|it| it.swaps[swap].prepare(tables, draft));
+                symmetry.iter_mut().for_each(|learned| learned.swaps[swap].prepare(tables, draft));
             }
         }
         Ok(())

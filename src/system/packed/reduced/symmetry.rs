@@ -75,7 +75,10 @@ impl Symmetry {
         };
         let mut classes = Vec::<Vec<u32>>::new();
         for node in 0..n {
-            match classes.iter_mut().find(|class| class.iter().all(|&it| are_alike(it, node))) {
+            match classes
+                .iter_mut()
+                .find(|class| class.iter().all(|&member| are_alike(member, node)))
+            {
                 Some(class) => class.push(node),
                 None => classes.push(vec![node]),
             }
@@ -126,7 +129,8 @@ impl Symmetry {
         }
         self.learned = Some(learned);
         for effect in effects {
-            for local in tables.aborts(effect).iter().chain([&effect]).map(|it| it.local) {
+            for local in tables.aborts(effect).iter().chain([&effect]).map(|outcome| outcome.local)
+            {
                 self.conflict = self.conflict.or_else(|| self.against_permutations(local));
                 self.relate(local);
             }
@@ -141,18 +145,18 @@ impl Symmetry {
     fn against_permutations(&self, local: u32) -> Option<Conflict> {
         let comes_back = |a: &Transposition, b: &Transposition| {
             let times = if a.seats.1 == b.seats.0 { 3 } else { 2 };
-            (0..times).fold(local, |it, _| a.locals.of(b.locals.of(it))) == local
+            (0..times).fold(local, |image, _| a.locals.of(b.locals.of(image))) == local
         };
         let mut swaps = self.swaps.iter().enumerate();
         swaps
             .find(|(at, b)| !self.swaps[..*at].iter().all(|a| comes_back(a, b)))
-            .map(|it| it.1.seats)
+            .map(|entry| entry.1.seats)
     }
 
     fn agree(&mut self, mut learn: impl FnMut(&mut Transposition) -> bool) -> Result<(), Stop> {
-        self.conflict = self
-            .conflict
-            .or_else(|| self.swaps.iter_mut().find_map(|it| (!learn(it)).then_some(it.seats)));
+        self.conflict = self.conflict.or_else(|| {
+            self.swaps.iter_mut().find_map(|swap| (!learn(swap)).then_some(swap.seats))
+        });
         self.conflict.map_or(Ok(()), |_| Err(Stop::Irreducible))
     }
 
@@ -171,8 +175,8 @@ impl Symmetry {
             &mut self.kinds,
             &self.swaps,
             message,
-            |it| it as usize,
-            |swap, it| swap.messages.of(it),
+            |number| number as usize,
+            |swap, number| swap.messages.of(number),
         );
     }
 
@@ -185,8 +189,10 @@ impl Symmetry {
         for (i, (&local, places)) in words.iter().zip(self.places.chunks(n)).enumerate() {
             let relations = &self.relations[local as usize * n..][..n];
             edges.extend((0..n).map(|j| {
-                let kinds =
-                    tables.queues.contents(words[places[j]]).map(|it| self.kinds[it as usize]);
+                let kinds = tables
+                    .queues
+                    .contents(words[places[j]])
+                    .map(|message| self.kinds[message as usize]);
                 let channel = kinds
                     .fold(0u64, |sum, kind| sum.rotate_left(is_fifo.into()).wrapping_add(kind));
                 relations[j]
@@ -235,19 +241,21 @@ impl Symmetry {
     fn ties(&self, nodes: &[u64], edges: &[u64]) -> (usize, Option<usize>) {
         let (n, mut count, mut least) = (nodes.len(), 0, None);
         let are_twins = |a: usize, b: usize| {
-            let other = |it| if it == a || it == b { it ^ a ^ b } else { it };
-            (0..n).all(|it| {
-                edges[a * n + it] == edges[b * n + other(it)]
-                    && edges[it * n + a] == edges[other(it) * n + b]
+            let other = |seat| if seat == a || seat == b { seat ^ a ^ b } else { seat };
+            (0..n).all(|seat| {
+                edges[a * n + seat] == edges[b * n + other(seat)]
+                    && edges[seat * n + a] == edges[other(seat) * n + b]
             })
         };
         for class in &self.classes {
-            for (at, a) in class.iter().map(|&it| it as usize).enumerate() {
-                for b in
-                    class[at + 1..].iter().map(|&it| it as usize).filter(|&b| nodes[b] == nodes[a])
+            for (at, a) in class.iter().map(|&seat| seat as usize).enumerate() {
+                for b in class[at + 1..]
+                    .iter()
+                    .map(|&seat| seat as usize)
+                    .filter(|&b| nodes[b] == nodes[a])
                 {
                     count += 1;
-                    if least.is_none_or(|it: usize| nodes[a] < nodes[it]) && !are_twins(a, b) {
+                    if least.is_none_or(|best: usize| nodes[a] < nodes[best]) && !are_twins(a, b) {
                         least = Some(a);
                     }
                 }

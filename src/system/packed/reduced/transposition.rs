@@ -30,7 +30,7 @@ impl Involution {
     }
 
     fn allows(&self, a: u32, b: u32) -> bool {
-        self.get(a).is_none_or(|it| it == b) && self.get(b).is_none_or(|it| it == a)
+        self.get(a).is_none_or(|image| image == b) && self.get(b).is_none_or(|image| image == a)
     }
 
     fn bind(&mut self, a: u32, b: u32) -> bool {
@@ -111,7 +111,9 @@ impl Transposition {
 
     /// Whether a tuple of local states is its own image.
     pub fn fixes(&self, locals: &[u32]) -> bool {
-        (0..).zip(locals).all(|(node, &it)| self.locals.of(it) == locals[self.node(node) as usize])
+        (0..)
+            .zip(locals)
+            .all(|(node, &local)| self.locals.of(local) == locals[self.node(node) as usize])
     }
 
     /// Swaps the seats of a whole state, unless the image of one of its words has no number yet.
@@ -127,13 +129,16 @@ impl Transposition {
             image = number as u32;
         }
         if self.moves_messages {
-            if !words[n..last].iter().all(|it| *it == EMPTY || self.channels.contains_key(it)) {
+            if !words[n..last]
+                .iter()
+                .all(|channel| *channel == EMPTY || self.channels.contains_key(channel))
+            {
                 return false;
             }
             words[n..last]
                 .iter_mut()
-                .filter(|it| **it != EMPTY)
-                .for_each(|it| *it = self.channels[it]);
+                .filter(|channel| **channel != EMPTY)
+                .for_each(|channel| *channel = self.channels[channel]);
         }
         words[last] = image;
         words[..n].iter_mut().for_each(|local| *local = self.locals.of(*local));
@@ -152,7 +157,8 @@ impl Transposition {
     pub fn prepare(&mut self, tables: &mut Tables, words: &[u32]) {
         tables.environments.insert(self.environment(tables, words));
         for &channel in &words[self.permutation.wiring.n as usize..words.len() - 1] {
-            let messages = tables.queues.contents(channel).map(|it| self.messages.of(it)).collect();
+            let messages =
+                tables.queues.contents(channel).map(|message| self.messages.of(message)).collect();
             self.channels.insert(channel, tables.queues.of(messages));
         }
     }
@@ -188,7 +194,7 @@ impl Transposition {
             Call::Handle(Input::Coin(first)) => {
                 let options = (first..brief.options).chain(0..first);
                 options
-                    .filter(|&it| weight(twin, it) == weight(local, first))
+                    .filter(|&option| weight(twin, option) == weight(local, first))
                     .map(Input::Coin)
                     .map(Call::Handle)
                     .collect()
