@@ -23,6 +23,7 @@ mod help;
 mod layers;
 mod list;
 mod liveness;
+mod manual_links;
 mod merge;
 mod networks;
 mod orders;
