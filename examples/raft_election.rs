@@ -136,10 +136,13 @@ impl<const VOTES_TWICE: bool> Actor for Server<VOTES_TWICE> {
 impl<const VOTES_TWICE: bool> Election for Server<VOTES_TWICE> {
     type Params = Settings;
     const ABOUT: About = match VOTES_TWICE {
-        false => About::new("raft", "stand after a random timeout; a majority elects"),
-        true => About::new("raft-votes-twice", "Raft, but a follower votes for all who ask"),
+        false => About::new("raft", "become a candidate after a random timeout; a majority elects"),
+        true => About::new(
+            "raft-votes-twice",
+            "Raft, but a follower votes for every candidate that asks",
+        ),
     }
-    .source("Ongaro and Ousterhout (2014), the election alone")
+    .source("Ongaro and Ousterhout (2014), the election only")
     .assumes("nodes know n");
     const TOPOLOGY: Topology = Topology::Complete;
     // Servers have addresses, but nothing ranks them.
@@ -198,7 +201,9 @@ impl Params for Settings {
         let timeout = (text.split_once(".."))
             .and_then(|(least, end)| Some(millis(least)?..millis(end)?))
             .filter(|range| !range.is_empty())
-            .ok_or(format!("--param timeout={text}: give a rising range, such as 150..300"))?;
+            .ok_or(format!(
+                "--param timeout={text}: give a range from low to high, such as 150..300"
+            ))?;
         match given.get("terms")? {
             0 => Err("--param terms=0: give 1 or more".to_owned()),
             terms => Ok(Self { terms, timeout }),

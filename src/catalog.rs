@@ -155,7 +155,7 @@ impl Algorithm {
         let params = self.values();
         let parts = guard(|| Ok((self.build)(&Given(params.clone()))));
         let parts = parts.map_err(|breach| {
-            Error::Misbehaviour(format!("{name}, reading its parameters, {breach}"))
+            Error::Misbehaviour(format!("{name}, while reading its parameters, {breach}"))
         })?;
         let Parts { claims, costs, family, sampler } =
             parts.map_err(|why| Error::Input(format!("{name}: {why}")))?;

@@ -45,7 +45,7 @@ pub(crate) fn split_unit(text: &str) -> (&str, Option<u64>) {
 pub(crate) fn time(text: &str) -> Result<u64, String> {
     let wrong = || {
         format!(
-            "{:?} is not a whole number of pips or of ms; write a time such as 150, 150ms or 10s",
+            "{:?} is not a whole number of time units or of ms; write a time such as 150, 150ms or 10s",
             text.trim()
         )
     };
@@ -113,7 +113,7 @@ pub(crate) fn probability(text: &str) -> Result<f64, String> {
 pub(crate) fn within(least: u64, most: u64) -> impl Fn(&str) -> Result<u64, String> + Clone {
     move |text| match whole(text)? {
         number if number < least => Err(format!("{number} is too small; give {least} or more")),
-        number if number > most => Err(format!("{number} is past the limit; give {most} or less")),
+        number if number > most => Err(format!("{number} is over the limit; give {most} or less")),
         number => Ok(number),
     }
 }

@@ -28,11 +28,11 @@ pub(crate) struct Point(pub BTreeMap<String, String>);
 pub(crate) fn grid(axes: &[Axis]) -> Result<Vec<Point>, Error> {
     axes.iter().try_fold(vec![Point::default()], |points, Axis { key, values }| {
         if points[0].0.contains_key(key) {
-            refuse!("--sweep {key} is given twice; list its values in one");
+            refuse!("--sweep {key} is given twice; list all its values in one --sweep");
         } else if values.is_empty() {
-            refuse!("--sweep {key} has no values; give some");
+            refuse!("--sweep {key} has no values; give at least one");
         } else if points.len() * values.len() > MAX_POINTS {
-            refuse!("the sweep is past the limit of {MAX_POINTS} points; give fewer values");
+            refuse!("the sweep is over the limit of {MAX_POINTS} points; give fewer values");
         }
         let with = |point: &Point, value: &String| {
             Point(point.0.clone().into_iter().chain([(key.clone(), value.clone())]).collect())

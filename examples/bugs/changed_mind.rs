@@ -118,7 +118,7 @@ impl Actor for Server {
 impl Election for Server {
     type Params = Fixed;
     const ABOUT: About =
-        About::new("changed-mind", "a chosen server waits for a backer that has left")
+        About::new("changed-mind", "a chosen server waits for a supporter that has left")
             .source("apache/zookeeper 588");
     const TOPOLOGY: Topology = Topology::Complete;
     const ANONYMOUS: bool = true;

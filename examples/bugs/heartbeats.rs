@@ -12,8 +12,9 @@ pub const DEAF_LEADER: usize = 0;
 pub const HUNG_DISK: usize = 1;
 
 const ABOUT: [About; 2] = [
-    About::new("deaf-leader", "a leader that hears no quorum goes on").source("etcd-io/etcd 3866"),
-    About::new("hung-disk", "a leader whose disk hangs goes on").source("hashicorp/raft 503"),
+    About::new("deaf-leader", "a leader that hears from no quorum keeps leading")
+        .source("etcd-io/etcd 3866"),
+    About::new("hung-disk", "a leader whose disk hangs keeps leading").source("hashicorp/raft 503"),
 ];
 
 pub struct Server<const BUG: usize> {

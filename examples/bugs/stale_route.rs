@@ -83,8 +83,9 @@ impl Actor for Router {
 
 impl Election for Router {
     type Params = Fixed;
-    const ABOUT: About = About::new("stale-route", "a second master steps down in silence")
-        .source("acassen/keepalived 542");
+    const ABOUT: About =
+        About::new("stale-route", "a second master steps down without telling its followers")
+            .source("acassen/keepalived 542");
     const TOPOLOGY: Topology = Topology::Complete;
     const ANONYMOUS: bool = true;
 

@@ -25,12 +25,12 @@ const ABOUT: [About; 8] = [
         .source("andreev-io/little-raft 44"),
     About::new("repeated-vote", "votes are counted, not voters")
         .source("butaneprotocol/oracles 18"),
-    About::new("step-down", "a leader that is told to step down forgets its vote")
+    About::new("step-down", "a leader that is asked to step down forgets its vote")
         .source("nats-io/nats-server 7698"),
     About::new("silent-prevote", "a pre-vote of a lower term gets no answer")
         .source("etcd-io/etcd 8501"),
     About::new("silent-learner", "a learner does not vote").source("etcd-io/etcd 10998"),
-    About::new("stale-heartbeat", "an old term's heartbeat puts off the election")
+    About::new("stale-heartbeat", "an old term's heartbeat delays the election")
         .source("butaneprotocol/oracles 32"),
 ];
 

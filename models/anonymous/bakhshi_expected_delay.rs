@@ -120,10 +120,12 @@ impl Actor for BakhshiExpectedDelay {
 
 impl Election for BakhshiExpectedDelay {
     type Params = ();
-    const ABOUT: About =
-        About::new("bakhshi-expected-delay", "wake so rarely that one message gets round alone")
-            .source("Bakhshi, Endrullis, Fokkink and Pang (2011)")
-            .assumes("nodes know n; the mean delay is bounded");
+    const ABOUT: About = About::new(
+        "bakhshi-expected-delay",
+        "nodes wake so rarely that one message circles the ring alone",
+    )
+    .source("Bakhshi, Endrullis, Fokkink and Pang (2011)")
+    .assumes("nodes know n; the mean delay is bounded");
     const TOPOLOGY: Topology = Topology::OneWayRing;
     const ANONYMOUS: bool = true;
     const ROTATABLE: bool = true;

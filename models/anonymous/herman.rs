@@ -32,7 +32,7 @@ pub enum State {
 hustings::params! {
     /// The parameters of `herman`.
     pub struct Settings {
-        twist: bool = "on", "on: where n is even, seat 0 sends the opposite of its bit, so that a token survives";
+        twist: bool = "on", "if on and n is even, node 0 sends the opposite of its bit, so that a token survives";
     }
 }
 
@@ -101,7 +101,7 @@ impl Election for Herman {
     const ABOUT: About =
         About::new("herman", "tokens walk at random, and vanish in pairs until one is left")
             .source("Herman (1990), as in PRISM's benchmark suite")
-            .assumes("n is odd, or one node differs");
+            .assumes("n is odd, or one node behaves differently");
     const TOPOLOGY: Topology = Topology::OneWayRing;
     const ANONYMOUS: bool = true;
     const COSTS: &'static [Cost<Self>] = &[Cost::<Self>::per_message("bits", bits::HELP, |_, _| 1)];

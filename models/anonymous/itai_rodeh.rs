@@ -125,7 +125,7 @@ impl Params for Settings {
     const DECLARED: &'static [Parameter] = &[
         Lottery::identities("n"),
         Lottery::channels("unordered"),
-        Parameter::new("rounds", "3", "the last round that check and exact follow, from 1 up"),
+        Parameter::new("rounds", "3", "the last round that check and exact explore; at least 1"),
     ];
 
     fn read(given: &Given) -> Result<Self, String> {
@@ -135,9 +135,10 @@ impl Params for Settings {
 
 impl Election for ItaiRodeh {
     type Params = Settings;
-    const ABOUT: About = About::new("itai-rodeh", "Chang-Roberts on random identities, in rounds")
-        .source("Itai and Rodeh (1990), the asynchronous algorithm")
-        .assumes("nodes know n");
+    const ABOUT: About =
+        About::new("itai-rodeh", "Chang-Roberts on random identities, repeated after a tie")
+            .source("Itai and Rodeh (1990), the asynchronous algorithm")
+            .assumes("nodes know n");
     const TOPOLOGY: Topology = Topology::OneWayRing;
     const ANONYMOUS: bool = true;
     const ROTATABLE: bool = true;

@@ -78,9 +78,10 @@ impl Beeping for ItaiRodehSync {
     type Params = ();
     type State = State;
     type Odds = ();
-    const ABOUT: About = About::new("itai-rodeh-sync", "count the candidates; only they go on")
-        .source("Itai and Rodeh (1990), the synchronous algorithm")
-        .assumes("nodes know n");
+    const ABOUT: About =
+        About::new("itai-rodeh-sync", "count the candidates; only they enter the next round")
+            .source("Itai and Rodeh (1990), the synchronous algorithm")
+            .assumes("nodes know n");
     const MEDIUM: Medium = Medium::Ring;
     const COSTS: &'static [BeepCost<Self>] = &[bits::of_beeps()];
 

@@ -90,16 +90,17 @@ impl Actor for LeaderAsync {
 
 impl Election for LeaderAsync {
     type Params = ();
-    const ABOUT: About = About::new("leader-async", "a 0 after a 1 drops out; count who is left")
-        .source("Itai and Rodeh (1990), as in PRISM's case studies")
-        .assumes("nodes know n");
+    const ABOUT: About =
+        About::new("leader-async", "drop out on tossing 0 and receiving 1; count who is left")
+            .source("Itai and Rodeh (1990), as in PRISM's case studies")
+            .assumes("nodes know n");
     const TOPOLOGY: Topology = Topology::OneWayRing;
     const ANONYMOUS: bool = true;
     const ROTATABLE: bool = true;
     const COSTS: &'static [Cost<Self>] = &[
         Cost::<Self>::per_message(
             "rounds",
-            "the counters that a node sends, one in each round",
+            "the hop counters that a node sends, one in each round",
             |_, msg| matches!(msg, Msg::Counter(_)).into(),
         )
         .of_busiest_node(),

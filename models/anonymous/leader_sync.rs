@@ -92,7 +92,7 @@ pub struct Settings(Option<Identity>);
 
 impl Params for Settings {
     const DECLARED: &'static [Parameter] =
-        &[Parameter::new("k", "n", "how many numbers to draw from: n, or a number from 1 up")];
+        &[Parameter::new("k", "n", "how many numbers to draw from: n, or a number of at least 1")];
 
     fn read(given: &Given) -> Result<Self, String> {
         lottery::pool_size(given, "k").map(Self)
@@ -102,7 +102,7 @@ impl Params for Settings {
 impl Election for LeaderSync {
     type Params = Settings;
     const ABOUT: About =
-        About::new("leader-sync", "all draw in each round; the largest unique number wins")
+        About::new("leader-sync", "all nodes draw a number; the largest unique one wins")
             .source("Itai and Rodeh (1990), as in PRISM's benchmark suite")
             .assumes("nodes know n");
     const TOPOLOGY: Topology = Topology::OneWayRing;

@@ -143,9 +143,10 @@ impl Params for Settings {
 
 impl Election for ProbabilisticFranklin {
     type Params = Settings;
-    const ABOUT: About = About::new("probabilistic-franklin", "Franklin on random identities")
-        .source("Bakhshi, Fokkink, Pang and van de Pol (2008)")
-        .assumes("nodes know n");
+    const ABOUT: About =
+        About::new("probabilistic-franklin", "Franklin's algorithm on random identities")
+            .source("Bakhshi, Fokkink, Pang and van de Pol (2008)")
+            .assumes("nodes know n");
     const TOPOLOGY: Topology = Topology::TwoWayRing;
     const ANONYMOUS: bool = true;
     const ROTATABLE: bool = true;

@@ -30,8 +30,17 @@ enum Setting {
 
 impl Params for Settings {
     const DECLARED: &'static [Parameter] = &[
-        Parameter::new("p0", "1", "the first probability: 1/n, random, or a number in (0, 1]"),
-        Parameter::new("f", "2", "the factor by which it moves: n, random, or a number from 1 up"),
+        Parameter::new(
+            "p0",
+            "1",
+            "the initial probability of beeping: 1/n, random, or a number in (0, 1]",
+        ),
+        Parameter::new(
+            "f",
+            "2",
+            "the factor by which that probability changes: n, random, or a \
+            number of at least 1",
+        ),
     ];
 
     fn read(given: &Given) -> Result<Self, String> {
@@ -43,7 +52,8 @@ impl Params for Settings {
             "random" => Ok(Setting::Random),
             text if text == from_n => Ok(Setting::FromN),
             text if is_rounded_to_one(text) => Err(format!(
-                "--param {name}={text} is too near 1 to be told from it; give 1, or at most 15 decimals"
+                "--param {name}={text} is too close to 1 to be distinguished from it; give 1, or \
+                 at most 15 decimals"
             )),
             text => text.parse().ok().filter(|&x| allowed(x)).map(Setting::Number).ok_or(format!(
                 "--param {name}={text}: give {from_n}, random, or a number {range}"
@@ -51,7 +61,7 @@ impl Params for Settings {
         };
         Ok(Self {
             p0: read("p0", "1/n", "in (0, 1], from 1e-300", |p| (1e-300..=1.0).contains(&p))?,
-            f: read("f", "n", "from 1 up", |f| f >= 1.0 && f.is_finite())?,
+            f: read("f", "n", "of at least 1", |f| f >= 1.0 && f.is_finite())?,
         })
     }
 }
@@ -92,9 +102,10 @@ impl Beeping for BeepFeedback {
     type Params = Settings;
     type State = Round;
     type Odds = Odds;
-    const ABOUT: About = About::new("beep-feedback", "lower p on a beep, raise it on silence")
-        .source("Xu and Jeavons, Tables 5 and 6")
-        .assumes("nodes know n only for p0=1/n or f=n");
+    const ABOUT: About =
+        About::new("beep-feedback", "beep less often after a beep, and more often after silence")
+            .source("Xu and Jeavons, Tables 5 and 6")
+            .assumes("nodes know n only for p0=1/n or f=n");
     const MEDIUM: Medium = Medium::Complete;
     const COSTS: &'static [BeepCost<Self>] = &[bits::of_beeps()];
 

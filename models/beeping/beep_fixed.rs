@@ -16,9 +16,10 @@ impl Beeping for BeepFixed {
     type Params = ();
     type State = Round;
     type Odds = ();
-    const ABOUT: About = About::new("beep-fixed", "stand with probability 1/n until one is alone")
-        .source("Xu and Jeavons, Table 3")
-        .assumes("nodes know n");
+    const ABOUT: About =
+        About::new("beep-fixed", "beep with probability 1/n until one node beeps alone")
+            .source("Xu and Jeavons, Table 3")
+            .assumes("nodes know n");
     const MEDIUM: Medium = Medium::Complete;
     const COSTS: &'static [BeepCost<Self>] = &[bits::of_beeps()];
 

@@ -91,9 +91,10 @@ impl Beeping for BeepRing {
     type Params = ();
     type State = State;
     type Odds = ();
-    const ABOUT: About = About::new("beep-ring", "stand with probability 1/n, relay for n steps")
-        .source("Xu and Jeavons, Table 2")
-        .assumes("nodes know n");
+    const ABOUT: About =
+        About::new("beep-ring", "be a candidate with probability 1/n; relay beeps for n steps")
+            .source("Xu and Jeavons, Table 2")
+            .assumes("nodes know n");
     const MEDIUM: Medium = Medium::Ring;
     const COSTS: &'static [BeepCost<Self>] = &[bits::of_beeps()];
 

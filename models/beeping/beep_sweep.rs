@@ -22,8 +22,9 @@ impl Beeping for BeepSweep {
     type Params = ();
     type State = Round;
     type Odds = Odds;
-    const ABOUT: About = About::new("beep-sweep", "sweep ever further through 1, 1/2, 1/4, ...")
-        .source("Xu and Jeavons, Table 4");
+    const ABOUT: About =
+        About::new("beep-sweep", "beep with probability 1, 1/2, 1/4, ... in ever longer sweeps")
+            .source("Xu and Jeavons, Table 4");
     const MEDIUM: Medium = Medium::Complete;
     const COSTS: &'static [BeepCost<Self>] = &[bits::of_beeps()];
 

@@ -177,10 +177,11 @@ impl Actor for Kutten {
 
 impl Election for Kutten {
     type Params = Settings;
-    const ABOUT: About = About::new("kutten", "a few stand, and random referees pick the highest")
-        .source("Kutten, Pandurangan, Peleg, Robinson and Trehan (2013)")
-        .assumes("nodes know n, and move in lock step")
-        .may_fail(&["at-most-one-leader", "one-leader-at-end"]);
+    const ABOUT: About =
+        About::new("kutten", "random referees pick the highest of a few candidates")
+            .source("Kutten, Pandurangan, Peleg, Robinson and Trehan (2013)")
+            .assumes("nodes are anonymous, know n, and move in lock step")
+            .may_fail(&["at-most-one-leader", "one-leader-at-end"]);
     const TOPOLOGY: Topology = Topology::Complete;
     const ANONYMOUS: bool = true;
     const COSTS: &'static [Cost<Self>] =
@@ -218,7 +219,7 @@ impl Params for Settings {
     const DECLARED: &'static [Parameter] = &[Parameter::new(
         "ranks",
         "auto",
-        "how many ranks to draw from: auto for n^4, or a number from 1 up",
+        "how many ranks to draw from: auto for n^4, or a number of at least 1",
     )];
 
     fn read(given: &Given) -> Result<Self, String> {

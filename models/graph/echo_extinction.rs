@@ -116,7 +116,7 @@ impl Actor for EchoExtinction {
 impl Election for EchoExtinction {
     type Params = ();
     const ABOUT: About =
-        About::new("echo-extinction", "every node starts a wave, and only the largest comes home")
+        About::new("echo-extinction", "every node starts a wave; only the largest one returns")
             .source("the textbooks, after Chang's echo algorithm (1982)");
     const TOPOLOGY: Topology = Topology::Graph;
     const WAKES: bool = true;

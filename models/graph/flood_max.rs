@@ -29,7 +29,7 @@ impl Params for Settings {
     const DECLARED: &'static [Parameter] = &[Parameter::new(
         "diameter",
         "exact",
-        "what nodes take the diameter to be: exact, or a number",
+        "the diameter that nodes assume: exact, or a number",
     )];
 
     fn read(given: &Given) -> Result<Self, String> {

@@ -265,7 +265,7 @@ impl Actor for Gallager {
 impl Election for Gallager {
     type Params = ();
     const ABOUT: About =
-        About::new("gallager", "fragments of a spanning tree join until one is left")
+        About::new("gallager", "fragments of a spanning tree merge until one is left")
             .source("Gallager, Humblet and Spira (1983)");
     const TOPOLOGY: Topology = Topology::Graph;
     const WAKES: bool = true;

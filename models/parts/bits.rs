@@ -8,7 +8,8 @@
 use hustings::{BeepCost, Beeping, Identity, Seat};
 
 /// What `bits` counts.
-pub const HELP: &str = "a tag for the kind of each message, and lg n for each identity or count";
+pub const HELP: &str =
+    "each message costs a tag for its kind, and log2 n for each identity or count in it";
 
 /// The bits of a beeping algorithm.
 pub const fn of_beeps<B: Beeping>() -> BeepCost<B> {

@@ -15,7 +15,11 @@ pub struct Lottery {
 
 impl Lottery {
     pub const fn identities(default: &'static str) -> Parameter {
-        Parameter::new("identities", default, "how many to draw from: n, or a number from 1 up")
+        Parameter::new(
+            "identities",
+            default,
+            "how many identities to draw from: n, or a number of at least 1",
+        )
     }
 
     /// The parameter `channels`, whose default is the weakest that the algorithm allows.

@@ -16,7 +16,7 @@ impl FromStr for Count {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let count = text.parse().ok().filter(|&count| count > 0);
-        count.map(Self).ok_or("give a whole number from 1 up to 4294967295")
+        count.map(Self).ok_or("give a whole number from 1 to 4294967295")
     }
 }
 
@@ -55,7 +55,9 @@ impl FromStr for Pips {
         let pips = |text: &str| Duration::parse(text.trim()).map(|time| time.as_millis() as u64);
         match [least, end].map(pips) {
             [Ok(least @ 1..), Ok(end @ ..=MAX_PIPS)] if least <= end => Ok(Self { least, end }),
-            _ => Err(format!("give pips from 1 to {MAX_PIPS}, as in 50, 150..300 or 2s")),
+            _ => Err(format!(
+                "give a time or a range of times from 1 to {MAX_PIPS} ms, as in 50, 150..300 or 2s"
+            )),
         }
     }
 }

@@ -115,9 +115,10 @@ impl Actor for Bully {
 
 impl Election for Bully {
     type Params = Settings;
-    const ABOUT: About = About::new("bully", "the highest node that answers in time leads")
-        .source("Garcia-Molina (1982), in the textbooks' form")
-        .assumes("seats are ranks, and a round trip is shorter than the timeout");
+    const ABOUT: About =
+        About::new("bully", "the highest-numbered node that answers in time leads")
+            .source("Garcia-Molina (1982), in the textbooks' form")
+            .assumes("a node's number is its rank, and a round trip is shorter than the timeout");
     const TOPOLOGY: Topology = Topology::Complete;
     // A node must know the others' ranks, and it knows only their addresses.
     const ANONYMOUS: bool = true;
@@ -163,7 +164,7 @@ hustings::params! {
     /// The parameters of `bully`.
     #[derive(Clone, Copy)]
     pub struct Settings {
-        timeout: Pips = "21", "the pips that a node waits for an OK";
-        probe: Option<Pips> = "off", "the pips between a follower's probes of its leader, or off";
+        timeout: Pips = "21", "how long a node waits for an OK, in ms";
+        probe: Option<Pips> = "off", "how often a follower probes its leader, in ms, or off";
     }
 }

@@ -209,9 +209,10 @@ impl Actor for Lease {
 
 impl Election for Lease {
     type Params = Settings;
-    const ABOUT: About = About::new("lease", "clients compare and swap a record in a store")
-        .source("Kubernetes, the leaderelection package of client-go")
-        .assumes("seat 0 is a store that does not fail; clocks run at about the same rate");
+    const ABOUT: About =
+        About::new("lease", "clients compete for a record in a store by compare-and-swap")
+            .source("Kubernetes, the leaderelection package of client-go")
+            .assumes("node 0 is a store that does not fail; clocks run at about the same rate");
     const TOPOLOGY: Topology = Topology::Complete;
     const ANONYMOUS: bool = true;
 
@@ -264,12 +265,30 @@ pub struct Settings {
 
 impl Params for Settings {
     const DECLARED: &'static [Parameter] = &[
-        Parameter::new("lease", "15000", "the pips that a client waits for a record to change"),
-        Parameter::new("renew", "10000", "the pips that a leader tries to renew before it stops"),
-        Parameter::new("retry", "2000", "the pips between attempts, before jitter"),
-        Parameter::new("versions", "3", "the last version that a search follows, from 1 up"),
-        Parameter::new("writes", "off", "on: a leader also writes data to the store"),
-        Parameter::new("fencing", "off", "on: it does, with a token that the store checks"),
+        Parameter::new(
+            "lease",
+            "15000",
+            "how long a client waits for the record to change before \
+            it takes over, in ms",
+        ),
+        Parameter::new(
+            "renew",
+            "10000",
+            "how long a leader tries to renew before it steps down, in ms",
+        ),
+        Parameter::new("retry", "2000", "the time between attempts, before jitter, in ms"),
+        Parameter::new(
+            "versions",
+            "3",
+            "the last version of the record that a search explores; at least 1",
+        ),
+        Parameter::new("writes", "off", "if on, a leader also writes data to the store"),
+        Parameter::new(
+            "fencing",
+            "off",
+            "if on, a leader writes data with a fencing token, which \
+            the store checks",
+        ),
     ];
 
     fn read(given: &Given) -> Result<Self, String> {

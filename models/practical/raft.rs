@@ -325,9 +325,12 @@ impl Office {
 
 impl Election for Raft {
     type Params = Settings;
-    const ABOUT: About = About::new("raft", "stand after a random timeout; a majority elects")
-        .source("Ongaro and Ousterhout (2014), the election; its options from Ongaro's thesis")
-        .assumes("nodes know n, and what they save survives a restart");
+    const ABOUT: About = About::new(
+        "raft",
+        "become a candidate after a random timeout; a majority elects",
+    )
+    .source("Ongaro and Ousterhout (2014), the election only; the options are from Ongaro's thesis")
+    .assumes("nodes know n, and what they save survives a restart");
     const TOPOLOGY: Topology = Topology::Complete;
     // Servers have addresses, but nothing ranks them.
     const ANONYMOUS: bool = true;
@@ -377,12 +380,12 @@ hustings::params! {
     /// The parameters of `raft`.
     #[derive(Clone)]
     pub struct Settings {
-        prevote: bool = "off", "on: ask for a majority before raising the term";
-        check_quorum: bool = "off", "on: a leader without a majority steps down";
-        terms: NonZero<Term> = "2", "the last term that a search follows, from 1 up";
-        timeout: Pips = "150..300", "the election timeout, in pips";
-        heartbeat: Pips = "50", "the pips between heartbeats";
-        logs: Vec<u32> = "0", "the logs' lengths by seat, as in 2/2/1; the rest are empty";
+        prevote: bool = "off", "if on, a node asks whether it could win before it raises its term";
+        check_quorum: bool = "off", "if on, a leader that loses contact with a majority steps down";
+        terms: NonZero<Term> = "2", "the last term that a search explores; at least 1";
+        timeout: Pips = "150..300", "the election timeout, in ms";
+        heartbeat: Pips = "50", "the time between heartbeats, in ms";
+        logs: Vec<u32> = "0", "the length of each node's log, as in 2/2/1; the remaining nodes' logs are empty";
     }
 }
 

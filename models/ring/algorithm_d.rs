@@ -147,7 +147,7 @@ impl Actor for AlgorithmD {
 impl Election for AlgorithmD {
     type Params = ();
     const ABOUT: About =
-        About::new("algorithm-d", "local maxima send towards the smaller neighbour")
+        About::new("algorithm-d", "local maxima send their identity towards the smaller neighbour")
             .source("Lavault, Fig. 2; due to Bodlaender and van Leeuwen (1986)");
     const TOPOLOGY: Topology = Topology::TwoWayRing;
     const ROTATABLE: bool = true;

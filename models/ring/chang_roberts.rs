@@ -95,8 +95,9 @@ impl Actor for ChangRoberts {
 
 impl Election for ChangRoberts {
     type Params = ();
-    const ABOUT: About = About::new("chang-roberts", "identities travel until they meet a larger")
-        .source("Chang and Roberts (1979)");
+    const ABOUT: About =
+        About::new("chang-roberts", "identities travel until they meet a larger one")
+            .source("Chang and Roberts (1979)");
     const TOPOLOGY: Topology = Topology::OneWayRing;
     const ROTATABLE: bool = true;
     const WAKES: bool = true;

@@ -24,8 +24,9 @@ pub enum Node {
 
 impl Contestant for Node {
     type Token = Identity;
-    const ABOUT: About = About::new("franklin", "a node survives a round if it beats both sides")
-        .source("Franklin (1982)");
+    const ABOUT: About =
+        About::new("franklin", "a node survives a round if it beats both neighbours")
+            .source("Franklin (1982)");
     const TOPOLOGY: Topology = Topology::TwoWayRing;
     const LARGEST_WINS: bool = true;
 

@@ -68,9 +68,11 @@ impl fmt::Debug for Envelope {
 
 impl Contestant for LastSent {
     type Token = Envelope;
-    const ABOUT: About =
-        About::new("higham-przytycka", "smaller and larger survive in turn, and rounds end early")
-            .source("Higham and Przytycka (1996)");
+    const ABOUT: About = About::new(
+        "higham-przytycka",
+        "the smaller and the larger survive in turn; rounds end early",
+    )
+    .source("Higham and Przytycka (1996)");
     const TOPOLOGY: Topology = Topology::OneWayRing;
     const LARGEST_WINS: bool = false;
 

@@ -59,8 +59,11 @@ impl Encoded for Token {
 
 impl Contestant for Node {
     type Token = Token;
-    const ABOUT: About = About::new("korach-rotem-santoro", "stages with feedback from both sides")
-        .source("Korach, Rotem and Santoro (1984)");
+    const ABOUT: About = About::new(
+        "korach-rotem-santoro",
+        "a candidate survives if both neighbours send it feedback",
+    )
+    .source("Korach, Rotem and Santoro (1984)");
     const TOPOLOGY: Topology = Topology::TwoWayRing;
     const LARGEST_WINS: bool = true;
 

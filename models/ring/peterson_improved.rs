@@ -26,8 +26,9 @@ pub enum Node {
 
 impl Contestant for Node {
     type Token = Identity;
-    const ABOUT: About = About::new("peterson-improved", "compare to the left and right in turn")
-        .source("Peterson (1982)");
+    const ABOUT: About =
+        About::new("peterson-improved", "compare with the left and the right neighbour in turn")
+            .source("Peterson (1982)");
     const TOPOLOGY: Topology = Topology::OneWayRing;
     const LARGEST_WINS: bool = false;
 

@@ -25,7 +25,9 @@ pub(super) fn judge(
     let sets = Vec::from_iter(sets);
     let locals = || sets.iter().flatten().filter(|local| local.life != Life::Dead);
     if let Some(panic) = locals().find_map(|local| local.status.panic.as_ref()) {
-        return Err(format!("a handler fails on the way to a covered state: {panic}"));
+        return Err(format!(
+            "a handler fails on the way to a state that the certificate covers: {panic}"
+        ));
     }
     let is_idle = |local: &&Local| {
         matches!(local.life, Life::Up | Life::Crashed)
@@ -54,7 +56,10 @@ pub(super) fn judge(
             if reads.messages && table.scenario.unreliable {
                 return Err(format!("{} reads the messages of an unreliable network", claim.name));
             } else if !holds && beyond.count() <= most_beyond {
-                return Err(format!("{} is false in a covered state", claim.name));
+                return Err(format!(
+                    "{} is false in a state that the certificate covers",
+                    claim.name
+                ));
             }
             answers = network.answers.into_inner();
             while answers.pop_if(|(taken, options)| *taken + 1 == *options).is_some() {}

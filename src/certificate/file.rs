@@ -150,8 +150,8 @@ pub(crate) fn save(path: &Path, certificates: Vec<Certificate>) -> Result<(), Er
 
 pub(super) fn too_large() -> Error {
     Error::OutOfReach(
-        "the certificate would be over the limit of 256 MB, so it is not saved; use a smaller n or \
-         fixed --ids, or for invariants --unreliable, whose certificates are reduced"
+        "the certificate would be over the limit of 256 MB, so it is not saved; use a smaller n \
+         or fixed --ids, or check invariants with --unreliable, which gives smaller certificates"
             .to_owned(),
     )
 }

@@ -49,7 +49,8 @@ impl Subject {
         let (name, scenario) = (rules.name, &job.scenario);
         let Family::Actors(actors) = rules.family.clone() else {
             refuse!(
-                "{name} beeps, and certificates are for message passing; leave out --certificate"
+                "{name} is a beeping algorithm, and certificates are only for message passing; \
+                 leave out --certificate"
             );
         };
         let claims = Vec::from_iter(members(wanted | undecidable).map(|at| (at, rules.claims[at])));
@@ -60,7 +61,8 @@ impl Subject {
             |kind| matches!(kind, Fault::Crash | Fault::Restart | Fault::Wipe | Fault::Input);
         if scenario.has_clocks() {
             refuse!(
-                "this check of {name} has clocks, and a certificate has none; use --schedule any or --unreliable, or leave out --certificate"
+                "this check of {name} uses clocks, which certificates do not support; use \
+                 --schedule any or --unreliable, or leave out --certificate"
             );
         } else if let Some((_, claim)) = claims.iter().find(|claim| !is_covered(claim)) {
             let covered = claims.iter().filter(is_covered);
@@ -69,20 +71,25 @@ impl Subject {
                 names => format!("ask for the others with --property {names}"),
             };
             refuse!(
-                "a certificate covers invariants, and on reliable channels the conditions at the end, but not {} of {name}; {cure}",
+                "a certificate covers invariants and, on reliable channels, properties of final \
+                 states, but not {} of {name}; {cure}",
                 claim.name
             );
         } else if let Some((fault, _)) =
             scenario.budget().faults().find(|(fault, _)| !is_known(fault.kind))
         {
             refuse!(
-                "a certificate covers crash, restart, wipe and inputs, but not {}; use --unreliable in its place, whose runs include those of that fault",
+                "a certificate covers crash, restart, wipe and inputs, but not {}; use \
+                 --unreliable instead, which includes every run with that fault",
                 fault.kind
             );
         } else if scenario.n > MAX_TRACED_NODES {
             refuse!("a certificate is for at most {MAX_TRACED_NODES} nodes; use a smaller n");
         } else if !scenario.started.is_empty() {
-            refuse!("`started` belongs in a trace, and not in a certificate; make it again");
+            refuse!(
+                "`started` belongs in a trace, and not in a certificate; save it again with \
+                check --certificate FILE"
+            );
         }
         Ok(Self { actors, claims, scenario: job.scenario, bounds: job.bounds, rules })
     }

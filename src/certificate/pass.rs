@@ -88,7 +88,7 @@ pub(super) fn pass(
     }
     match boundaries.first() == certificate.boundary.as_ref() {
         true => Ok(()),
-        false => Err("the bound that it names is not the one at which the model stops".to_owned()),
+        false => Err("the bound that it names is not the model's current bound".to_owned()),
     }
 }
 
@@ -100,7 +100,7 @@ fn call_again(table: &mut Table, rows: &[Row]) -> Result<(), String> {
             .is_some_and(|local| message.is_none_or(|sent| receiver(sent) == Some(local.seat)));
         if !is_known || *table.row(*state, *message) != **moves {
             return Err(format!(
-                "row {line} of its table is not what the model does, so one of the two has changed"
+                "row {line} of its table does not match what the model does, so the file or the model has changed"
             ));
         }
     }
@@ -148,7 +148,8 @@ pub(super) fn each_product(table: &Table, cover: &Cover, visit: &mut Visit) -> R
             }
         }),
         Cover::Boxes { .. } if !table.scenario.unreliable => {
-            Err("it has boxes, which are for the unreliable network alone".to_owned())
+            Err("it has boxes (sets of states), which are valid only for an unreliable network"
+                .to_owned())
         }
         Cover::Boxes { boxes, swaps, .. } => {
             let is_swap = |Swap { seats, states, .. }: &Swap| {

@@ -14,10 +14,10 @@ const USUAL_STATES_IF_FALLIBLE: u64 = 500_000;
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Engine {
-    /// Compact states, compared exactly, with reductions
+    /// The fast checker of hustings, which skips states that cannot change the verdict
     #[default]
     Packed,
-    /// stateright's own checker, with no reduction
+    /// Stateright's own checker, which visits every state; use it as a second opinion
     Stateright,
 }
 

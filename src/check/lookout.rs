@@ -119,7 +119,12 @@ impl<'a> Lookout<'a> {
         }
         let found = self.scout.as_mut()?.look(wanted, steps);
         if self.scout.as_ref()?.sees_growth() {
-            self.remark("counter", "its nodes keep reaching new states, as with a counter that has no limit; give the model a boundary with Election::beyond, or bound the runs with --max-depth STEPS");
+            self.remark(
+                "counter",
+                "its nodes keep reaching new states, as happens with an \
+                unbounded counter; give the model a boundary with Election::beyond, or bound the \
+                runs with --max-depth STEPS",
+            );
         }
         found
     }
@@ -163,8 +168,10 @@ impl Search<'_> {
 /// Tells the watcher of a counterexample.
 pub(super) fn announce(pool: &ThreadPool, trace: &Trace) {
     let Trace { algorithm, property, network, run, .. } = trace;
-    let mut text =
-        format!("{algorithm}, {network}: {property} is violated, and the check goes on. The run:");
+    let mut text = format!(
+        "{algorithm}, {network}: {property} is violated; the check continues for the \
+            other properties. The run:"
+    );
     for (number, step) in (1..).zip(&run.steps) {
         let time = step.at.map(|at| format!("{}, ", network.unit.at(at, 0)));
         text += &format!("\n  {number:>5}  {}{}", time.unwrap_or_default(), step.words());

@@ -13,10 +13,11 @@ use crate::report::{Checks, Expected, Outcome, Program, Swept};
 use crate::work::Shard;
 use std::path::PathBuf;
 
-/// Search every arrangement of identities, coin and order of delivery, on small networks
+/// Check an algorithm on small networks, for every order of messages, random choice and placement
+/// of identities
 #[derive(clap::Args)]
 #[command(after_help = "\
-Without -n, the sizes are 1..4, or with clocks 1..3.
+Without -n, the sizes are 1..4, or 1..3 if the search tracks time, as it does with --delay.
 
 Examples:
   hustings check algorithm-p -n 1..6
@@ -25,7 +26,7 @@ Examples:
   hustings check bully -n 3 --fault crash@leader --deadline 100ms --worst-case
   hustings check beep-feedback -n 2 --param f=1 --property terminates --expect violated")]
 pub(super) struct Check {
-    /// The algorithms to check [default: those that `survey` takes]
+    /// The algorithms to check; `list` shows them [default: the same as for `survey`]
     algorithms: Vec<String>,
     #[command(flatten)]
     flags: ExperimentFlags,
@@ -33,16 +34,17 @@ pub(super) struct Check {
     search: SearchFlags,
     #[command(flatten)]
     sweep: Sweep,
-    /// Also find the longest time without exactly one serving leader, and the run that takes it
+    /// Also find the longest time without exactly one serving leader, and show that run. A leader
+    /// serves while it is up, is not paused and can reach a quorum
     #[arg(long)]
     worst_case: bool,
-    /// Who searches
+    /// Which model checker runs the search
     #[arg(long, default_value = "packed", ignore_case = true)]
     engine: Engine,
-    /// Search every state of every arrangement, with no reduction, and with integer clocks
+    /// Turn off all reductions: visit every state, and every whole-number reading of the clocks
     #[arg(long)]
     no_reduce: bool,
-    /// List the reductions, which let the search skip states, and why any could not be used
+    /// List the reductions that let the search skip states, and say why any could not be used
     #[arg(long)]
     reductions: bool,
     #[command(flatten)]
@@ -53,10 +55,10 @@ pub(super) struct Check {
     /// If every property holds, save evidence of that in this file, for `verify`
     #[arg(long, value_name = "FILE")]
     certificate: Option<PathBuf>,
-    /// What makes the command succeed
+    /// The result that counts as success (exit code 0)
     #[arg(long, default_value = "holds", ignore_case = true)]
     expect: Expected,
-    /// Search the I-th of K parts of the arrangements; `merge` joins their JSON
+    /// Split the search into K parts, and run only part I; `merge` joins the parts' JSON
     #[arg(long, value_name = "I/K", value_parser = parse::shard)]
     shard: Option<Shard>,
     #[command(flatten)]
@@ -71,7 +73,7 @@ impl Check {
             refuse!("--html and --certificate name the same file; give each its own");
         } else if file.is_some() && self.expect == Expected::Violated {
             refuse!(
-                "a certificate is for properties that hold; save a violation with --traces DIR"
+                "a certificate is only for properties that hold; to save a violation, use --traces DIR"
             );
         }
         let Self { engine, no_reduce, worst_case, expect: expected, shard, .. } = self;
@@ -84,11 +86,12 @@ impl Check {
         let tasks = experiment.admit()?;
         if expected == Expected::Violated && shard.is_some() {
             refuse!(
-                "a violation may lie in any shard, so --expect violated does not apply to one; give it to merge"
+                "--expect violated does not apply to one shard, as the violation may be in \
+                 another; pass it to merge instead"
             );
         } else if worst_case && shard.is_some() {
             refuse!(
-                "the worst case is that of the whole search; leave out --shard or --worst-case"
+                "--worst-case needs the whole search, not one shard; leave out --shard or --worst-case"
             );
         }
         let certifier = file.map(|file| tasks.certifier(file)).transpose()?;

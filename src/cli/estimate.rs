@@ -11,7 +11,7 @@ use crate::files::{Draft, is_same};
 use crate::report::{Estimates, Outcome, Program};
 use std::path::PathBuf;
 
-/// The flags that say what to run, which a saved result has settled.
+/// The flags that say what to run. They conflict with `--from`, which reads a saved result.
 fn running() -> Vec<clap::Id> {
     let command = <SamplingFlags as clap::Args>::augment_args(clap::Command::new(""));
     let flags = command.get_arguments().map(|flag| flag.get_id().clone());
@@ -19,12 +19,12 @@ fn running() -> Vec<clap::Id> {
     flags.filter(|id| !is_harmless(id)).chain(["effort".into(), "worst".into()]).collect()
 }
 
-/// Measure how time and messages grow with n: the class, and the leading coefficient
+/// Estimate how time and messages grow with n, such as 0.7 n ln n, by simulating a range of sizes
 #[derive(clap::Args)]
 #[command(
     mut_arg("ids", |ids| ids.hide(true)),
     mut_arg("start_states", |numbers| numbers.hide(true)),
-    mut_arg("trials", |trials| trials.help("Runs for each size [default: by what a run costs]")),
+    mut_arg("trials", |trials| trials.help("The number of runs for each size [default: fewer where runs are slow]")),
     after_help = "\
 Examples:
   hustings estimate algorithm-p algorithm-d --html growth.html
@@ -33,27 +33,28 @@ Examples:
   hustings estimate algorithm-d franklin --worst
   hustings estimate --from results.json
 
-Without -n the sizes are powers of two, as far as the runs stay quick.
-The classes are 1, log n, log^2 n, sqrt n, n, n log n, n log^2 n and n^2; --class adds one."
+Without -n the sizes are powers of two, up to where the runs become slow.
+The growth classes tried are 1, log n, log^2 n, sqrt n, n, n log n, n log^2 n and n^2; --class adds one."
 )]
 pub(super) struct Estimate {
-    /// The algorithms to measure [default: the usual ones, or all that --from has]
+    /// The algorithms to measure [default: the same as for `survey`, or all that are in --from]
     algorithms: Vec<String>,
     #[command(flatten)]
     sampling: SamplingFlags,
-    /// Do this many times the usual work, in more trials and larger sizes
+    /// Multiply the default amount of work by this factor, for more trials and larger sizes
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, allow_negative_numbers = true)]
     effort: f64,
-    /// Fit the most expensive runs that a search finds, as `worst` does, in place of the means
+    /// Fit worst cases instead of means: the most expensive runs that `worst` finds
     #[arg(long)]
     worst: bool,
-    /// Fit the JSON that simulate, merge, estimate or survey printed, and run nothing
+    /// Run nothing, and fit saved results instead: JSON from simulate, merge, estimate or survey
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = running())]
     from: Vec<PathBuf>,
-    /// Also try this class, such as 'sqrt(n) log(n)^1.5' or 'log log n'
+    /// Also try this growth class, such as 'sqrt(n) log(n)^1.5' or 'log log n'
     #[arg(long = "class", value_name = "CLASS")]
     classes: Vec<Class>,
-    /// Fail unless a cost, or sd(COST), is in this class; with O(...), in this class or a slower one
+    /// Fail unless the cost is in this growth class, as in 'messages=n log n'. With O(...), a
+    /// slower-growing class passes too. sd(COST) is the cost's standard deviation
     #[arg(long, value_name = "COST=CLASS")]
     expect: Vec<Expectation>,
     /// Also write a CSV file with a row for each size: the means, their intervals and the fitted values

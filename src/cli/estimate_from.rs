@@ -92,7 +92,7 @@ pub(super) fn load(
         |name: &String, group: &[Measurement]| spelling(name) == spelling(&group[0].algorithm);
     if let Some(name) = wanted.iter().find(|name| !groups.iter().any(|group| names(name, group))) {
         let known = groups.iter().map(|group| group[0].algorithm.as_str());
-        refuse!("no saved result is of {name:?}; {}", suggest(&spelling(name), known));
+        refuse!("the saved files have no result for {name:?}; {}", suggest(&spelling(name), known));
     }
     groups.retain(|group| wanted.is_empty() || wanted.iter().any(|name| names(name, group)));
     let estimate = |mut group: Vec<Measurement>| {
@@ -100,8 +100,8 @@ pub(super) fn load(
         group.dedup_by_key(|row| row.n);
         if group.len() < MIN_SIZES {
             refuse!(
-                "too few sizes to fit: {} has {} under the same settings, and it takes \
-                 {MIN_SIZES} or more; simulate some such as -n 10,30,100,300,1000,3000",
+                "too few sizes to fit: {} has {} under the same settings, but a fit needs at \
+                 least {MIN_SIZES}; simulate more, such as -n 10,30,100,300,1000,3000",
                 group[0].algorithm,
                 group.len()
             );

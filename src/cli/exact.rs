@@ -17,24 +17,25 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-/// After this long with fractions, a user is told of floating point.
+/// If computing with fractions takes this long, a note suggests `--float`.
 const SLOW: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Scheduler {
-    /// Every hop takes one pip
+    /// Every message takes one unit of time (one pip, or 1 ms in a model with timers)
     Unit,
-    /// The best and the worst of all schedulers, for every cost but time
+    /// The best and the worst case over all orders of delivery, for every cost except time
     Any,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Expected {
-    /// Exit 1 if a property can break
+    /// Exit with 1 if a property can be violated
     Holds,
 }
 
-/// Compute costs and the probability of failure exactly, over all arrangements and coins
+/// Compute exact costs and failure probabilities, over all placements of identities and all random
+/// choices
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -46,33 +47,34 @@ Examples:
   hustings exact beep-feedback -n 100,1e6,1e12
   hustings exact beep-ring -n 6 --export ring.drn")]
 pub(super) struct Exact {
-    /// The algorithms; `list` shows them
+    /// The algorithms to analyse; `list` shows them
     #[arg(required = true)]
     algorithms: Vec<String>,
     #[command(flatten)]
     flags: ExperimentFlags,
-    /// Who decides when a message arrives [default: unit, if the model allows a hop of one pip]
+    /// When messages arrive [default: unit, if the model allows a delay of one unit of time]
     #[arg(long, ignore_case = true)]
     schedule: Option<Scheduler>,
-    /// Let a fault strike with this probability, such as 0.01 or 1/10, as it does in simulate
+    /// Inject a fault with this probability, as `simulate` does; for example loss=0.01 or
+    /// missed-beep=1/10
     #[arg(long = "fault", value_name = "KIND=RATE", value_parser = parse::exact_rate, value_delimiter = ',')]
     faults: Vec<(Fault, RBig)>,
-    /// Give the whole distribution of each cost, with its quantiles and its tail
+    /// Show the whole distribution of each cost, with its quantiles and its tail
     #[arg(long)]
     distribution: bool,
-    /// Compute in floating point, with a bound on the error, where fractions are too slow
+    /// Compute in floating point, with a bound on the error; use it if exact fractions are too slow
     #[arg(long)]
     float: bool,
     /// Save a run with the fewest messages and one with the most, as traces in this folder
     #[arg(long, value_name = "DIR")]
     witness: Option<PathBuf>,
-    /// What the properties should do
+    /// The result that counts as success (exit code 0)
     #[arg(long, ignore_case = true)]
     expect: Option<Expected>,
-    /// Also write the chain or decision process of one size, for the Storm model checker
+    /// Also export the Markov chain or decision process of one size, for the Storm model checker
     #[arg(long, value_name = "FILE.drn")]
     export: Option<PathBuf>,
-    /// Give up when more messages than this wait in one channel [default: 256, or 4n]
+    /// Give up if one channel holds more than this many messages [default: 256, or 4n]
     #[arg(long, value_name = "COUNT", value_parser = parse::within(1, u32::MAX.into()), allow_negative_numbers = true)]
     max_in_flight: Option<u64>,
     #[command(flatten)]
@@ -95,7 +97,8 @@ impl Exact {
         let sizes = Vec::from_iter(tasks.questions().map(|task| task.scenario.n));
         if self.export.is_some() && experiment.sweep.iter().any(|axis| axis.values.len() > 1) {
             refuse!(
-                "--export writes the model of one point; leave out --sweep, and give one value"
+                "--export writes a single model, so it cannot be used with --sweep; leave out \
+                 --sweep, and give one value"
             );
         } else if self.export.is_some() && experiment.algorithms.len() > 1 {
             refuse!("--export writes the model of one algorithm; name one");

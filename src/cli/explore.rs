@@ -26,10 +26,10 @@ const MAX_STATES: u64 = 3_000_000;
 /// How long the page waits for the search, so that it can open at a counterexample.
 const PATIENCE: Duration = Duration::from_millis(800);
 
-/// Browse the runs of one network in stateright's explorer, starting at a counterexample
+/// Step through the runs of one network in your browser, starting at a counterexample
 #[derive(clap::Args)]
 #[command(mut_args = unless_traced, after_help = "\
-Without -n, the size is 3. The page opens at once, and links to what a check behind it finds.
+Without -n, the size is 3. The page opens at once. A check runs in the background, and the page links to what it finds.
 
 Examples:
   hustings explore algorithm-p -n 2 --fault duplicate
@@ -38,7 +38,7 @@ pub(super) struct Explore {
     /// The algorithm to explore
     #[arg(required_unless_present = "trace")]
     algorithm: Option<String>,
-    /// Open a trace that `check --traces` saved, which names its own algorithm and network
+    /// Open a trace that `check --traces` saved; the file names the algorithm and the network
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
     #[command(flatten)]
@@ -47,12 +47,12 @@ pub(super) struct Explore {
     search: SearchFlags,
     #[command(flatten)]
     settings: Settings,
-    /// The port on 127.0.0.1, or 0 for any free one
+    /// The port to serve the page on, at 127.0.0.1; 0 picks a free one
     #[arg(long, default_value_t = 3000)]
     port: u16,
 }
 
-/// A trace leaves nothing to choose but the port.
+/// With a trace, the only other flag allowed is `--port`.
 fn unless_traced(flag: clap::Arg) -> clap::Arg {
     if ["trace", "port"].contains(&flag.get_id().as_str()) {
         flag
@@ -169,7 +169,8 @@ impl Explore {
             match news {
                 News::Counterexample(trace) => explorer.add_counterexample(&trace)?,
                 News::Ended(result) => {
-                    // The page does not know that the search has ended, so it cannot start another.
+                    // The page has not been notified that the search has ended, so it cannot start
+                    // another.
                     let was_stopped = STOP.load(Relaxed);
                     explorer.settle(&result)?;
                     match *result {

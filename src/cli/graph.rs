@@ -12,7 +12,7 @@ pub(super) struct Layout {
     /// all (each connected graph), edges such as 0-1,1-2, or a file with an edge on each line
     #[arg(long, value_name = "SPEC", value_parser = spec)]
     graph: Option<Spec>,
-    /// Let each node of a two-way ring have its left and right swapped, or not
+    /// On a two-way ring, let nodes disagree on which side is left and which is right
     #[arg(long)]
     unoriented: bool,
 }
@@ -50,7 +50,7 @@ pub(super) fn spare(
     Ok(())
 }
 
-/// A name comes before a file, which `./line` still reaches.
+/// A shape's name takes precedence over a file of that name; `./line` names the file.
 fn spec(text: &str) -> Result<Spec, String> {
     let (name, path) = (spelling(text), Path::new(text));
     let is_inline =
@@ -68,6 +68,9 @@ fn spec(text: &str) -> Result<Spec, String> {
             .into())
     } else {
         let names = Shape::NAMED.iter().map(|named| named.0).chain(["random:DEGREE"]);
-        Err(format!("it is neither a shape nor a file; {}", suggest(&name, Vec::from_iter(names))))
+        Err(format!(
+            "it is neither a known shape nor an existing file; {}",
+            suggest(&name, Vec::from_iter(names))
+        ))
     }
 }

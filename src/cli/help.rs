@@ -34,7 +34,7 @@ const CURES: [(&str, &str); 4] = [
     ("--all", "type `survey --all` for the whole catalog, or `survey NAME...` for some of it"),
     (
         "--trial",
-        "--trial tells of one run; leave it out to run them all, or leave the other flag out",
+        "--trial shows a single run; leave it out to run them all, or leave out the other flag",
     ),
 ];
 
@@ -78,7 +78,7 @@ fn cure(error: &clap::Error) -> Option<String> {
                 .iter()
                 .find(|(flag, _)| [name(&given), name(&prior)].iter().any(|named| named == flag));
             Some(known.map_or(
-                format!("leave out {}, or else {}", name(&given), name(&prior)),
+                format!("leave out either {} or {}", name(&given), name(&prior)),
                 |advice| advice.1.to_owned(),
             ))
         }

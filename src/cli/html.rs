@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 pub(super) struct PagedOutput {
     #[command(flatten)]
     output: Output,
-    /// Also write the results as one page, which needs no other file
+    /// Also write the results as a self-contained HTML page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
-    /// Also save each plot and diagram of that page as an SVG file in this folder
+    /// Also save each plot and diagram as an SVG file in this folder
     #[arg(long, value_name = "DIR")]
     plots: Option<PathBuf>,
 }
@@ -30,8 +30,8 @@ fn save_plots(document: &Document, folder: &Path) -> Result<(), Error> {
     let files = html::svg_files(document);
     if files.is_empty() {
         super::warn(
-            "--plots saved nothing, as these results have no plot: check draws counterexamples, \
-             and exact draws several sizes or --distribution",
+            "--plots saved nothing, as these results have no plot: check draws only \
+             counterexamples, and exact needs several sizes or --distribution",
         );
     }
     files.iter().try_for_each(|(name, svg)| Ok(Draft::new(&folder.join(name))?.finish(svg)?))
@@ -43,8 +43,8 @@ impl PagedOutput {
         ("--html", self.html.as_deref())
     }
 
-    /// Refuses a page that would take the place of another file of the command's. `which` says of
-    /// that file "--from reads", say.
+    /// Refuses a page that would overwrite another file that the command uses. `which` describes
+    /// that file, as in "--from reads".
     pub fn spare(&self, file: &Path, which: &str) -> Result<(), Error> {
         if self.html.as_deref().is_some_and(|page| is_same(page, file)) {
             refuse!("--html would overwrite {}, which {which}; name another file", file.display());

@@ -9,7 +9,7 @@ use crate::report::{Format, Listing, Outcome};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  hustings list\n  hustings list beep-feedback")]
 pub(super) struct List {
-    /// The one to describe in full
+    /// The algorithm to describe in full
     algorithm: Option<String>,
     #[command(flatten)]
     output: Output,

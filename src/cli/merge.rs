@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 const CURE: &str = "run that shard again, with --shard I/K --format json";
 
-/// Join the shards of a check or a simulation into the result of the unsharded run
+/// Combine the shards of a check or a simulation into the result of the whole job
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -28,11 +28,11 @@ Example:
   hustings simulate algorithm-p -n 1000 --shard 2/2 --format json > 2.json
   hustings merge 1.json 2.json")]
 pub(super) struct Merge {
-    /// The JSON of every shard, in any order; a folder stands for the .json files in it
+    /// The JSON file of every shard, in any order, or a folder of such .json files
     #[arg(required = true)]
     files: Vec<PathBuf>,
-    /// What makes the shards succeed: for a check holds, violated or bounded [default: holds]; for
-    /// a simulation a gate such as 'failover.p99<=500', which may be repeated
+    /// The result that counts as success. For a check: holds, violated or bounded [default: holds].
+    /// For a simulation: a limit such as 'failover.p99<=500', which may be repeated
     #[arg(long)]
     expect: Vec<String>,
     #[command(flatten)]
@@ -78,7 +78,7 @@ impl Merge {
             let read = |text: &String| {
                 gate(text).map_err(|why| {
                     Error::Input(format!(
-                        "--expect {text} is no gate for the shards of simulate: {why}"
+                        "--expect {text} is not a valid limit for the shards of a simulation: {why}"
                     ))
                 })
             };
@@ -119,10 +119,10 @@ impl Saved {
         let document: Document<Vec<Value>> = stored::read(path, Content::Shard)?;
         let (name, command) = (path.display().to_string(), document.command.as_str());
         if ![Checks::COMMAND, Simulations::COMMAND].contains(&command) {
-            refuse!("{name} is a result of {command}; give the shards of a check or a simulate");
+            refuse!("{name} is a result of {command}; give the shards of a check or a simulation");
         }
         if let Some(why) = &document.stopped {
-            refuse!("{name} is not whole ({why}); {CURE}");
+            refuse!("{name} is incomplete ({why}); {CURE}");
         }
         let Some(shard) = document.results.first().and_then(|result| result.get("shard")) else {
             refuse!("{name} is not a shard; leave it out, or make shards with --shard I/K");
@@ -154,14 +154,15 @@ impl Saved {
         let Some((term, [own, usual])) = self.difference(first) else { return Ok(()) };
         let kind = if term == "seed" || term == "version" { &term } else { "job" };
         refuse!(
-            "{} is from another {kind} than {}: it has {own} for {term}, not {usual}; \
-             run every shard with one command line and one release",
+            "{} is from a different {kind} than {}: it has {own} for {term}, not {usual}; run \
+             every shard with the same command line and release",
             self.name,
             first.name
         )
     }
 
-    /// The engines can trust tallies that pass. A check's only shard has none: it is the result.
+    /// Verifies the checksum, so that the engines can trust the tallies. A check with a single
+    /// shard has no checksum, as that shard is already the whole result.
     fn is_intact(&self) -> Result<(), Error> {
         let Document { command, results, checksum: stated, .. } = &self.document;
         let is_intact = match stated {
@@ -169,7 +170,7 @@ impl Saved {
             None => self.shard == Shard::WHOLE && command == Checks::COMMAND,
         };
         if !is_intact {
-            refuse!("{} was edited or damaged: its checksum does not fit; {CURE}", self.name);
+            refuse!("{} was edited or damaged: its checksum does not match; {CURE}", self.name);
         }
         Ok(())
     }
@@ -254,7 +255,7 @@ fn join<P: DeserializeOwned>(
             part.map_err(|why| damaged(&file.name, why))
         };
         let parts = files.iter().map(part).collect::<Result<_, _>>()?;
-        whole(parts).ok_or_else(|| damaged("a shard", "the tallies do not fit together".into()))
+        whole(parts).ok_or_else(|| damaged("a shard", "the shards' counts are inconsistent".into()))
     };
     (0..files[0].document.results.len()).map(result).collect()
 }

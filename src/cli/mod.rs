@@ -46,7 +46,10 @@ Examples:
   hustings check algorithm-p -n 2..5 --fault duplicate
   hustings simulate beep-sweep -n 100,1e6,1e12
 
-Exit codes: 0 all held; 1 a property or expectation failed; 2 bad usage or input; 3 inconclusive."
+Time is in milliseconds for a model with timers, such as raft, and in steps for nodes that beep.
+Otherwise it is in pips, an abstract unit: by default, a message takes one pip.
+
+Exit codes: 0 success; 1 a property or expectation failed; 2 bad usage or input; 3 inconclusive."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -71,7 +74,7 @@ enum Command {
     /// Print a script that completes commands and flags in your shell
     #[command(after_help = "Example:\n  source <(hustings completions bash)")]
     Completions {
-        /// The shell
+        /// The shell to print the script for
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
@@ -122,7 +125,7 @@ pub fn run(catalog: Catalog) -> ExitCode {
     ExitCode::from(code)
 }
 
-/// With standard error closed as well, the exit code is all that is left to tell.
+/// If standard error is closed too, only the exit code can report the failure.
 fn complain(error: &impl std::fmt::Display) {
     writeln!(anstream::stderr(), "{} {error}", tinted(Outcome::Failed, "error:")).ok();
 }

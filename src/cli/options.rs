@@ -18,13 +18,13 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub(super) struct Settings {
-    /// Set a parameter of the algorithms that have it; `list ALGORITHM` shows them
+    /// Set a parameter, for each algorithm that has it; `list ALGORITHM` shows the parameters
     #[arg(long = "param", value_name = "KEY=VALUE", value_parser = parse::setting)]
     pub params: Vec<(String, String)>,
 }
 
 impl Settings {
-    /// The algorithms that `names` names, each once, or else the usual ones; with the parameters.
+    /// The algorithms in `names`, each once, or else the default ones, with their parameters set.
     pub fn select(&self, catalog: &Catalog, names: &[String]) -> Result<Vec<Algorithm>, Error> {
         let mut chosen =
             names.iter().map(|name| catalog.find(name)).collect::<Result<Vec<_>, _>>()?;
@@ -48,24 +48,28 @@ impl Settings {
 /// The flags about the network that every engine takes.
 #[derive(clap::Args)]
 pub(super) struct NetworkFlags {
-    /// Network sizes: 5, 2..6 (inclusive), 10..200:10, or 10,100,1e6
+    /// The numbers of nodes to try: 5, 2..6 (inclusive), 10..200:10 (in steps of 10), or 10,100,1e6
     #[arg(short, value_name = "SIZES", value_parser = parse::sizes, allow_negative_numbers = true)]
     n: Option<Sizes>,
-    /// Fix one ring's identities, and with them n: 3,7,1,5,2, or a file with that list
+    /// Use only these identities, in this order, such as 3,7,1,5,2, or a file with such a list;
+    /// this also sets n
     #[arg(long, value_parser = parse::ids)]
     ids: Option<Ids>,
-    /// Fix each node's start state, by its number from 0, where a model has several: 0,1,1
+    /// If the model has several start states, give the one for each node, such as 0,1,1; start
+    /// states are numbered from 0
     #[arg(long, value_name = "NUMBERS", value_parser = parse::start_states)]
     start_states: Option<StartStates>,
     #[command(flatten)]
     layout: Layout,
-    /// Let only this many nodes start by themselves, in any seats; a message wakes the others
+    /// Let only this many nodes, in any positions, start the election; the others wait for a
+    /// message
     #[arg(long, value_name = "COUNT", value_parser = parse::within(1, MAX_COUNTED_NODES), allow_negative_numbers = true)]
     initiators: Option<u64>,
-    /// Remove the link between two seats for the whole run, or with I-to-J one direction of it; seats count from 0, and one end may be `all`
+    /// Remove the link between nodes I and J for the whole run; I-to-J removes only one direction.
+    /// Nodes are numbered from 0, and one end may be `all`
     #[arg(long = "cut", value_name = "I-J", value_parser = parse::cut, value_delimiter = ',')]
     cuts: Vec<Cut>,
-    /// Keep the node in this seat down from the first
+    /// Keep node I down for the whole run; nodes are numbered from 0
     #[arg(long, value_name = "I", value_parser = parse::seat, value_delimiter = ',', allow_negative_numbers = true)]
     dead: Vec<u32>,
 }
@@ -109,10 +113,10 @@ pub(super) struct ExperimentFlags {
     #[command(flatten)]
     pub settings: Settings,
     /// Give up before using this much memory, such as 500MB or 4GiB [default: half of what the
-    /// machine, a control group or ulimit allows]
+    /// machine, cgroup or ulimit allows]
     #[arg(long, value_name = "SIZE", value_parser = parse::memory)]
     max_memory: Option<u64>,
-    /// Give up after this long in all
+    /// Give up once the whole command has run for this long
     #[arg(long, value_name = "SECONDS", value_parser = parse::seconds, allow_negative_numbers = true)]
     timeout: Option<Duration>,
     #[command(flatten)]
@@ -120,7 +124,8 @@ pub(super) struct ExperimentFlags {
 }
 
 impl ExperimentFlags {
-    /// Puts a `question` to the algorithms that `names` names, or else to the usual ones.
+    /// The experiment that asks `question` of the algorithms in `names`, or else of the default
+    /// ones.
     pub fn experiment<Q: Question>(
         &self,
         catalog: &Catalog,
@@ -145,8 +150,8 @@ pub(super) fn run<Q: Question>(tasks: Tasks<Q>) -> Result<Results<Q::Answer>, Er
 
 #[derive(clap::Args)]
 pub(super) struct Sweep {
-    /// Repeat the work for each value of a parameter, or of fault.KIND: 5,10,20, or 5..20:5;
-    /// repeated, it makes a grid
+    /// Repeat the command for each value of a parameter or of fault.KIND, as in timeout=5,10,20 or
+    /// timeout=5..20:5. Give it again to try every combination
     #[arg(long = "sweep", value_name = "KEY=VALUES", value_parser = parse::sweep::axis)]
     axes: Vec<Axis>,
 }
@@ -179,10 +184,10 @@ pub(super) struct MaxStates {
 /// The flags about the nodes' clocks, for every engine that keeps time.
 #[derive(Clone, clap::Args)]
 pub(super) struct ClockFlags {
-    /// Let each node start at a time of its own in this range
+    /// Let each node start at any time in this range, instead of all together
     #[arg(long, value_name = "A..B", value_parser = parse::timed(parse::start))]
     start: Option<Timed<(u64, u64)>>,
-    /// Let every timer run fast or slow by up to this share, such as 10%
+    /// Let every timer run fast or slow by up to this much, such as 10%
     #[arg(long, value_name = "SHARE", value_parser = parse::drift, allow_negative_numbers = true)]
     drift: Option<u32>,
 }
@@ -196,7 +201,9 @@ impl ClockFlags {
 
 #[derive(Clone, clap::Args)]
 pub(super) struct Deadline {
-    /// Add the property leader-in-time: no longer than this passes without exactly one serving leader
+    /// Add the property leader-in-time: the nodes are never without exactly one serving leader for
+    /// longer than this, such as 500ms. A leader serves while it is up, is not paused and can reach
+    /// a quorum
     #[arg(long, value_name = "TIME", value_parser = parse::timed(parse::deadline), allow_negative_numbers = true)]
     deadline: Option<Timed<u64>>,
 }
@@ -209,7 +216,7 @@ impl Deadline {
 
 #[derive(Clone, clap::Args)]
 pub(super) struct Properties {
-    /// Judge this property, and not all: one of the model's own, or any built-in one
+    /// Test only this property: one of the model's own, or any built-in one
     #[arg(long = "property", value_name = "NAME", value_delimiter = ',')]
     properties: Vec<String>,
 }
@@ -222,7 +229,7 @@ impl Properties {
 
 #[derive(clap::Args)]
 pub(super) struct Seed {
-    /// The same seed gives the same results
+    /// The random seed; the same seed gives the same results
     #[arg(long, default_value_t = USUAL_SEED, value_parser = parse::whole, allow_negative_numbers = true)]
     pub seed: u64,
 }

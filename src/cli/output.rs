@@ -6,7 +6,7 @@ use crate::report::{Document, Format, Outcome, Report};
 
 #[derive(clap::Args)]
 pub(super) struct Output {
-    /// How to print the results
+    /// The output format
     #[arg(long, default_value = "text", ignore_case = true)]
     pub format: Format,
 }
@@ -23,7 +23,7 @@ impl Output {
         self.print(report, &report.document_until(stop.as_ref()), stop)
     }
 
-    /// Prints what was finished, and then gives the error that `stop`ped the rest.
+    /// Prints the finished results, and then returns the error that stopped the rest.
     pub fn print(
         &self,
         report: &impl Report,

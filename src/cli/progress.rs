@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 const FIRST_LINE: Duration = Duration::from_secs(10);
 const BETWEEN_LINES: Duration = Duration::from_secs(30);
 
-/// A remark waits this long, so that a command that is about to end says it only in its report.
+/// A note is held back for this long, so that a quick command prints it only in its report.
 const REMARK_DELAY: Duration = Duration::from_secs(1);
 
 struct Status {
@@ -68,7 +68,7 @@ impl Status {
     }
 }
 
-/// A watcher that shows what it is told, until it is dropped. That clears the bar.
+/// A watcher that displays progress until it is dropped, which clears the bar.
 pub(super) fn watcher() -> Progress {
     let style =
         ProgressStyle::with_template("{msg} {wide_bar} {percent}%").expect("it is well formed");
@@ -81,7 +81,7 @@ pub(super) fn watcher() -> Progress {
         remarks: Vec::new(),
     }));
     let watched = Arc::downgrade(&status);
-    // Without a thread to spare, the command still runs, and says less.
+    // If no thread can be spawned, the command still runs, with less progress output.
     let _ = std::thread::Builder::new().spawn(move || {
         loop {
             std::thread::sleep(REMARK_DELAY / 4);

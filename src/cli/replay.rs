@@ -11,7 +11,7 @@ use crate::report::trace::Replayed;
 use crate::trace::Trace;
 use std::path::{Path, PathBuf};
 
-/// Run a saved trace against today's model; exit 1 if it still violates
+/// Run a saved trace against the current model; exit with 1 if it still violates its property
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

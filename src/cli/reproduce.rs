@@ -7,7 +7,7 @@ use crate::parse;
 use crate::report::{Outcome, Reproductions};
 use crate::reproduce::{PAPERS, Reproduction};
 
-/// Run the two papers' experiments again, and show their figures beside ours
+/// Repeat the experiments of two papers, and compare their figures with ours
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -17,9 +17,9 @@ Examples:
 
 A disagreement whose cause is known is shown, and does not change the exit code.")]
 pub(super) struct Reproduce {
-    /// xu-jeavons or lavault [default: both]
+    /// The paper: xu-jeavons or lavault [default: both]
     papers: Vec<String>,
-    /// Runs for each figure [default: 10000 for xu-jeavons, 280 for lavault]
+    /// The number of runs for each figure [default: 10000 for xu-jeavons, 280 for lavault]
     #[arg(long, value_name = "COUNT", value_parser = parse::within(10, 1_000_000), allow_negative_numbers = true)]
     trials: Option<u64>,
     #[command(flatten)]

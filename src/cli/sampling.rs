@@ -13,38 +13,41 @@ use crate::simulate::{Amount, Delay, MAX_TRIALS, SimulationJob, Trials};
 pub(super) struct SamplingFlags {
     #[command(flatten)]
     pub flags: ExperimentFlags,
-    /// Runs for each algorithm and size [default: from 10 to 10000, by what a run costs]
+    /// The number of runs for each algorithm and size [default: 10 to 10000, fewer where runs are
+    /// slow]
     #[arg(long, value_name = "COUNT", value_parser = parse::within(1, MAX_TRIALS), allow_negative_numbers = true)]
     pub trials: Option<u64>,
     #[command(flatten)]
     seed: Seed,
-    /// How long a message takes: unit, A..B, exp:MEAN or lognormal:P50:P99. Repeat it as
-    /// SEATS-SEATS=DELAY for the links between two groups, as in 0,1-2=40..60 [default: the range
-    /// that the model declares, or else unit]
+    /// How long a message takes: unit (always 1), A..B (uniform), exp:MEAN or lognormal:P50:P99.
+    /// Times are in ms for a model with timers, and otherwise in abstract units called pips. Repeat
+    /// it as NODES-NODES=DELAY for the links between two groups, as in 0,1-2=40..60 [default: the
+    /// range that the model declares, or else unit]
     #[arg(long, value_parser = parse::timed(on_links(delay)))]
     delay: Vec<Timed<OnLinks<Delay>>>,
-    /// Let a fault strike with this probability: loss, duplicate or reorder for each message;
-    /// crash, missed-beep or phantom-beep for each step of each node; restart, wipe, pause,
-    /// partition, cut or isolate in each pip, and then it lasts TIME. With --for, a fault on nodes
-    /// or links may have a count in place of a rate: crash=2. WHO aims it at a seat, a leader or a
-    /// follower
+    /// Inject a fault at random, with probability RATE. For loss, duplicate and reorder the rate is
+    /// per message. For crash, missed-beep and phantom-beep it is per step of each node. For
+    /// restart, wipe, pause, partition, cut and isolate it is per unit of time, and the fault lasts
+    /// for TIME. With --for, a fault on nodes or links may have a count instead of a rate, as in
+    /// crash=2. WHO picks the target: a node's number, leader or follower
     #[arg(long = "fault", value_name = "KIND=RATE[:TIME][@WHO]", value_parser = parse::timed(rate), value_delimiter = ',')]
     faults: Vec<Timed<(Aimed, Amount)>>,
     #[command(flatten)]
     clocks: ClockFlags,
     #[command(flatten)]
     properties: Properties,
-    /// Cut a run off after this many handler calls, or lock steps [default: grows with n]
+    /// Cut a run off after this many handler calls, or steps of beeping [default: grows with n]
     #[arg(long, value_name = "COUNT", value_parser = parse::within(1, u64::MAX), allow_negative_numbers = true)]
     max_steps: Option<u64>,
-    /// Cut a run off with more messages than this in the whole network [default: grows with n]
+    /// Cut a run off if the whole network holds more than this many messages [default: grows with
+    /// n]
     #[arg(long, value_name = "COUNT", value_parser = parse::within(1, u64::MAX), allow_negative_numbers = true)]
     max_in_flight: Option<u64>,
 }
 
 impl SamplingFlags {
-    /// The job that these flags describe, but for n, with runs of a `duration` if they are long.
-    /// [`SimulationJob::admit`] says whom it suits.
+    /// The job that these flags describe, except for n. With a `duration` the runs are long runs.
+    /// [`SimulationJob::admit`] checks that it applies to an algorithm.
     pub fn job(&self, duration: Option<u64>) -> Result<SimulationJob, Error> {
         let mut job = SimulationJob { duration, ..SimulationJob::new(0) };
         job.scenario.links = links(self.delay.iter().map(|Timed(delay, _)| delay.clone()))?;

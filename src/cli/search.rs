@@ -13,33 +13,40 @@ use crate::protocol::Fault;
 enum Schedule {
     /// A message may take any time, and a timer may fire at any moment
     Any,
-    /// Every message takes one pip, with the ties of `exact` and `simulate`
+    /// Every message takes one unit of time; simultaneous events are ordered as in `exact` and
+    /// `simulate`
     Unit,
 }
 
 /// The flags that `check` shares with `explore`.
 #[derive(Clone, clap::Args)]
 pub(super) struct SearchFlags {
-    /// Allow up to COUNT (by default 1, or `any`) of: loss, duplicate, reorder, crash, restart, wipe, pause, partition, cut, isolate, missed-beep, phantom-beep. WHO aims it at a seat, a leader or a follower
+    /// Allow up to COUNT faults of this kind in each run; COUNT is a number (by default 1) or
+    /// `any`. The kinds are loss, duplicate, reorder, crash, restart, wipe, pause, partition, cut,
+    /// isolate, missed-beep and phantom-beep. WHO picks the target: a node's number, leader or
+    /// follower
     #[arg(long = "fault", value_name = "KIND[=COUNT][@WHO]", value_parser = parse::budget, value_delimiter = ',')]
     faults: Vec<(Aimed, Count)>,
-    /// Let a partition, cut or isolation last for good
+    /// Allow a partition, cut or isolation never to heal
     #[arg(long)]
     lasting: bool,
-    /// Allow up to COUNT (or `any`) of the inputs from outside that the model lists
+    /// Allow up to COUNT (or `any`) external inputs in each run, of those that the model lists
     #[arg(long, value_name = "COUNT", value_parser = parse::count, allow_negative_numbers = true)]
     inputs: Option<Count>,
     /// Let a message, once sent, arrive any number of times, in any order, or never
     #[arg(long)]
     unreliable: bool,
-    /// Keep clocks: a message takes from A to B (which may be inf), and a timer fires within its range. Repeat it as SEATS-SEATS=A..B for the links between two groups, as in 0,1-2=40..60
+    /// Track time: a message takes from A to B (B may be inf), and a timer fires within its range.
+    /// Times are in ms for a model with timers, and otherwise in abstract units called pips. Repeat
+    /// it as NODES-NODES=A..B for the links between two groups, as in 0,1-2=40..60
     #[arg(long = "delay", value_name = "A..B", value_parser = parse::timed(delay::on_links(delay::bounds)))]
     delays: Vec<Timed<OnLinks<(u64, u64)>>>,
     #[command(flatten)]
     deadline: Deadline,
     #[command(flatten)]
     clocks: ClockFlags,
-    /// The timing, in place of --delay [default: what the model assumes, or else any]
+    /// The timing of messages, as an alternative to --delay [default: what the model assumes, or
+    /// else any]
     #[arg(long, ignore_case = true)]
     schedule: Option<Schedule>,
     #[command(flatten)]

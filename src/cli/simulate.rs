@@ -14,7 +14,7 @@ use crate::simulate::{Gate, MAX_PIPS, MAX_TRIALS, Scripted, SimulationJob, Trial
 use crate::work::Shard;
 use std::path::PathBuf;
 
-/// Measure time and messages by Monte Carlo, checking the properties in every run
+/// Measure time and messages in random runs, and test the properties in each run
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -26,36 +26,38 @@ Examples:
   hustings simulate algorithm-p -n 1e5 --trials 400 --shard 3/8 --format json
 
 Without -n the sizes are 10, 100, 1000 and 10000; with --for the size is 5, and for a model
-with a goal they are 10 and 100.")]
+with a goal (a self-stabilising one) they are 10 and 100.")]
 pub(super) struct Simulate {
-    /// The algorithms to run [default: the usual ones]
+    /// The algorithms to run; `list` shows them [default: the same as for `survey`]
     algorithms: Vec<String>,
     #[command(flatten)]
     sampling: SamplingFlags,
-    /// Keep timers going for this long, and measure failovers
+    /// Keep each run going for this long, such as 10s, and measure failovers
     #[arg(long = "for", value_name = "TIME", value_parser = parse::timed(time_within(1, MAX_PIPS)), allow_negative_numbers = true)]
     duration: Option<Timed<u64>>,
-    /// Script an event: crash, down, up, wipe, pause, resume or isolate=WHO, cut=WHO-WHO,
-    /// cut=WHO-to-WHO, heal, or input=NAME@WHO. WHO is a seat, leader, follower, random or all
+    /// Make an event happen at a given time, as in 2s:crash=leader. The events are crash, down, up,
+    /// wipe, pause, resume and isolate, each with =WHO, and cut=WHO-WHO, cut=WHO-to-WHO, heal and
+    /// input=NAME@WHO. WHO is a node's number, leader, follower, random or all
     #[arg(long = "at", value_name = "TIME:EVENT", value_parser = event, value_delimiter = ',')]
     script: Vec<Timed<Scripted>>,
     #[command(flatten)]
     deadline: Deadline,
-    /// Fail unless a statistic is within a limit, by its 95% interval: 'failover.p99<=500'
+    /// Fail unless a statistic's 95% confidence interval is within a limit, as in
+    /// 'failover.p99<=500'
     #[arg(long = "expect", value_name = "GATE", value_parser = gate)]
     gates: Vec<Gate>,
     #[command(flatten)]
     sweep: Sweep,
-    /// Give each cost's whole distribution
+    /// Show the whole distribution of each cost
     #[arg(long)]
     distribution: bool,
     /// Also write a CSV file with a row for each trial
     #[arg(long, value_name = "FILE.csv")]
     samples: Option<PathBuf>,
-    /// Run only the trial with this number, from 1, and tell what happens in it
+    /// Run only the trial with this number, counted from 1, and print its steps
     #[arg(long, value_name = "NUMBER", value_parser = parse::within(1, MAX_TRIALS), allow_negative_numbers = true, conflicts_with_all = ["shard", "axes"])]
     trial: Option<u64>,
-    /// Run the I-th of K parts of the trials; `merge` joins their JSON
+    /// Split the trials into K parts, and run only part I; `merge` joins the parts' JSON
     #[arg(long, value_name = "I/K", value_parser = parse::shard)]
     shard: Option<Shard>,
     #[command(flatten)]
@@ -66,7 +68,7 @@ impl Simulate {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
         if self.shard.is_some() && !self.gates.is_empty() {
             refuse!(
-                "--expect is about all the trials, and a shard has only some; give it to merge"
+                "--expect applies to all the trials, and a shard has only some; pass it to merge instead"
             );
         }
         let (flags, mut job) =

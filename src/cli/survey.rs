@@ -18,9 +18,10 @@ Examples:
   hustings survey algorithm-p peterson franklin
   hustings survey --all --html survey.html")]
 pub(super) struct Survey {
-    /// The algorithms to survey [default: the usual ones]
+    /// The algorithms to survey; `list` shows them [default: the catalog's main ones, which for the
+    /// built-in catalog are the first seven]
     algorithms: Vec<String>,
-    /// Survey the whole catalog, and rank it by messages
+    /// Survey every algorithm, and rank them by the number of messages
     #[arg(long, conflicts_with = "algorithms")]
     all: bool,
     #[command(flatten)]

@@ -7,7 +7,7 @@ use crate::experiment::verify;
 use crate::report::{Outcome, Verifications};
 use std::path::PathBuf;
 
-/// Confirm a certificate against today's model, with a checker that is proved in Lean
+/// Confirm a certificate against the current model, with a checker that is proved correct in Lean
 #[derive(clap::Args)]
 #[command(after_help = "\
 The checker is the program that HUSTINGS_CHECKER names, or else hustings-checker on PATH. Build it

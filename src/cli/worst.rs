@@ -10,7 +10,8 @@ use crate::report::{Outcome, Program, WorstRuns};
 use crate::simulate::{Delay, SimulationJob};
 use std::path::PathBuf;
 
-/// Search for the ring, coins, initiators and delays that cost most: a lower bound on the worst case
+/// Search for the most expensive run, by varying identities, random choices, initiators and delays;
+/// this gives a lower bound on the worst case
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -25,14 +26,14 @@ pub(super) struct Worst {
     algorithms: Vec<String>,
     #[command(flatten)]
     flags: ExperimentFlags,
-    /// The cost to make large: messages, time, or one of the model's own
+    /// The cost to maximise: messages, time, or one of the model's own
     #[arg(long, value_name = "NAME", default_value = "messages")]
     cost: String,
-    /// Also search the pips that each message takes, from A to B [default: the range that the model
-    /// declares, or else unit]
+    /// Also vary how long each message takes, from A to B [default: the range that the model
+    /// declares, or else one unit of time]
     #[arg(long, value_name = "A..B", value_parser = delay)]
     delay: Option<Delay>,
-    /// Do this many times the usual work
+    /// Multiply the default number of runs to try by this factor
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, allow_negative_numbers = true)]
     effort: f64,
     #[command(flatten)]

@@ -105,8 +105,9 @@ impl FromStr for Class {
             Term { power, logs, loglogs }
         });
         term.filter(|&parsed| parsed >= Term::ONE).map(Self).ok_or(format!(
-            "that is not a growth class; choose from {}, or for --class write a growing product of \
-             n, log n and log log n with powers up to {MAX_POWER}, as in 'sqrt(n) log(n)^1.5'",
+            "that is not a known growth class; choose from {}, or give --class a growing product \
+             of n, log n and log log n with powers up to {MAX_POWER}, as in 'sqrt(n) \
+             log(n)^1.5'",
             Growth::ALL.map(String::from).join(", ")
         ))
     }

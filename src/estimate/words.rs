@@ -23,18 +23,18 @@ impl From<Failure> for Error {
                 )
             }
             Failure::FixedIdentities => {
-                "--ids fixes one size, as does --start-states, and a growth rate takes several; leave it out".to_owned()
+                "--ids and --start-states fix one size, but a growth rate needs several; leave them out".to_owned()
             }
             Failure::FixedGraph => {
-                "a growth rate takes a graph for each size; give a shape, such as --graph grid"
+                "a growth rate needs a graph for each size; give a shape, such as --graph grid"
                     .to_owned()
             }
             Failure::FewSizesGiven(count) => format!(
-                "too few sizes to fit: {count} given, and it takes {MIN_SIZES} or more; \
-                 leave out -n, or give some such as -n 10,30,100,300,1000,3000"
+                "too few sizes to fit: {count} given, but a fit needs at least {MIN_SIZES}; \
+                 leave out -n, or give more, such as -n 10,30,100,300,1000,3000"
             ),
             Failure::FewSizesPossible => {
-                "too few sizes to fit lie between --initiators and the limit on n; use fewer"
+                "too few sizes to fit lie between --initiators and the limit on n; use fewer initiators"
                     .to_owned()
             }
         })

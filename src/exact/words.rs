@@ -34,33 +34,34 @@ fn simulation(ExactJob { rules, scenario, rates, .. }: &ExactJob) -> String {
 fn unfit(name: &str, unfit: Unfit, simulation: &str) -> String {
     match unfit {
         Unfit::LockStep => format!(
-            "{name} runs in lock step, which leaves a scheduler no choice; leave out --schedule any"
+            "{name} runs in lock step, so there is only one schedule; leave out --schedule any"
         ),
         Unfit::RandomOdds => format!(
-            "{name} draws its odds at random, so it has no finite chain to solve; \
-             give each parameter a fixed value, or use `{simulation}`"
+            "{name} draws its probabilities at random, so it has no finite Markov chain to \
+             solve; give each parameter a fixed value, or use `{simulation}`"
         ),
         Unfit::Lasting(fault) => format!(
-            "exact ends with the election, and a {fault} lasts; \
-             use `check --fault {fault}`, or `simulate --for PIPS --fault {fault}=RATE:PIPS`"
+            "exact does not support --fault {fault}, which lasts for some time; use `check \
+             --fault {fault}`, or `simulate --for TIME --fault {fault}=RATE:TIME`"
         ),
         Unfit::Rate(fault) => {
             format!("the rate of {fault} is not a probability; give one from 0 to 1")
         }
         Unfit::RatesWithoutClock => {
-            "faults strike at their rates in timed runs, and --schedule any has no clock; \
-             leave it out, or use `check --fault KIND`"
+            "fault rates need timed runs, and --schedule any does not track time; leave it out, \
+             or use `check --fault KIND`"
                 .to_owned()
         }
         Unfit::DistributionWithoutClock => {
-            "each scheduler has its own distribution; leave out --schedule any or --distribution"
+            "with --schedule any there is no single distribution, as each schedule has its own; \
+             leave out --schedule any or --distribution"
                 .to_owned()
         }
-        Unfit::WitnessWithRates => "--witness saves runs without faults; leave out --fault, \
-             or save a faulty run with `check --fault KIND --traces DIR`"
+        Unfit::WitnessWithRates => "--witness saves only runs without faults; leave out --fault, \
+            or save a faulty run with `check --fault KIND --traces DIR`"
             .to_owned(),
         Unfit::WitnessTooLarge(max) => format!(
-            "a witness of {name} has at most {max} nodes; use a smaller n, or leave out --witness"
+            "--witness can save runs of {name} with at most {max} nodes; use a smaller n, or leave out --witness"
         ),
     }
 }
@@ -74,7 +75,8 @@ impl From<Failure> for Error {
             Halt::Conflates(what) => return Cause::Conflates(name, what).into(),
             Halt::Unfit(why) => return Self::Input(unfit(name, why, &simulation)),
             Halt::Unsettled => format!(
-                "ever rarer runs keep raising its mean, which may be infinite; `{simulation}` shows its median"
+                "its mean keeps growing as rarer runs are included, and may be infinite; \
+                 `{simulation}` shows its median"
             ),
             Halt::Overflow => "its mean is finite, but over 1e308; use a smaller n".to_owned(),
             Halt::CostOverflow => {
@@ -84,14 +86,17 @@ impl From<Failure> for Error {
                 format!("it has over four billion states; use a smaller n, or `{simulation}`")
             }
             Halt::Limit(Limit::InFlight) => format!(
-                "too many messages wait in one channel (the limit is 256, or 4n); give another with \
-                 --max-in-flight COUNT, or estimate with `{simulation}`"
+                "too many messages wait in one channel (the default limit is 256, or 4n); raise \
+                 it with --max-in-flight COUNT, or estimate with `{simulation}`"
             ),
             Halt::Limit(Limit::Interrupt) => {
                 format!("Ctrl-C stopped it; estimate with `{simulation}`")
             }
             Halt::Limit(limit) => {
-                format!("it ran into {}; raise that, or estimate with `{simulation}`", limit.flag())
+                format!(
+                    "it ran into {}; raise that limit, or estimate with `{simulation}`",
+                    limit.flag()
+                )
             }
             Halt::SlowFractions(limit) => format!(
                 "{} stopped it while it computed with fractions; use --float, or estimate with `{simulation}`",

@@ -21,7 +21,9 @@ impl Tasks<'_, Job> {
     /// Refuses, before any work, a check that can have no certificate.
     pub fn certifier<'a>(&self, file: &'a Path) -> Result<Certifier<'a>, Error> {
         if self.experiment.shard.is_some() {
-            refuse!("a certificate is of a whole search; leave out --shard or --certificate");
+            refuse!(
+                "a certificate needs the whole search, not one shard; leave out --shard or --certificate"
+            );
         }
         for (algorithm, job) in self.points.iter().flat_map(|(_, tasks)| tasks) {
             Subject::new(&algorithm.rules, job)?;

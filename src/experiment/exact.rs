@@ -42,8 +42,9 @@ impl Solving {
             && let Synchrony::BoundedDelay(least @ 2.., _) = actors.synchrony
         {
             refuse!(
-                "{} declares that a message takes at least {least} pips, and exact gives each hop \
-                 one; use simulate, or set the declaration aside with --schedule unit",
+                "{} declares that a message takes at least {least} units of time, but exact \
+                 assumes that it takes one; use simulate, or override the declaration with \
+                 --schedule unit",
                 rules.name
             );
         }

@@ -140,7 +140,9 @@ impl<Q: Question> Experiment<Q> {
         if let Some(mistake) = &self.mistake {
             return Err(mistake.clone());
         } else if self.sizes.as_ref().is_some_and(|sizes| !(1..=MAX_SIZES).contains(&sizes.len())) {
-            refuse!("it takes from 1 to {MAX_SIZES} sizes; give a range such as 1..=5");
+            refuse!(
+                "the number of sizes must be from 1 to {MAX_SIZES}; give a range such as 1..=5"
+            );
         }
         let mut points = Vec::new();
         for point in grid(&self.sweep)? {

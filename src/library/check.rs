@@ -52,7 +52,7 @@ impl Algorithm {
         let replay = |saved: Trace| {
             if spelling(&saved.algorithm) != spelling(self.about.name) {
                 refuse!(
-                    "the trace is of {}, not {}; give one of its own",
+                    "the trace is of {}, not {}; give a trace of this algorithm",
                     saved.algorithm,
                     self.about.name
                 );

@@ -223,15 +223,15 @@ fn a_loop_and_an_exact_cost_rest_on_the_key_too() {
 #[test]
 fn a_key_without_the_votes_is_caught_with_the_input_that_parts_two_histories() {
     let words = misbehaviour(voter("no-votes").param("timeout", "1..2").check([4]).run());
-    assert!(words.contains("they part on receiving Vote(1) from node"), "{words}");
+    assert!(words.contains("they differ on receiving Vote(1) from node"), "{words}");
     assert!(words.contains("is then in the state Leader"), "{words}");
 }
 
 #[test]
 fn a_machine_that_is_not_deterministic_is_refused() {
     let impure = voter("impure");
-    assert!(misbehaviour(impure.check([2]).run()).contains("does not do the same every time"));
-    assert!(misbehaviour(impure.simulate(3).trials(20).run()).contains("does not do the same"));
+    assert!(misbehaviour(impure.check([2]).run()).contains("is not deterministic"));
+    assert!(misbehaviour(impure.simulate(3).trials(20).run()).contains("is not deterministic"));
 }
 
 #[test]

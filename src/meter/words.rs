@@ -19,7 +19,7 @@ impl Limit {
     pub fn outlasted(self, algorithm: &str, n: Option<u64>) -> Error {
         let size = n.map_or(String::new(), |n| format!(" at n = {n}"));
         Error::OutOfReach(format!(
-            "{algorithm}{size} did not stop for {}, and was given up; see that none of its \
+            "{algorithm}{size} did not stop for {}, and was abandoned; check that none of its \
              handlers or properties loops for ever",
             self.flag()
         ))

@@ -92,7 +92,7 @@ impl<A> Scenario<A> {
             ("--drift", self.drift > 0),
             ("--start", self.start.is_some()),
             ("--deadline", self.deadline.is_some()),
-            ("a delay by link", !self.links.by_group.is_empty()),
+            ("a --delay for particular links", !self.links.by_group.is_empty()),
         ];
         let needs_clocks =
             is_timed.into_iter().find(|&(_, is_given)| is_given && !self.has_clocks());

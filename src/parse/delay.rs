@@ -10,7 +10,8 @@ use std::collections::BTreeSet;
 
 /// The least and the greatest delay of a search. `u64::MAX` stands for no bound.
 pub(crate) fn bounds(text: &str) -> Result<(u64, u64), String> {
-    const FORMS: &str = "write the least and the greatest delay, as in 1..10, 5ms..10ms or 1..inf";
+    const FORMS: &str =
+        "write the shortest and the longest delay, as in 1..10, 5ms..10ms or 1..inf";
     let delay = read(text, FORMS)?;
     match (delay, delay.flaw()) {
         (Delay::Unit, _) => Ok((1, 1)),
@@ -32,7 +33,7 @@ pub(crate) fn on_links<D>(
         Some((groups, delay)) => {
             let Some((one, other, false)) = parse::ends(groups) else {
                 return Err(
-                    "write two groups of seats and the delay between them, as in 0,1-2=40..60"
+                    "write two groups of nodes and the delay between them, as in 0,1-2=40..60"
                         .to_owned(),
                 );
             };
@@ -41,7 +42,8 @@ pub(crate) fn on_links<D>(
             let groups = [seats(one)?, seats(other)?];
             if groups[0].len() == 1 && groups[0] == groups[1] {
                 return Err(
-                    "a seat has no link to itself; name two seats, as in 0-1=40..60".to_owned()
+                    "a node has no link to itself; name two different nodes, as in 0-1=40..60"
+                        .to_owned(),
                 );
             }
             Ok((Some(groups), parse(delay)?))
@@ -74,7 +76,7 @@ mod tests {
             assert_eq!((bounds(text), delay(text)), (Ok((5, 10)), Ok(Delay::Uniform(5, 10))));
         }
         assert_eq!((bounds("7"), bounds("2..INF")), (Ok((7, 7)), Ok((2, u64::MAX))));
-        assert!(delay("2..inf").unwrap_err().contains("give its last pip"));
+        assert!(delay("2..inf").unwrap_err().contains("give a finite upper end"));
         for wrong in ["0..inf", "inf..inf", "3..2", "1..2e9", "2e9..inf", "exp:2", "1.5..2", ""] {
             assert!(bounds(wrong).is_err(), "{wrong}");
         }

@@ -45,7 +45,7 @@ pub(crate) fn gate(text: &str) -> Result<Gate, String> {
         .or_else(|| share(limit))
         .filter(|number| (0.0..f64::INFINITY).contains(number));
     let limit =
-        number.ok_or(format!("{limit:?} is no limit; write one such as 500, 1.5s or 0.1%"))?;
+        number.ok_or(format!("{limit:?} is not a limit; write one such as 500, 1.5s or 0.1%"))?;
     Ok(Gate {
         quantity: quantity.to_owned(),
         statistic: statistic(name)?,

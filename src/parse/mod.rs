@@ -56,7 +56,7 @@ pub(crate) fn sizes(text: &str) -> Result<Sizes, String> {
     let size = |text: &str| match whole(text)? {
         0 => Err("n = 0 leaves nobody to elect; use 1 or more".to_owned()),
         n if n > MAX_COUNTED_NODES => {
-            Err(format!("n = {n} is past the limit; use {MAX_COUNTED_NODES:e} or less"))
+            Err(format!("n = {n} is over the limit; use {MAX_COUNTED_NODES:e} or less"))
         }
         n => Ok(n),
     };
@@ -78,7 +78,7 @@ pub(crate) fn sizes(text: &str) -> Result<Sizes, String> {
     }
     if sizes.len() > MAX_SIZES {
         return Err(format!(
-            "that is past the limit of {MAX_SIZES} sizes; add a step, as in 1000..1e6:1000"
+            "that is over the limit of {MAX_SIZES} sizes; add a step, as in 1000..1e6:1000"
         ));
     }
     Ok(Sizes(sizes.into_iter().collect()))
@@ -112,9 +112,9 @@ pub(crate) fn aim(text: &str) -> Result<Aim, String> {
     match spelling(text).as_str() {
         "leader" => Ok(Aim::Leader),
         "follower" => Ok(Aim::Follower),
-        _ => seat(text)
-            .map(Aim::Seat)
-            .map_err(|_| format!("aim at a seat, leader or follower, not at {:?}", text.trim())),
+        _ => seat(text).map(Aim::Seat).map_err(|_| {
+            format!("after @, write a node's number, leader or follower, not {:?}", text.trim())
+        }),
     }
 }
 
@@ -166,11 +166,11 @@ pub(crate) struct Cut {
 /// `I-J` or `I-to-J`.
 pub(crate) fn cut(text: &str) -> Result<Cut, String> {
     let (from, to, is_one_way) =
-        ends(text).ok_or("write two seats, as in 0-1, or 0-to-1 for one direction")?;
+        ends(text).ok_or("write two node numbers, as in 0-1, or 0-to-1 for one direction")?;
     let end = |text| if spelling(text) == "all" { Ok(ALL_SEATS) } else { seat(text) };
     match (end(from)?, end(to)?) {
         (ALL_SEATS, ALL_SEATS) => {
-            Err("that would leave no link at all; name a seat at one end".to_owned())
+            Err("that would cut every link; give a node's number at one end".to_owned())
         }
         (from, to) => Ok(Cut { from, to, is_one_way }),
     }
@@ -183,7 +183,7 @@ pub(crate) fn start(text: &str) -> Result<(u64, u64), String> {
             Err(format!("the range runs backward; write {last}..{first}"))
         }
         (_, last) if last > MAX_DELAY => {
-            Err(format!("that is past the limit; keep it to {MAX_DELAY:e} pips"))
+            Err(format!("that is over the limit; give {MAX_DELAY:e} or less"))
         }
         range => Ok(range),
     }
@@ -192,12 +192,12 @@ pub(crate) fn start(text: &str) -> Result<(u64, u64), String> {
 pub(crate) fn deadline(text: &str) -> Result<u64, String> {
     Some(time(text)?)
         .filter(|&limit| limit <= MAX_DELAY)
-        .ok_or(format!("that is past the limit; keep it to {MAX_DELAY:e} pips"))
+        .ok_or(format!("that is over the limit; give {MAX_DELAY:e} or less"))
 }
 
 /// `10%` or `0.1`, in millionths.
 pub(crate) fn drift(text: &str) -> Result<u32, String> {
-    let share = probability(text).map_err(|_| "write a share from 0% to 100%, as in 10%")?;
+    let share = probability(text).map_err(|_| "write a percentage from 0% to 100%, as in 10%")?;
     Ok(timing::millionths(share))
 }
 

@@ -38,8 +38,12 @@ pub(crate) fn swept_rate(text: &str) -> Result<(Aimed, Amount), String> {
 fn target(text: &str) -> Result<Target, String> {
     let named =
         Target::NAMED.into_iter().find(|&(name, _)| name == text.trim()).map(|(_, target)| target);
-    let wrong =
-        || format!("{:?} is no node; give a seat, leader, follower, random or all", text.trim());
+    let wrong = || {
+        format!(
+            "{:?} does not name a node; give a node's number, leader, follower, random or all",
+            text.trim()
+        )
+    };
     named.or(seat(text).ok().map(Target::Seat)).ok_or_else(wrong)
 }
 
@@ -51,7 +55,10 @@ pub(crate) fn incident(text: &str) -> Result<Incident, String> {
     let names = Incident::on_node(Target::All).map(|(name, _)| name);
     match (name, who, names.iter().position(|&own| own == name)) {
         ("heal", None, _) => Ok(Incident::Heal),
-        ("heal", ..) => Err("heal ends every cut and isolation; write it alone".to_owned()),
+        ("heal", ..) => {
+            Err("heal ends every cut and isolation, so it takes no =WHO; write just heal"
+                .to_owned())
+        }
         ("cut", ..) => {
             const FORM: &str =
                 "write the link's two ends, as in cut=0-1, or cut=leader-to-all for one direction";
@@ -67,7 +74,7 @@ pub(crate) fn incident(text: &str) -> Result<Incident, String> {
             Ok(Incident::Input(input.trim().to_owned(), target(who)?))
         }
         (_, Some(who), Some(at)) => Ok(Incident::on_node(target(who)?)[at].1.clone()),
-        (_, None, Some(_)) => Err(format!("say to whom it happens, as in {name}=leader")),
+        (_, None, Some(_)) => Err(format!("say which node it happens to, as in {name}=leader")),
         (.., None) => Err(format!(
             "there is no event {name:?}; {}",
             suggest(name, names.into_iter().chain(["cut", "heal", "input"]))

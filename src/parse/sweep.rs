@@ -31,7 +31,7 @@ fn steps(item: &str, from: &str, to: &str, rest: &str) -> Result<Vec<String>, St
         to.checked_sub(from).ok_or(format!("the range {item} runs backward; swap its ends"))?
             / step;
     if count >= MAX_POINTS as u128 {
-        return Err(format!("{item} is past the limit of {MAX_POINTS} points; take a larger step"));
+        return Err(format!("{item} is over the limit of {MAX_POINTS} points; take a larger step"));
     }
     let value = |nth: u128| {
         let digits = format!("{:0>1$}", from + nth * step, places + 1);

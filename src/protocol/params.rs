@@ -167,7 +167,7 @@ whole_numbers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
 whole_numbers!(NonZero<u8> NonZero<u16> NonZero<u32> NonZero<u64> NonZero<usize>);
 
 fn whole_number(least: &dyn Display, most: &dyn Display) -> String {
-    format!("give a whole number from {least} up to {most}")
+    format!("give a whole number from {least} to {most}")
 }
 
 impl ParamValue for f64 {
@@ -189,7 +189,10 @@ impl ParamValue for Duration {
         match (number.trim().parse::<u32>(), unit) {
             (Ok(number @ 1..), "" | "ms") => Ok(Self::from_millis(number.into())),
             (Ok(number @ 1..), "s") => Ok(Self::from_secs(number.into())),
-            _ => Err("give whole milliseconds or seconds from 1 up, as in 150ms or 10s".to_owned()),
+            _ => Err(
+                "give a whole number of milliseconds or seconds, at least 1, as in 150ms or 10s"
+                    .to_owned(),
+            ),
         }
     }
 }
@@ -207,7 +210,7 @@ impl<T: ParamValue> ParamValue for Vec<T> {
     fn parse(text: &str) -> Result<Self, String> {
         let item = |text: &str| T::parse(text.trim());
         let items: Result<_, _> = text.split(['/', ',']).map(item).collect();
-        items.map_err(|why| why + ", or several with / between them")
+        items.map_err(|why| why + ", or several separated by /")
     }
 }
 
@@ -257,10 +260,10 @@ mod tests {
     fn a_bad_value_is_refused_with_what_to_give() {
         for (name, value, cure) in [
             ("check-quorum", "2", "give on or off"),
-            ("terms", "0", "from 1 up"),
+            ("terms", "0", "from 1 to"),
             ("timeout", "300..150", "A is less than B"),
             ("timeout", "1..2h", "as in 150ms or 10s"),
-            ("priority", "0//5", "several with / between them"),
+            ("priority", "0//5", "several separated by /"),
             ("probe", "nan", "or off"),
         ] {
             let why = read(name, value).unwrap_err();

@@ -21,7 +21,7 @@ impl Display for Deed {
             Self::Saves(storage) => write!(f, "saves {storage}"),
             Self::Draws(options) => write!(f, "draws from {options}"),
             Self::SetsTimer(timer, Some(pips)) => {
-                write!(f, "sets the timer {timer} for {pips:?} pips")
+                write!(f, "sets the timer {timer} for {pips:?} units of time")
             }
             Self::SetsTimer(timer, None) => write!(f, "cancels the timer {timer}"),
             Self::IsCharged(costs) => write!(f, "is charged {costs:?}"),
@@ -35,7 +35,7 @@ impl Display for Deed {
 impl Display for Parting {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let input = self.input.as_ref().map_or("taking the same step".to_owned(), handling);
-        write!(f, "\n  they part on {input}:")?;
+        write!(f, "\n  they differ on {input}:")?;
         let [first, second] = &self.deeds;
         let is_shared = |deed: &Deed| first.contains(deed) && second.contains(deed);
         let shows_all = first.iter().chain(second).all(is_shared);
@@ -52,7 +52,9 @@ impl Display for Parting {
 
 impl Display for CoarseKey {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("has a key that leaves out something that matters; add it in Machine::key")?;
+        f.write_str(
+            "has a key that omits state that affects its behaviour; add that state in Machine::key",
+        )?;
         write!(f, "\n  two histories lead to the state {}", self.state)?;
         for (index, which) in ["first", "second"].into_iter().enumerate() {
             let storage = self.storage[index].as_deref().unwrap_or("nothing");
@@ -78,7 +80,7 @@ impl Display for Misconduct {
             Some(Doing::Handling { input, state }) => {
                 format!(", {} in the state {state},", handling(input))
             }
-            Some(Doing::Restarting { saved }) => format!(", coming back with {saved} saved,"),
+            Some(Doing::Restarting { saved }) => format!(", restarting with {saved} saved,"),
             Some(Doing::Ordering(a, b)) => format!(", ordering {a} and {b},"),
             Some(Doing::Stepping(state)) => format!(" in the state {state}"),
         };
@@ -91,27 +93,32 @@ impl Display for Breach {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Panic(text) => write!(f, "panics: {text}"),
-            Self::Impure => f.write_str("does not do the same every time; let it keep nothing in the actor that changes, and read no clock, global, generator or order of a hash table"),
+            Self::Impure => f.write_str("is not deterministic; keep no mutable data in the actor \
+                itself, and do not read a clock, a global, a random generator or the order of a \
+                hash table"),
             Self::Conflated(a, b, parting) => {
                 match a == b {
-                    true => write!(f, "tells apart two values that both print as {a}")?,
-                    false => write!(f, "tells {a} from {b}")?,
+                    true => write!(f, "behaves differently for two values that both print as {a}")?,
+                    false => write!(f, "behaves differently for {a} and {b}")?,
                 }
-                f.write_str(", which Eq calls equal; let Eq, Hash and Ord see every field that matters")?;
+                f.write_str(", which are equal according to Eq; make Eq, Hash and Ord cover every \
+                    field that matters")?;
                 match parting {
                     Some(parting) => parting.fmt(f),
-                    None => f.write_str("\n  a condition, a cost or a later step can tell them apart"),
+                    None => f.write_str("\n  the difference shows in a condition, a cost or a later step"),
                 }
             }
             Self::CoarseKey(coarse) => coarse.fmt(f),
-            Self::Misordered(a, b) => write!(f, "uses {a} and {b}, which only one of Eq and Ord calls equal; derive both, or let them compare the same fields"),
+            Self::Misordered(a, b) => write!(f, "uses {a} and {b}, on whose equality Eq and Ord \
+                disagree; derive both, or make them compare the same fields"),
             Self::NotANeighbour(to) => write!(f, "sends to {to:?}, which is not its neighbour; take addresses from its Seat"),
             Self::TwoCoins => f.write_str("calls Out::choose_random under two keys at once, which is not supported; toss the second coin in on_random"),
             Self::NegativeWeight(weight) => write!(f, "gives an option of a coin the negative weight {weight}"),
             Self::NoWeight => f.write_str("tosses a coin whose weights sum to zero"),
             Self::TooMuchWeight => f.write_str("tosses a coin whose weights sum to more than 2^64"),
-            Self::LongTimer(pips) => write!(f, "sets a timer for {pips} pips, past the limit of 2^32; make a pip longer with Election::pips"),
-            Self::NotAChance(bits) => write!(f, "tosses with the chance {}, which is not from 0 to 1", f64::from_bits(*bits)),
+            Self::LongTimer(pips) => write!(f, "sets a timer for {pips} pips (units of time), \
+                over the limit of 2^32; make a pip longer with Election::pips"),
+            Self::NotAChance(bits) => write!(f, "tosses a coin with probability {}, which is not from 0 to 1", f64::from_bits(*bits)),
         }
     }
 }

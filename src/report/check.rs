@@ -23,7 +23,8 @@ pub(crate) enum Expected {
     Holds,
     /// Each algorithm has a violation at one of the sizes
     Violated,
-    /// Every property holds, or was tested and is unbroken in a search that is complete within its bounds
+    /// Every property holds, or has no violation in a search that is complete up to its bounds, such as
+    /// a last term
     Bounded,
 }
 
@@ -96,7 +97,7 @@ pub(super) fn network_coverage(
             }
         ));
     } else {
-        covered.push("anonymous nodes".to_owned());
+        covered.push("no identities to permute".to_owned());
     }
     covered.extend(any_start.then(|| "every combination of start states".to_owned()));
     covered.extend(match &scenario.initiators {
@@ -106,7 +107,7 @@ pub(super) fn network_coverage(
     });
     covered.extend(scenario.all_faults().map(|(fault, &count)| {
         let is_idle = count > 0 && scenario.adds_no_run(fault.kind);
-        let caveat = if is_idle { ", which adds no run here" } else { "" };
+        let caveat = if is_idle { ", which changes nothing here" } else { "" };
         match count {
             faults::ANY => format!("{fault} any number of times{caveat}"),
             _ => format!("up to {} {fault}{caveat}", amount(count)),
@@ -132,7 +133,7 @@ pub(super) fn coverage(parts: &[Part]) -> Vec<String> {
         Stated::InScenario => {}
     }
     covered.extend(
-        (*shard != Shard::WHOLE).then(|| format!("shard {}/{} alone", shard.index, shard.of)),
+        (*shard != Shard::WHOLE).then(|| format!("only shard {}/{}", shard.index, shard.of)),
     );
     covered
 }
@@ -176,10 +177,10 @@ pub(super) fn worst_case(part: &Part) -> Option<String> {
     let (WorstCase { time, exact, limit, .. }, unit) =
         (part.worst_case.as_ref()?, part.job.scenario.unit);
     let length = match (time, limit) {
-        (None, _) => "has no end".to_owned(),
+        (None, _) => "is unbounded".to_owned(),
         (Some(time), _) if *exact => format!("is {} {unit}", count(*time)),
         (Some(time), limit) => {
-            let why = limit.map_or("some runs meet a bound".to_owned(), |limit| {
+            let why = limit.map_or("some runs reach a bound of the search".to_owned(), |limit| {
                 Note::Stopped(limit).to_string()
             });
             format!("is at least {} {unit}; this is a lower bound, as {why}", count(*time))
@@ -230,7 +231,7 @@ impl Checks {
             }
         }
         for (premise, at) in premises {
-            text += &format!("n = {}: the search rests on {premise}\n", sizes(&at));
+            text += &format!("n = {}: the verdict relies on {premise}\n", sizes(&at));
         }
         if let Some(largest) = listed
             && let Some(line) = crate::check::words::reductions::line(&largest.reductions)
@@ -238,8 +239,12 @@ impl Checks {
             text += &format!("reductions at n = {}: {line}", largest.n);
         }
         for (part, judgement, _) in examples(parts, Shows::Witness) {
-            let line =
-                |file| format!("n = {}, {}: a witness is in {file}\n", part.n, judgement.name);
+            let line = |file| {
+                format!(
+                    "n = {}, {}: a run that satisfies it is saved in {file}\n",
+                    part.n, judgement.name
+                )
+            };
             text.extend(judgement.trace.as_ref().map(line));
         }
         text

@@ -9,7 +9,7 @@ use crate::check::{Part, WorstCase};
 fn worst_time(worst: &WorstCase, part: &Part) -> String {
     let bound = if worst.exact { "" } else { "at least " };
     let unit = part.job.scenario.unit;
-    worst.time.map_or("no end".to_owned(), |time| format!("{bound}{} {unit}", count(time)))
+    worst.time.map_or("unbounded".to_owned(), |time| format!("{bound}{} {unit}", count(time)))
 }
 
 impl Sweepable for Checks {
@@ -41,7 +41,8 @@ impl Sweepable for Checks {
             body.scope(&format!("{}: {}.", first[0].algorithm, shared.join("; ")));
             if points.any(|parts| timing(parts) != timing(first)) {
                 body.paragraph(
-                    "Each point has the delays that the model assumes there, so this shows no margin; give --delay A..B.",
+                    "Each point uses the delays that the model assumes for its parameters, so \
+                     the sweep shows no safety margin; fix the delays with --delay A..B.",
                 );
             }
         }

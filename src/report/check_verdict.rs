@@ -82,7 +82,7 @@ fn clauses(part: &Part) -> Vec<(Outcome, String)> {
         [only] => Some(format!("{only} {one}")),
         all => Some(format!("{} {many}", joined(all))),
     };
-    let bounded = "bounded (unbroken within the bounds of the search)";
+    let bounded = "bounded (no violation within the bounds of the search)";
     let open = [
         clause("inconclusive", "is inconclusive", "are inconclusive"),
         clause("bounded", &format!("is {bounded}"), &format!("are {bounded}")),
@@ -112,7 +112,7 @@ fn clauses(part: &Part) -> Vec<(Outcome, String)> {
 pub(super) fn findings(part: &Part, worst: Outcome) -> impl Iterator<Item = Finding> {
     let Part { algorithm, n, job, .. } = part;
     let ring =
-        job.scenario.ids.as_ref().map(|ids| format!(", for the identities {} alone", list(ids)));
+        job.scenario.ids.as_ref().map(|ids| format!(", only for the identities {}", list(ids)));
     let findings = clauses(part).into_iter().map(move |(outcome, clause)| Finding {
         qualifier: ring.clone().unwrap_or_default(),
         ..Finding::new(algorithm, outcome.min(worst), &clause).at(*n)

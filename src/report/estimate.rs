@@ -122,7 +122,7 @@ impl Estimate {
         match (self.costs[0].beeping, self.costs[0].unit) {
             (true, _) => "time in steps, messages in beeps",
             (false, Unit::Ms) => "time in ms",
-            (false, Unit::Pips) => "time in pips",
+            (false, Unit::Pips) => "time in pips (by default, one pip is one message delay)",
         }
     }
 
@@ -186,9 +186,8 @@ impl Estimates {
     fn key(&self) -> String {
         let own = self.estimates.first().map_or(&[][..], |estimate| &estimate.classes);
         format!(
-            "Each class is the best of those tried: {}; --class adds one.\n\
-             The local exponent is the power of n as which a cost grows over the largest sizes, with \
-             its 95% interval.",
+            "Each class is the best fit among: {}; --class adds one.\nThe local exponent is the \
+             k for which a cost grows like n^k over the largest sizes, with its 95% interval.",
             names(own)
         )
     }
@@ -249,8 +248,7 @@ impl Report for Estimates {
             document.records.push(estimate.record());
         }
         if all.iter().any(Estimate::is_of_worst_cases) {
-            let words =
-                "Each point is the worst that a search found for that cost, and so a lower bound.";
+            let words = "Each point is the most expensive run that a search found for that cost, so it is a lower bound.";
             document.body.gap().scope(words);
         }
         document.body.gap().paragraph(&self.key()).scope(&format!("{}. {CAVEAT}", seeds(all)));

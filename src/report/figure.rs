@@ -109,7 +109,7 @@ impl Panels {
                 Plot {
                     title: format!("Distribution: {quantity}{which}"),
                     x: Axis::fitting(&quantity, values),
-                    y: Axis::new("probability of at most that", false),
+                    y: Axis::new("cumulative probability", false),
                     series: series.to_vec(),
                 }
             }));

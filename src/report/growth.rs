@@ -10,7 +10,8 @@ use std::collections::BTreeMap;
 
 pub(super) const CAVEAT: &str = "A growth rate is a measurement, not a proof.";
 
-const BEST: &str = "Those are only the best of the classes tried, and it may be in neither.";
+const BEST: &str =
+    "Those are only the best of the classes tried, and the true growth may be neither.";
 
 /// The base of the logarithms in a formula.
 #[derive(Clone, Copy)]
@@ -132,12 +133,14 @@ impl Estimate {
     /// Why a cost is undecided, and what would settle it.
     pub(super) fn doubt(&self, cost: Quantity) -> Option<String> {
         let Some(Fit { class: growth, doubt, range: [_, most], .. }) = self.fit(cost) else {
-            return Some(format!("all runs finished at fewer than {MIN_SIZES} sizes."));
+            return Some(format!(
+                "a fit needs {MIN_SIZES} sizes at which every run finished, and there are fewer."
+            ));
         };
-        let larger = format!("sizes well past {}", count(*most));
+        let larger = format!("sizes well above {}", count(*most));
         Some(match (*doubt)? {
-            Doubt::Narrow => "the sizes are too few or too close together. Six or more over a \
-                              factor of 100 or more should settle it."
+            Doubt::Narrow => "the sizes are too few or too close together. Use six or more, with \
+                the largest at least 100 times the smallest."
                 .to_owned(),
             Doubt::Rival { rival, .. } if self.is_of_worst_cases() => format!(
                 "the data cannot tell {growth} from {rival}. {BEST} Try {larger}, or more --effort."
@@ -147,16 +150,16 @@ impl Estimate {
                  should settle it, or {larger}."
             ),
             Doubt::Rival { rival, more: None } => format!(
-                "the data cannot tell {growth} from {rival}. {BEST} More trials at \
-                 {larger} should settle it, as powers of two if the cost moves in steps."
+                "the data cannot tell {growth} from {rival}. {BEST} More trials at {larger} \
+                 should settle it; use powers of two if the cost rises in jumps."
             ),
             Doubt::NoClass { power } => format!(
-                "no class fits of those tried; over the larger sizes it grows like n^{power:.2}. \
-                 Add one with --class, or try {larger}."
+                "none of the classes tried fits; over the larger sizes it grows like \
+                 n^{power:.2}. Add a class with --class, or try {larger}."
             ),
             Doubt::Trouble => {
-                "some runs broke a property or were cut off, or none elected anyone, so these are not \
- the costs of an election."
+                "some runs violated a property or were cut off, or none elected a leader, so \
+                 these are not the costs of an election."
                     .to_owned()
             }
         })

@@ -101,7 +101,7 @@ pub(super) fn compare(body: &mut Blocks, estimates: &[&Estimate]) {
     let plot =
         |title: &str, y, series| Plot { title: title.to_owned(), x: size_axis(true), y, series };
     let unit = |first: &Measurement| {
-        if first.beeping { "lock steps".to_owned() } else { first.unit.to_string() }
+        if first.beeping { "steps".to_owned() } else { first.unit.to_string() }
     };
     let units = IndexSet::<_>::from_iter(estimates.iter().map(|estimate| unit(&estimate.costs[0])));
     let plots = vec![

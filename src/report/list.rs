@@ -47,7 +47,14 @@ fn network(family: &Family) -> String {
         Topology::Graph => "any graph",
     };
     let order = if actors.channels == Channels::Fifo { "" } else { ", unordered" };
-    format!("{topology}, {}{order}", if actors.anonymous { "anonymous" } else { "identities" })
+    let names = match (actors.anonymous, actors.topology) {
+        (false, _) => ", identities",
+        // These nodes can address each other by number, so they need not be anonymous: Bully
+        // ranks them by it.
+        (true, Topology::Complete) => "",
+        (true, _) => ", anonymous",
+    };
+    format!("{topology}{names}{order}")
 }
 
 impl Listing {
@@ -135,7 +142,9 @@ impl Report for Listing {
             let headings = ["algorithm", "network", "proved", "parameters", "idea"];
             document.body.table("", Table::new(headings, self.0.iter().map(Entry::row))).gap();
             document.body.paragraph(proofs::KEY);
-            document.body.paragraph("Name one to see its assumptions, parameters and source.");
+            document.body.paragraph(
+                "`list ALGORITHM` shows an algorithm's assumptions, parameters and source.",
+            );
         }
         document.records.extend(self.0.iter().map(|entry| {
             let mut record = json!(entry);

@@ -101,10 +101,10 @@ pub(crate) trait Report {
             document.findings.insert(0, Finding::new(subject, Outcome::Inconclusive, why))
         };
         if self.is_shard() {
-            lacks("This is one shard alone", "merge all shards for the verdict of the whole job");
+            lacks("This is only one shard", "merge all shards for the verdict of the whole job");
         }
         if let Some(why) = stop.map(Error::to_string) {
-            lacks("These results are not whole", &why);
+            lacks("These results are incomplete", &why);
             let suite = format!("hustings {}", Self::COMMAND);
             document.cases.push(Case::new(&suite, "finishes", Outcome::Inconclusive, &why));
         }

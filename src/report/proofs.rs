@@ -22,7 +22,9 @@ pub(super) fn in_words(proofs: &[Proof], has_parameters: bool) -> String {
     match proofs {
         [] => "no".to_owned(),
         [_, _, ..] if has_parameters => {
-            format!("{names}: in Lean, for every n; all but safety at the default parameters alone")
+            format!(
+                "{names}: in Lean, for every n; only safety is proved for parameters other than the defaults"
+            )
         }
         _ => format!("{names}: in Lean, for every n"),
     }

@@ -23,9 +23,9 @@ const SUMMARY_HEADINGS: [&str; 6] =
     ["where", "algorithm", "quantity", "published", "ours", "verdict"];
 
 const KEY: &str = "\
-A figure agrees if it is within 3.3 standard errors of ours, counting the authors' runs and our own.
-no*: it does so only once a round is taken off. One true figure in 1,000 fails by chance.
-A bound is held to our mean alone. A verdict weighs all the figures of a series together.";
+A published figure agrees if it is within 3.3 standard errors of ours, counting the authors' runs and our own.
+no*: it agrees only after one round is subtracted. One correct figure in 1,000 fails by chance.
+A published bound is compared with our mean only. A verdict weighs all the figures of a series together.";
 
 impl Agreement {
     pub(super) fn outcome(self) -> Outcome {
@@ -46,7 +46,9 @@ impl Agreement {
             Self::ExtraRound => tinted(Outcome::Inconclusive, "one round too long"),
             Self::Undecided => undecided() + "; raise --trials",
             Self::Differs => tinted(Outcome::Failed, "differs"),
-            Self::Inconsistent => tinted(Outcome::Failed, "our runs miss the exact means"),
+            Self::Inconsistent => {
+                tinted(Outcome::Failed, "our simulation disagrees with our exact means")
+            }
         }
     }
 }
@@ -137,7 +139,7 @@ impl Replication {
             (Quantity::Time, false) => "pips",
             (Quantity::PerNode, true) => "beeps per node",
             (Quantity::PerNode, false) => "messages per node",
-            (Quantity::Less3n, _) => "messages less 3n",
+            (Quantity::Less3n, _) => "messages minus 3n",
         }
     }
 

@@ -54,7 +54,8 @@ impl Replication {
                     / (self.experiment.runs_at(row.n)? as f64).sqrt();
                 Some(dot(row, row.published?, Some(Z95 * error)))
             };
-            let whose = if comparison.printed.sds.is_empty() { " by our deviation" } else { "" };
+            let whose =
+                if comparison.printed.sds.is_empty() { " from our standard deviation" } else { "" };
             let label = format!("published, with its 95% interval{whose}");
             Series { label, dots: comparison.rows.iter().filter_map(printed).collect(), ..quoted }
         };

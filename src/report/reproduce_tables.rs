@@ -62,8 +62,9 @@ impl Reproduction {
         let mut section = Section::new(
             "Standard deviations",
             &["algorithm", "quantity", ">published", ">ours", "verdict"],
-            "Each figure is the mean, over the sizes of Table 6, of the deviation of 100 runs. A column \
-             agrees unless the published deviations rank too high or too low among ours.",
+            "Each figure is the standard deviation of 100 runs, averaged over the sizes of Table \
+             6. A column agrees unless the published deviations rank too high or too low among \
+             ours.",
         );
         for found in &self.deviations {
             let name = title(&found.experiment.algorithm, &found.experiment.params);
@@ -92,9 +93,10 @@ impl Reproduction {
                 "verdict",
             ],
             format!(
-                "Time is in pips or steps, and as in the table a beep on a complete network is n − 1 \
-                 messages. The rise is that of a cost over its published class. It agrees up to {}; \
-                 one more factor of log n would give 2.",
+                "Time is in message delays or steps. As in the paper's table, a beep on a \
+                 complete network counts as n − 1 messages. The rise is how much a cost, divided \
+                 by its published class, grows from the smaller n to the larger. A rise of up \
+                 to {} agrees; one more factor of log n would give 2.",
                 anonymous::MAX_RISE
             ),
         );
@@ -125,7 +127,7 @@ impl Reproduction {
             }
             let total = [0, 1].map(|at| found.bits[at] * found.messages.means[at]);
             for (name, published, bits) in
-                [("bits", "", total), ("bits a message", &entry.bits, found.bits)]
+                [("bits", "", total), ("bits per message", &entry.bits, found.bits)]
             {
                 let cells = cells(name, published.to_owned(), bits, String::new());
                 section.rows.push((Agreement::Untested, [cells, vec![String::new()]].concat()));
@@ -152,8 +154,9 @@ impl Reproduction {
                 "\nverdict",
             ],
             format!(
-                "The tables give leading terms, so a row agrees if ours are within {} messages a node of \
-                 its mean, and no further above its most. Our most is a lower bound, which `worst` found.",
+                "The tables give only leading terms. So a row agrees if our mean is within {} \
+                 messages per node of the published one, and our most exceeds the published most \
+                 by no more than that. Our most is a lower bound, found by `worst`.",
                 rings::LINEAR_TERM
             ),
         );
@@ -204,7 +207,7 @@ impl Reproduction {
 
     /// Every numbered item. Its rows repeat the verdicts of others, so they are no cases.
     pub(super) fn index(&self) -> Section {
-        let key = "Proved: in Lean, for every n. Differing: in some figure or claim; the tables say which.";
+        let key = "Proved: in Lean, for every n. Differing: some figure or claim differs; the tables say which.";
         let mut section = Section::new("Contents", &["item", "about", "status"], key);
         for (item, status) in self.contents() {
             let proved = (status != Status::Proved && !item.proved.is_empty()).then(|| {

@@ -69,8 +69,8 @@ impl Profile {
             let names =
                 Vec::from_iter(IndexSet::<_>::from_iter(broken.map(|judged| &*judged.name)));
             return format!(
-                "{title} fails by design, with a small probability: {}. check shows a run, and exact \
-                 and simulate the odds.\n",
+                "{title} fails by design, with a small probability: {}. check shows a run, and \
+                 exact and simulate give the probability.\n",
                 names.join(", ")
             );
         }
@@ -85,7 +85,7 @@ impl Profile {
         let told = judgements.map(|judged| match (judged.verdict, &judged.note) {
             (Verdict::Violated, Some(note)) => format!("{} is violated; {note}", judged.name),
             (_, Some(Note::Stopped(Limit::States))) => {
-                "the survey's bound on states stopped the search".to_owned()
+                "the search stopped at the survey's limit on states".to_owned()
             }
             _ => judged.words().unwrap_or_default(),
         });
@@ -127,7 +127,9 @@ impl Profiles {
         for profile in &self.profiles {
             let verdict = match (profile.caveat, profile.verdict) {
                 (Some(Caveat::FailsByDesign), _) => "May fail, by design",
-                (Some(Caveat::Bounded), _) => "Bounded (unbroken within the bounds of the search)",
+                (Some(Caveat::Bounded), _) => {
+                    "Bounded (no violation within the bounds of the search)"
+                }
                 (None, Verdict::Holds) => {
                     "Every property holds, as far as it was checked and simulated"
                 }
@@ -148,7 +150,8 @@ impl Profiles {
             let (n, name) = (profile.at_reference_size().n, &profile.estimate.algorithm);
             let mut text = String::new();
             if n != REFERENCE_SIZE {
-                text += &format!("* {name} is shown at n = {}: its runs are long.\n", count(n));
+                text +=
+                    &format!("* {name} is shown at n = {}, as larger runs are slow.\n", count(n));
             }
             text += &profile.troubles(&self.program);
             // Where runs went wrong, that is the reason, and it has just been told.
@@ -173,10 +176,9 @@ impl Profiles {
             text +=
                 &format!("Ranked by messages at n = {}, fewest first.\n", count(REFERENCE_SIZE));
         }
-        text += "Checked in full: every order of identities, coin and delivery.\n";
+        text += "Checked in full: every order of identities, every random choice and every order of delivery.\n";
         text += &format!("{}\n", proofs::KEY);
-        text +=
-            "Costs are means. Time is in pips (one hop) or lock steps; a beep is one message.\n";
+        text += "Costs are means. Time is in message delays, or in steps of beeping; a beep is one message.\n";
         let mut premises = IndexMap::<_, IndexSet<_>>::new();
         // The table has said it where termination is proved.
         let unproved =

@@ -65,7 +65,7 @@ pub(super) fn upshot(trace: &Trace) -> String {
             format!("{property} is satisfied after {}", counted(last as u64, "step"))
         }
         _ if trace.shows == Shows::Boundary => format!(
-            "{property} is undecided: the run meets a bound after {}",
+            "{property} is undecided: the run reaches a bound of the search after {}",
             counted(last as u64, "step")
         ),
         _ if trace.shows == Shows::Livelock => match trace.recovers_until {
@@ -85,7 +85,9 @@ pub(super) fn upshot(trace: &Trace) -> String {
             let after = Some(stem.unwrap_or(last)).filter(|&steps| steps > 0);
             let when =
                 after.map_or("from the start".to_owned(), |step| format!("after step {step}"));
-            format!("{property} is violated: {when}, whatever happens without a fault, {wrong}")
+            format!(
+                "{property} is violated: {when}, in every continuation without a fault, {wrong}"
+            )
         }
         Some(stem) if stem + 1 == last => {
             format!("{property} is violated: step {last} can repeat for ever")
@@ -309,7 +311,9 @@ impl Replayed {
         let or_nothing =
             |words: String| if words.is_empty() { "nothing happens".to_owned() } else { words };
         let (was, is) = (or_nothing(was), is.map_or(cannot.to_owned(), or_nothing));
-        Some(format!("The model parts from the trace at {place}:\n  saved  {was}\n  today  {is}\n"))
+        Some(format!(
+            "The model diverges from the trace at {place}:\n  saved  {was}\n  today  {is}\n"
+        ))
     }
 
     fn conclusion(&self) -> (Outcome, String) {
@@ -318,17 +322,27 @@ impl Replayed {
         match self.replay.ending {
             Ending::Violates => (Outcome::Failed, format!("The trace still violates {property}.")),
             Ending::Shows => (Outcome::Held, format!("As before, {}.", upshot(&self.replay.trace))),
-            Ending::Suspect => (Outcome::Inconclusive, format!("As before, {}.", upshot(&self.replay.trace))),
-            Ending::Passes if self.saved.shows == Shows::Livelock => {
-                (Outcome::Held, format!("After {steps} the trace is no longer a suspected livelock. Other runs may be: use check."))
+            Ending::Suspect => {
+                (Outcome::Inconclusive, format!("As before, {}.", upshot(&self.replay.trace)))
             }
+            Ending::Passes if self.saved.shows == Shows::Livelock => (
+                Outcome::Held,
+                format!(
+                    "After {steps} the trace is no longer a suspected livelock. Other runs may be: use check."
+                ),
+            ),
             Ending::Passes if self.saved.shows.is_cost() => (
                 Outcome::Inconclusive,
-                format!("The model no longer makes the run that was saved as {property}; use exact --witness, or worst."),
+                format!(
+                    "The model can no longer produce the run that was saved as {property}; \
+                    find a new one with exact --witness, or worst."
+                ),
             ),
             Ending::Passes if matches!(self.saved.shows, Shows::Witness | Shows::Boundary) => (
                 Outcome::Inconclusive,
-                format!("After {steps} the trace no longer shows anything of {property}; use check."),
+                format!(
+                    "After {steps} the trace no longer says anything about {property}; use check."
+                ),
             ),
             Ending::Passes => (
                 Outcome::Held,
@@ -338,7 +352,8 @@ impl Replayed {
             ),
             Ending::Unknown => (
                 Outcome::Inconclusive,
-                "Whether the trace can go on for ever is not known, as not all that follows it could be searched."
+                "It is not known whether the trace can go on for ever, as not all its \
+                 continuations could be searched."
                     .to_owned(),
             ),
         }

@@ -11,10 +11,10 @@ use serde::Serialize;
 
 const ASSUMED: &str = "\
 Still assumed:
-- Handlers and conditions are pure, and equal values behave alike. For a machine, so do equal keys.
-- The Rust pass is right. It lists the arrangements, calls the model, stops and restarts nodes, and
+- Handlers and conditions are pure, and equal values behave alike. For a Machine, so do equal keys.
+- The Rust part of verify is correct. It lists the arrangements, calls the model, stops and restarts nodes, and
   evaluates the properties.
-- The checker was built from proofs/ by a correct Lean compiler, and reads its input rightly.";
+- The checker was built from proofs/ by a correct Lean compiler, and reads its input correctly.";
 
 pub(crate) struct Verifications(pub Vec<Verification>);
 
@@ -75,9 +75,9 @@ impl Verification {
             _ => format!("{} boxes of states", count(boxes)),
         };
         format!(
-            "- The model does what its table says: {}, for {}.\n\
-             - Every reachable state lies within {cover}, by the Lean theorem certificate_is_sound.\n\
-             - The properties hold in all of those.",
+            "- The model behaves as the certificate's table says: {}, for {}.\n- Every reachable \
+             state lies within {cover}, by the Lean theorem certificate_is_sound.\n- The \
+             properties hold in all of those.",
             counted(rows, "row"),
             counted(self.certificate.arrangements.len() as u64, "arrangement"),
         )

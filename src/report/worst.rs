@@ -70,7 +70,7 @@ impl WorstRun {
             }
             None if self.sources.is_empty() => {}
             None => lines.push(format!(
-                "its {} were chosen too; --traces DIR saves the whole run",
+                "the search also chose its {}; --traces DIR saves the whole run",
                 joined(drawn)
             )),
         }

@@ -33,13 +33,17 @@ impl From<Failure> for Error {
                 let what = match obstacle {
                     Obstacle::Limit(Limit::Interrupt) => "was stopped by Ctrl-C".to_owned(),
                     Obstacle::Limit(limit) => {
-                        format!("was stopped by {}; raise it, or ask for less", limit.flag())
+                        format!(
+                            "was stopped by {}; raise that limit, or use a smaller n or fewer trials",
+                            limit.flag()
+                        )
                     }
                     Obstacle::InFlight(most) => format!(
                         "has over {most} messages in flight; use a smaller n, or raise --max-in-flight"
                     ),
                     Obstacle::Odds => {
-                        "has too many nodes with odds of their own; use a smaller n".to_owned()
+                        "has too many nodes with different probabilities; use a smaller n"
+                            .to_owned()
                     }
                 };
                 Self::OutOfReach(format!("{name} at n = {n} {what}"))
@@ -70,7 +74,7 @@ fn misfit(name: &str, flaw: GateFlaw) -> String {
             format!("the times of {name} are not in milliseconds; leave out the unit")
         }
         GateFlaw::NoShare => {
-            "that is a share; give a limit up to 1, or a percentage such as 0.1%".to_owned()
+            "that is a proportion; give a limit up to 1, or a percentage such as 0.1%".to_owned()
         }
     }
 }
@@ -85,16 +89,16 @@ fn refusal(name: &str, objection: Objection) -> String {
              --max-in-flight do not apply; leave them out"
         ),
         Objection::Trials(number) => {
-            format!("{number} is out of range for trials; give from 1 to {MAX_TRIALS:e}")
+            format!("{number} is out of range for trials; give a number from 1 to {MAX_TRIALS:e}")
         }
         Objection::Rate(fault, rate) => {
             format!("the rate {rate} of {fault} is not a probability; give one in (0, 1]")
         }
         Objection::NoDuration(fault) => format!(
-            "the fault {fault} lasts some time; write --fault {fault}=RATE:TIME, as in {fault}=0.001:500"
+            "the fault {fault} needs a duration; write --fault {fault}=RATE:TIME, as in {fault}=0.001:500"
         ),
         Objection::Count(fault) if fault.can_be_counted() => {
-            format!("the count of {fault} is past the limit; give {MAX_COUNT:e} or less")
+            format!("the count of {fault} is over the limit; give {MAX_COUNT:e} or less")
         }
         Objection::Count(fault) => format!("the fault {fault} takes no count here; give it a rate"),
         Objection::CountWithoutDuration(fault) => format!(
@@ -102,10 +106,10 @@ fn refusal(name: &str, objection: Objection) -> String {
             if fault.ends() { ":500" } else { "" }
         ),
         Objection::UnscriptedInput => {
-            "here an input comes at a given time; use simulate --for TIME --at TIME:input=NAME@WHO"
+            "in a simulation, an input needs a time; use simulate --for TIME --at TIME:input=NAME@WHO"
                 .to_owned()
         }
-        Objection::NoInputs => format!("{name} takes no inputs from outside; leave out that --at"),
+        Objection::NoInputs => format!("{name} takes no external inputs; leave out that --at"),
         Objection::OnlyInSearch => {
             "only check takes --lasting and --unreliable; script a lasting fault with --at, \
              or give a rate with --fault"
@@ -116,7 +120,7 @@ fn refusal(name: &str, objection: Objection) -> String {
             format!("the fault {fault} has no duration; write --fault {fault}=RATE")
         }
         Objection::Pips(pips) => {
-            format!("a duration of {pips} pips is out of range; give from 1 to {MAX_PIPS:e}")
+            format!("a duration of {pips} is out of range; give one from 1 to {MAX_PIPS:e}")
         }
         Objection::NoSteps => "--max-steps 0 allows no step; give 1 or more".to_owned(),
         Objection::NoMessages => "--max-in-flight 0 allows no message; give 1 or more".to_owned(),
@@ -124,13 +128,13 @@ fn refusal(name: &str, objection: Objection) -> String {
             "a run of {name} ends when its goal holds, so --for does not apply; leave it out, and use check to see that the goal stays true"
         ),
         Objection::ScriptWithoutDuration => {
-            "--at scripts a long run, and nothing says how long; add --for TIME".to_owned()
+            "--at needs a run of a given length; add --for TIME".to_owned()
         }
         Objection::Late(event, last) => {
             format!("--at {event} comes after the run ends, at {last}; raise --for")
         }
         Objection::Nowhere(event, n) => format!(
-            "--at {event} names a seat or a link that {name} does not have at n = {n}; seats count from 0"
+            "--at {event} names a node or a link that {name} does not have at n = {n}; nodes are numbered from 0"
         ),
     }
 }

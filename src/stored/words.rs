@@ -55,7 +55,8 @@ impl Malformed {
         match self {
             Self::Empty => "it has no edges; give two nodes on each line, such as 0 1".to_owned(),
             Self::NoEdge(at, text) => format!(
-                "{unit} {at}, {}, is not an edge; give two nodes and at most a weight, or under a heading a cell for each column, with one separator throughout",
+                "{unit} {at}, {}, is not an edge; give two nodes and an optional weight, or one \
+                 cell for each column of the heading, with the same separator throughout",
                 quoted(text)
             ),
             Self::Loop(at, node) => {

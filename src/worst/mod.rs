@@ -92,12 +92,13 @@ impl WorstJob {
         let is_unbounded = |delay| !matches!(delay, Delay::Unit | Delay::Uniform(..));
         if matches!(rules.family, Family::Beepers(_)) {
             refuse!(
-                "the nodes of {name} beep, so it has no identities or delays to search; exact gives its \
-                 dearest run and its worst start, and simulate its tails"
+                "{name} is a beeping algorithm, so it has no identities or delays to search; use \
+                 exact for its most expensive run and its worst start, or simulate for the tail \
+                 of its costs"
             );
         } else if scenario.n > MAX_NODES {
             refuse!(
-                "n = {} is past the limit of a search for the worst case; use -n {MAX_NODES:e} or less",
+                "n = {} is over the limit for a worst-case search; use -n {MAX_NODES:e} or less",
                 scenario.n
             );
         }
@@ -107,7 +108,8 @@ impl WorstJob {
             || scenario.start.is_some()
         {
             refuse!(
-                "the search for a worst case tries no faults or late starts; leave them out, or use check --worst-case"
+                "a worst-case search does not support faults or late starts; leave them out, or \
+                 use check --worst-case"
             );
         } else if scenario.links.delays().any(is_unbounded) {
             refuse!(

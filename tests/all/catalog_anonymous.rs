@@ -128,7 +128,7 @@ fn a_bad_parameter_is_refused_with_its_cure() {
     for (arguments, cure) in [
         ("fokkink-pang --param identities=0", "give n, or a whole number"),
         ("fokkink-pang --param channels=lifo", "give fifo or unordered"),
-        ("itai-rodeh --param rounds=0", "give a whole number from 1 up"),
+        ("itai-rodeh --param rounds=0", "give a whole number from 1 to"),
         ("probabilistic-franklin --param round-bit=2", "give on or off"),
     ] {
         hustings(&format!("check {arguments}")).is_refused_with(cure);

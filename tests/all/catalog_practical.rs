@@ -237,5 +237,5 @@ fn bad_parameters_are_refused() {
     hustings("check raft --param timeout=300..150").is_refused_with("150..300");
     hustings("check raft --param logs=long").is_refused_with("whole number");
     hustings("check bully --param probe=never").is_refused_with("or off");
-    hustings("check lease --param versions=0").is_refused_with("from 1 up");
+    hustings("check lease --param versions=0").is_refused_with("from 1 to");
 }

@@ -144,8 +144,8 @@ fn bad_input_is_refused_with_its_cause() {
         ("algorithm-p -n -3", "not a whole number"),
         ("algorithm-p -n 5..2", "write 2..5"),
         ("algorithm-p -n 1,000", "write thousands as"),
-        ("algorithm-p -n 2,1e8", "past the limit"),
-        ("beep-fixed -n 2e12", "past the limit"),
+        ("algorithm-p -n 2,1e8", "over the limit"),
+        ("beep-fixed -n 2e12", "over the limit"),
         ("beep-fixed -n 1..10001", "10000 sizes"),
         ("algorithm-p --ids 3,1,3", "3 is repeated"),
         ("algorithm-p --ids 3,1,2 -n 4", "leave out -n"),
@@ -195,13 +195,16 @@ fn a_report_says_what_the_model_assumes_and_no_more() {
     assert!(!drifting.contains("node 2 becomes"), "{drifting}");
     let swept =
         |flags| hustings(&format!("check bully -n 3 --dead 2 --sweep timeout=3,9 {flags}")).out;
-    assert!(swept("").contains("shows no margin") && !swept("--delay 1..2").contains("no margin"));
+    assert!(
+        swept("").contains("shows no safety margin")
+            && !swept("--delay 1..2").contains("no safety margin")
+    );
 }
 
 #[test]
 fn a_verdict_says_where_a_fault_does_less_than_its_name() {
     for (flags, words) in [
-        ("--fault pause", "up to 1 pause, which adds no run here"),
+        ("--fault pause", "up to 1 pause, which changes nothing here"),
         ("--fault reorder", "up to 1 reorder\n"),
     ] {
         let out = hustings(&format!("check chang-roberts -n 2 {flags}")).out;
@@ -213,13 +216,14 @@ fn a_verdict_says_where_a_fault_does_less_than_its_name() {
 fn no_long_run_is_offered_for_beeping_nodes() {
     let run =
         hustings("check beep-ring -n 3 --max-depth 6 --fault crash=2 --property stable-leader");
-    assert!(run.out.contains("meets a bound") && !run.out.contains("--for"), "{}", run.out);
+    assert!(run.out.contains("reaches a bound") && !run.out.contains("--for"), "{}", run.out);
 }
 
 #[test]
 fn a_parameter_that_would_be_rounded_to_one_is_refused() {
     for setting in ["f=1.0000000000000001", "p0=0.99999999999999999"] {
-        hustings(&format!("check beep-feedback --param {setting}")).is_refused_with("too near 1");
+        hustings(&format!("check beep-feedback --param {setting}"))
+            .is_refused_with("too close to 1");
     }
     results("check beep-feedback -n 2 --param p0=10.0e-1", 0);
 }
@@ -232,7 +236,7 @@ fn reductions_are_listed_on_request_and_a_premise_always() {
     assert_eq!(results(check, 0)[0]["reductions"][0]["what"], "partial order");
 
     let coarser = hustings("check raft -n 2 --param terms=1 --unreliable --fault restart=1").out;
-    assert!(coarser.contains("n = 2: the search rests on a coarser question"), "{coarser}");
+    assert!(coarser.contains("n = 2: the verdict relies on a coarser question"), "{coarser}");
     assert!(!coarser.contains("reductions"), "{coarser}");
 }
 

@@ -59,7 +59,7 @@ fn a_signal_prints_what_was_finished_and_then_ends_the_process() {
         assert!(names(&folder.path().join("traces")).iter().all(|name| name.ends_with(".json")));
 
         fs::write(folder.path().join("1.json"), output.stdout).unwrap();
-        hustings_in(folder.path(), "merge 1.json").is_refused_with("1.json is not whole");
+        hustings_in(folder.path(), "merge 1.json").is_refused_with("1.json is incomplete");
     }
 }
 

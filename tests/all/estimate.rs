@@ -102,7 +102,7 @@ fn bad_input_is_refused() {
     from("check-result.json --html ./check-result.json").is_refused_with("would overwrite");
     from("missing.json").is_refused_with("cannot read");
     hustings("estimate algorithm-p -n 10,100,100,1000").is_refused_with("too few sizes");
-    hustings("estimate algorithm-p --ids 1,2,3").is_refused_with("leave it out");
+    hustings("estimate algorithm-p --ids 1,2,3").is_refused_with("leave them out");
     hustings("estimate algorithm-p --expect messages=n^3").is_refused_with("choose from");
     hustings("estimate algorithm-p --effort nan").is_refused_with("--effort");
     hustings("estimate algorithm-p --effort 0").is_refused_with("--effort");

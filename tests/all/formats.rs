@@ -17,19 +17,19 @@ fn every_format_states_the_same_verdict_and_scope() {
             "check itai-rodeh -n 2 --property terminates",
             3,
             "itai-rodeh: terminates is bounded",
-            "anonymous nodes",
+            "no identities to permute",
         ),
         (
             "simulate le-lann -n 3 --trials 4 --seed 5",
             0,
-            "le-lann: no run broke a property at n = 3.",
+            "le-lann: no run violated a property at n = 3.",
             "Seed 5",
         ),
         (
             "exact le-lann -n 2",
             0,
             "le-lann: the costs were computed at n = 2",
-            "every hop takes one pip",
+            "every message takes one pip",
         ),
         (
             "exact beep-fixed -n 2 --sweep fault.missed-beep=0,1/2",
@@ -60,7 +60,7 @@ fn every_format_states_the_same_verdict_and_scope() {
 #[test]
 fn results_that_were_cut_short_say_so_first() {
     let markdown = hustings("exact le-lann -n 2,7 --max-states 200 --format markdown").out;
-    assert!(markdown.starts_with("**These results are not whole: "), "{markdown}");
+    assert!(markdown.starts_with("**These results are incomplete: "), "{markdown}");
 }
 
 #[test]

@@ -6,10 +6,20 @@ use crate::command::{hustings, results};
 fn one_algorithm_is_shown_with_its_source_and_parameters() {
     let run = hustings("list beep-feedback");
     assert!(
-        run.out.contains("Xu and Jeavons") && run.out.contains("p0=1: the first"),
+        run.out.contains("Xu and Jeavons") && run.out.contains("p0=1: the initial"),
         "{}",
         run.out
     );
+}
+
+#[test]
+fn models_with_timers_are_described_in_milliseconds_and_not_as_anonymous() {
+    for name in ["raft", "bully", "lease"] {
+        let text = hustings(&format!("list {name}")).out;
+        assert!(text.contains("in ms") && !text.contains("pips"), "{text}");
+        assert!(!text.contains("anonymous"), "{text}");
+    }
+    assert!(hustings("list itai-rodeh").out.contains("anonymous"));
 }
 
 #[test]

@@ -141,13 +141,13 @@ fn a_flag_that_cannot_apply_is_refused_with_its_cure() {
         ("bully -n 3 --fault partition@leader", "cannot be aimed"),
         ("bully -n 3 --fault crash@3", "seat"),
         ("bully -n 3 --fault crash@boss", "leader or follower"),
-        ("bully -n 3 --cut all-to-all", "name a seat"),
+        ("bully -n 3 --cut all-to-all", "give a node's number"),
         ("bully -n 3 --cut 3-to-all", "seat"),
         ("bully -n 3 --delay 1..2 --delay 0-3=4..5", "seat"),
         ("bully --delay 1..2 --delay 1..3", "twice"),
         ("bully --start 5..1", "1..5"),
         ("lease -n 3 --fault crash@0", "never fails"),
-        ("chang-roberts -n 4 --delay 1..2 --delay 0-2=50..90", "no link joins"),
+        ("chang-roberts -n 4 --delay 1..2 --delay 0-2=50..90", "no link between them"),
         ("beep-fixed --deadline 5ms", "no unit"),
     ] {
         hustings(&format!("check {flags}")).is_refused_with(words);

@@ -306,7 +306,7 @@ fn merge_takes_the_expectation_of_a_check() {
     let codes = ["holds", "bounded"]
         .map(|expected| shards.run(&format!("merge . --expect {expected}")).code);
     assert_eq!(codes, [3, 0]);
-    Shards::of(SIMULATION, 1).run("merge . --expect holds").is_refused_with("is no gate");
+    Shards::of(SIMULATION, 1).run("merge . --expect holds").is_refused_with("is not a valid limit");
 }
 
 #[test]

@@ -149,8 +149,8 @@ fn what_is_no_network_for_the_algorithm_is_refused() {
         ("check flood-max --graph all --dead 0", "give one graph"),
         ("check flood-max --graph line -n 3 --cut 0-2", "no edge 0-2"),
         ("simulate flood-max --graph random:1", "random:2"),
-        ("simulate flood-max --graph complete -n 1e5", "past the limit"),
-        ("simulate beep-fixed --graph line -n 1e9", "past the limit"),
+        ("simulate flood-max --graph complete -n 1e5", "over the limit"),
+        ("simulate beep-fixed --graph line -n 1e9", "over the limit"),
         ("estimate flood-max --graph all", "give a shape"),
         ("check algorithm-p --graph line", "for a ring"),
         ("simulate raft --graph line", "--cut"),
@@ -160,7 +160,7 @@ fn what_is_no_network_for_the_algorithm_is_refused() {
     }
     let error = |edges: &[_]| Graph::from_edges(edges.iter().copied()).unwrap_err().to_string();
     assert!(error(&[(0, 2)]).contains("to node 1") && error(&[(0, 0)]).contains("itself"));
-    assert!(error(&[(0, u32::MAX)]).contains("past the limit"));
+    assert!(error(&[(0, u32::MAX)]).contains("over the limit"));
     assert!(Algorithm::of::<FloodMax>().check([3]).unoriented().run().is_err());
 }
 

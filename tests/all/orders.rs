@@ -147,6 +147,6 @@ fn values_that_only_ord_tells_apart_are_refused_by_every_engine() {
         caller.check([2]).delay(1, 4).run().err(),
     ] {
         let error = error.expect("it is refused").to_string();
-        assert!(error.contains("which only one of Eq and Ord calls equal"), "{error}");
+        assert!(error.contains("on whose equality Eq and Ord disagree"), "{error}");
     }
 }

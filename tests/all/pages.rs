@@ -98,7 +98,7 @@ fn a_banner_claims_no_more_than_was_searched() {
         ("-n 3 --property terminates --property largest-wins", "terminates hold at n = 3"),
         ("--ids 3,1,2", "for the identities 3,1,2 alone"),
         ("-n 3 --shard 1/2", "this shard found no violation"),
-        ("-n 3 --shard 9/9", "one shard alone"),
+        ("-n 3 --shard 9/9", "only one shard"),
     ] {
         let banner = banner(&format!("{check} {flags}"), 0);
         assert!(banner.contains(words) && !banner.contains("every property"), "{banner}");
@@ -108,7 +108,7 @@ fn a_banner_claims_no_more_than_was_searched() {
         banner(&format!("{simulate} --property terminates"), 0)
             .contains("broke terminates at n = 3.")
     );
-    assert!(banner(&format!("{simulate} --shard 1/2"), 0).contains("one shard alone"));
+    assert!(banner(&format!("{simulate} --shard 1/2"), 0).contains("only one shard"));
 }
 
 #[test]

@@ -50,12 +50,16 @@ fn check_cites_a_theorem_at_the_default_parameters_and_without_faults_alone() {
         "beep-feedback --param p0=0.5",
         "beep-sweep --fault phantom-beep",
     ] {
-        assert!(note(arguments).starts_with("given that"), "{arguments}");
+        assert!(note(arguments).starts_with("assuming that"), "{arguments}");
     }
 }
 
 #[test]
 fn list_says_in_words_what_is_proved() {
     assert!(hustings("list algorithm-d").out.contains("safety, termination, cost: in Lean"));
-    assert!(hustings("list beep-feedback").out.contains("at the default parameters alone"));
+    assert!(
+        hustings("list beep-feedback")
+            .out
+            .contains("only safety is proved for parameters other than")
+    );
 }

@@ -54,7 +54,7 @@ fn threads_do_not_change_a_survey() {
 fn bad_input_is_refused() {
     hustings("survey algoritm-p").is_refused_with("did you mean algorithm-p");
     hustings("survey --all franklin").is_refused_with("--all");
-    hustings("survey --param f=0").is_refused_with("from 1 up");
+    hustings("survey --param f=0").is_refused_with("of at least 1");
 }
 
 #[test]

@@ -106,9 +106,9 @@ fn a_trace_that_windows_saved_again_replays() {
 fn a_replay_names_the_step_at_which_another_model_parts() {
     let run = replay_with("/algorithm", json!("chang-roberts"));
     assert_eq!(run.code, 0);
-    assert!(run.out.contains("parts from the trace at the start"), "{}", run.out);
+    assert!(run.out.contains("diverges from the trace at the start"), "{}", run.out);
     let run = replay_with("/network/faults", json!({}));
-    assert!(run.out.contains("parts from the trace at step 3"), "{}", run.out);
+    assert!(run.out.contains("diverges from the trace at step 3"), "{}", run.out);
 }
 
 #[test]
@@ -167,7 +167,7 @@ fn the_explorer_refuses_a_busy_port_and_a_network_it_cannot_list() {
 #[test]
 fn a_renamed_message_does_not_disarm_a_trace() {
     let run = replay(SAMPLE.replace("<2>", "Elect(2)"));
-    assert!(run.code == 1 && run.out.contains("parts from the trace at step 1"), "{}", run.out);
+    assert!(run.code == 1 && run.out.contains("diverges from the trace at step 1"), "{}", run.out);
 }
 
 #[test]
@@ -181,6 +181,6 @@ fn a_trace_whose_steps_and_length_were_deleted_is_refused() {
         let mut trace: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
         trace["run"]["steps"] = json!([]);
         trace.as_object_mut().unwrap().remove("length");
-        replay(trace.to_string()).is_refused_with("lacks the length");
+        replay(trace.to_string()).is_refused_with("does not record how many steps");
     }
 }

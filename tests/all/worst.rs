@@ -157,5 +157,6 @@ fn bad_input_is_refused() {
     hustings("worst franklin --cost mesages").is_refused_with("did you mean messages");
     hustings("worst franklin --delay exp:1").is_refused_with("upper bound");
     hustings("worst franklin -n 2000 --traces /nonexistent").is_refused_with("at most 1000 nodes");
-    hustings("estimate franklin --worst --fault loss=0.1").is_refused_with("no faults");
+    hustings("estimate franklin --worst --fault loss=0.1")
+        .is_refused_with("does not support faults");
 }

@@ -42,7 +42,7 @@ fn a_priority_can_leave_two_connected_servers_without_a_leader() {
 fn each_bad_key_is_caught() {
     for flaw in ["no-votes", "no-elapsed", "no-progress"] {
         let job = format!("check raft-rs -n 3 --param terms=1 --param flaw={flaw}");
-        shows(&job, 2, &["add it in Machine::key", "they part on"]);
+        shows(&job, 2, &["add that state in Machine::key", "they differ on"]);
     }
 }
 

@@ -83,8 +83,8 @@ pub(crate) fn find(
     certify(subject, false, &Meter::start(limits)).map_err(|failure| match failure {
         Failure::TooLarge => too_large(),
         Failure::Limit(limit) => Error::OutOfReach(format!(
-            "{} stopped the search for a certificate of {of}, which has fewer reductions than the \
-             check; allow more, or use a smaller n",
+            "{} stopped the search for a certificate of {of}, which uses fewer reductions than \
+             the check; raise that limit, or use a smaller n",
             limit.flag()
         )),
         Failure::Unsafe(why) => Error::Misbehaviour(format!(

@@ -221,7 +221,7 @@ fn a_box_that_holds_a_violation_is_rejected() {
         boxes[0].nodes.iter_mut().zip(other.nodes).for_each(|(set, more)| set.extend(more));
     }
     let why = rust_pass(&rules, &certificate).unwrap_err();
-    assert_eq!(why, "one-leader-a-term is false in a covered state");
+    assert_eq!(why, "one-leader-a-term is false in a state that the certificate covers");
 }
 
 fn samples() -> Vec<(Rules, Certificate)> {

@@ -11,7 +11,10 @@ use std::borrow::Cow;
 #[track_caller]
 fn is_conflated(error: Option<Error>) {
     let words = error.expect("the model is refused").to_string();
-    assert!(words.contains("Partly(0, 1)") && words.contains("which Eq calls equal"), "{words}");
+    assert!(
+        words.contains("Partly(0, 1)") && words.contains("which are equal according to Eq"),
+        "{words}"
+    );
 }
 
 /// Each node tosses a bit, which it hides in its state and in a message to itself.

@@ -185,7 +185,7 @@ fn a_side_that_is_drawn_now_and_used_later_is_reversible() {
 fn a_handler_that_is_not_pure_is_reported() {
     static CALLS: AtomicU32 = AtomicU32::new(0);
     let counting = script!(|_, memory, _, _| memory.count = CALLS.fetch_add(1, Relaxed) % 5 / 4);
-    is_blamed(&counting, &["node 0, starting, does not do the same every time"]);
+    is_blamed(&counting, &["node 0, starting, is not deterministic"]);
 }
 
 #[test]

@@ -127,9 +127,9 @@ fn hiding(place: u8) -> Algorithm {
 
 #[test]
 fn a_count_that_an_actor_keeps_in_itself_is_reported() {
-    is_blamed(&hiding(IN_ACTOR), &["step 1", "node 0", "does not do the same every time"]);
+    is_blamed(&hiding(IN_ACTOR), &["step 1", "node 0", "is not deterministic"]);
     let late = hiding(LATE_IN_ACTOR).check([2]).run().unwrap_err().to_string();
-    assert!(late.contains("does not do the same every time"), "{late}");
+    assert!(late.contains("is not deterministic"), "{late}");
 }
 
 #[test]
@@ -141,7 +141,8 @@ fn what_eq_hides_never_gives_holds() {
                 Err(error) => {
                     let words = error.to_string();
                     assert!(
-                        words.contains("Partly(0, 0)") && words.contains("which Eq calls equal"),
+                        words.contains("Partly(0, 0)")
+                            && words.contains("which are equal according to Eq"),
                         "{words}"
                     );
                 }

@@ -15,7 +15,7 @@ impl fmt::Display for Technique {
             Self::Symmetry(classes) if classes.is_empty() => f.write_str("symmetry"),
             Self::Symmetry(classes) => {
                 let classes: Vec<_> = classes.iter().map(|class| list(class)).collect();
-                write!(f, "symmetry of seats {}", classes.join(" and of "))
+                write!(f, "symmetry of nodes {}", classes.join(" and of "))
             }
             Self::Automorphisms => f.write_str("automorphisms of the graph"),
             Self::SilentMoves => f.write_str("silent moves"),
@@ -27,7 +27,7 @@ impl fmt::Display for Technique {
             }
             Self::Zones => f.write_str("zones"),
             Self::Hulls => {
-                f.write_str("the convex hull of each state's zones, which has more runs")
+                f.write_str("the convex hull of each state's zones, which allows extra runs")
             }
             Self::Key(tests) => write!(f, "{KEY} (tested {} times)", crate::words::count(*tests)),
             Self::CollapsedTicks => f.write_str("collapsed ticks"),
@@ -38,23 +38,25 @@ impl fmt::Display for Technique {
 impl fmt::Display for Hindrance {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Self::Property => "a property must see every state",
+            Self::Property => "a property depends on every state of a run",
             Self::Restarts => "a restart can undo a violation",
-            Self::Bounds => "the bounds are on unreduced runs",
+            Self::Bounds => "--max-depth and --max-in-flight apply to unreduced runs",
             Self::Unreliable => "the network is unreliable",
-            Self::Behaviour => "a role changes, or a run can go on for ever",
-            Self::Density => "it leaves too many states",
+            Self::Behaviour => {
+                "a node changes a role that it had decided, or a run can go on for ever"
+            }
+            Self::Density => "it skips too few states",
             Self::ReadsSeats => {
-                "a deadline, a condition on links or a late message could tell seats apart"
+                "a deadline, a condition on links or a late message could distinguish the nodes"
             }
             Self::Components => "a property about cycles needs integer clocks",
             Self::ReadsMessages => "a condition reads the messages in flight",
-            Self::DistinctSeats => "no two seats have the same identity, links and part",
+            Self::DistinctSeats => "no two nodes have the same identity, links and function",
             Self::Conflict(a, b) if a == b => {
-                return write!(f, "node {a} tells its neighbours apart");
+                return write!(f, "node {a} treats its neighbours differently");
             }
             Self::Conflict(a, b) => return write!(f, "nodes {a} and {b} behave differently"),
-            Self::Unrealised => "a run that it found has no like without it",
+            Self::Unrealised => "a run that it found could not be reproduced without it",
         })
     }
 }

@@ -30,14 +30,17 @@ impl From<Cause> for Error {
                     format!("{name} has two properties named {twice}; rename one")
                 }
                 Flaw::CostName(cost) => format!(
-                    "{name} has a cost named {cost:?}; give each its own name, other than time and messages, \
-                     that starts with a letter and has only a-z, 0-9 and _"
+                    "{name} has a cost named {cost:?}; give each cost a unique name, other than \
+                     time and messages, that starts with a letter and has only a-z, 0-9 and _"
                 ),
                 Flaw::Goals => {
-                    format!("{name} has more than one goal; join their conditions in one")
+                    format!("{name} has more than one goal; combine their conditions into one")
                 }
                 Flaw::Anonymous => {
-                    format!("{name} claims largest-wins but is anonymous; use Property::standard()")
+                    format!(
+                        "{name} lists the property largest-wins, but its nodes have no \
+                        identities; use Property::standard()"
+                    )
                 }
             }),
             Cause::Misbehaves(name, step, run, what) => {
@@ -47,8 +50,8 @@ impl From<Cause> for Error {
                 Self::Misbehaviour(format!("{name} misbehaves: {what}"))
             }
             Cause::Unconfirmed(name, what) => Self::Misbehaviour(format!(
-                "a violation of {name} could not be made again{}; see that its handlers and conditions are pure, \
-                 and that Eq, Hash and Ord see every field that matters",
+                "a violation of {name} could not be reproduced{}; check that its handlers and \
+                 conditions are pure, and that Eq, Hash and Ord cover every field that matters",
                 what.map_or(String::new(), |what| format!(", as in the second run {what}"))
             )),
             Cause::Asymmetric { algorithm, n, state, seat, image, mirrored } => {
@@ -58,8 +61,9 @@ impl From<Cause> for Error {
                     ("ROTATABLE", "")
                 };
                 Self::Misbehaviour(format!(
-                    "{algorithm} declares {claim}, but at n = {n} node {seat} in the state {state} behaves \
-                     otherwise than it would in seat {image}{ring}; set {claim} to false"
+                    "{algorithm} declares {claim}, but at n = {n} node {seat} in the state \
+                     {state} behaves differently than it would in seat {image}{ring}; set \
+                     {claim} to false"
                 ))
             }
         }
@@ -70,7 +74,7 @@ fn refusal(name: &str, refusal: Refusal) -> String {
     match refusal {
         Refusal::NoNodes => "n = 0 leaves nobody to elect; use -n 1 or more".to_owned(),
         Refusal::TooManyNodes { n, max } => {
-            format!("n = {n} is past the limit for {name}; use -n {max:e} or less")
+            format!("n = {n} is over the limit for {name}; use -n {max:e} or less")
         }
         Refusal::Anonymous { ids } => {
             format!("{name} has no identities, so --ids does not apply; use -n {ids}")
@@ -82,7 +86,8 @@ fn refusal(name: &str, refusal: Refusal) -> String {
             format!("the identity {twice} is repeated in --ids; give each node its own")
         }
         Refusal::Shape(misfit) => misfit.words(name),
-        Refusal::NoStartState => format!("{name} gives its nodes no start state; have start_states give one or more"),
+        Refusal::NoStartState => format!("{name} gives its nodes no start state; make \
+            start_states return 1 or more"),
         Refusal::OneStartState => format!("a node of {name} has one start state, so --start-states does not apply; leave it out"),
         Refusal::StartStateCount { given, n } => format!("--start-states lists {given}, but n is {n}; give one for each node"),
         Refusal::NoSuchStartState { number, count } => format!("{name} has no start state {number}; give numbers from 0 to {}", count - 1),
@@ -90,7 +95,7 @@ fn refusal(name: &str, refusal: Refusal) -> String {
             "all nodes of {name} start together, so --initiators does not apply; leave it out"
         ),
         Refusal::InitiatorCount { count, n } => {
-            format!("--initiators {count} does not fit n = {n}; give a count from 1 to {n}")
+            format!("--initiators {count} is out of range for n = {n}; give a count from 1 to {n}")
         }
         Refusal::Fault { fault: Fault::Input, .. } => format!(
             "{name} takes no inputs, so --inputs does not apply; leave it out, or list some in Election::inputs and set TAKES_INPUTS"
@@ -104,13 +109,15 @@ fn refusal(name: &str, refusal: Refusal) -> String {
             format!("{name} has no property {given:?}; {}", suggest(&spelling(&given), known))
         }
         Refusal::LockStep => format!(
-            "the nodes of {name} beep in lock step, so --cut, --dead, --unreliable, --delay, --drift, --start, --deadline, --worst-case, --lasting, --max-in-flight and aimed faults do not apply; leave them out"
+            "the nodes of {name} beep in lock step, so --cut, --dead, --unreliable, --delay, \
+             --drift, --start, --deadline, --worst-case, --lasting, --max-in-flight and faults \
+             with @WHO do not apply; leave them out"
         ),
         Refusal::NoLink { a, b, n } => format!(
-            "{name} has no link {a}-{b} at n = {n}; give --cut two neighbours' seats, which count from 0"
+            "{name} has no link {a}-{b} at n = {n}; give --cut the numbers of two neighbours, counted from 0"
         ),
         Refusal::NoSeat { flag, seat, n } => {
-            format!("there is no seat {seat} at n = {n}; give {flag} one from 0 to {}", n - 1)
+            format!("there is no node {seat} at n = {n}; give {flag} a number from 0 to {}", n - 1)
         }
         Refusal::Delays { least, most } => format!(
             "{} is not a range of delays; give A..B with 1 <= A <= B <= {MAX_DELAY:e}, or A..inf",
@@ -120,17 +127,26 @@ fn refusal(name: &str, refusal: Refusal) -> String {
         Refusal::NeedsClocks(flag) => {
             format!("without clocks a message or a timer may already take any time, so {flag} does not apply; add --delay A..B")
         }
-        Refusal::NoKey => format!("{name} has no key, so each history of inputs is a state of its own, and no search can end; add --max-depth STEPS, or implement Machine::key"),
-        Refusal::CannotAim(fault) => format!("--fault {fault} cannot be aimed; leave out the @, or aim isolate or cut"),
-        Refusal::CannotFail(fault) => format!("--fault {fault} is aimed at a service of {name} that never fails; aim it at another seat, or use isolate"),
-        Refusal::DelayWithoutLink => "--delay names two groups of seats that no link joins; name seats that are neighbours".to_owned(),
-        Refusal::TooManyAims => format!("over {MAX_AIMED} faults are aimed; give fewer, or a count as in crash=2@follower"),
-        Refusal::NothingLasts => "--lasting is about faults on links; add --fault partition, cut or isolate, or leave it out".to_owned(),
-        Refusal::StartRange => format!("the range of --start is out of order or too late; give A..B with A <= B <= {MAX_DELAY:e}"),
-        Refusal::NoUnit => format!("{name} does not count time in milliseconds; give each time as a number of pips, with no unit"),
+        Refusal::NoKey => format!("{name} does not implement Machine::key, so every history of \
+            inputs is a new state and the search cannot end; add --max-depth STEPS, or implement \
+            Machine::key"),
+        Refusal::CannotAim(fault) => format!("--fault {fault} cannot be aimed at a node; leave \
+            out the @, or use isolate or cut, which can"),
+        Refusal::CannotFail(fault) => format!("--fault {fault} is aimed at a service of {name} \
+            that never fails; aim it at another node, or use isolate"),
+        Refusal::DelayWithoutLink => "--delay names two groups of nodes with no link between \
+            them; name nodes that are neighbours".to_owned(),
+        Refusal::TooManyAims => format!("more than {MAX_AIMED} faults are aimed with @; give \
+            fewer, or use a count, as in crash=2@follower"),
+        Refusal::NothingLasts => "--lasting applies only to faults on links; add --fault \
+            partition, cut or isolate, or leave it out".to_owned(),
+        Refusal::StartRange => format!("the range of --start runs backward or ends too late; give \
+            A..B with A <= B <= {MAX_DELAY:e}"),
+        Refusal::NoUnit => format!("{name} does not count time in milliseconds; give each time as \
+            a plain number of pips (its unit of time), with no unit"),
         Refusal::OwnDeadline => format!("{name} has its own property leader-in-time, which is the name that --deadline adds; rename it"),
         Refusal::UnevenUnitSchedule => {
-            "under --schedule unit all nodes start together and all links are alike; give --delay 1..1 in its place".to_owned()
+            "under --schedule unit all nodes start together and all links are alike; give --delay 1..1 instead".to_owned()
         }
         Refusal::UnreliableWithClocks => {
             "--unreliable has no bound on delays; leave it out, and use --fault loss=any with --delay".to_owned()
@@ -138,18 +154,18 @@ fn refusal(name: &str, refusal: Refusal) -> String {
         Refusal::Undecidable { names, is_declared } => {
             let (network, cure) = match is_declared {
                 true => (format!("{name} declares an unreliable network, which"), "add --delay A..B or --schedule any"),
-                false => ("--unreliable".to_owned(), "leave it out, or give --delay A..B in its place"),
+                false => ("--unreliable".to_owned(), "leave it out, or give --delay A..B instead"),
             };
-            format!("{network} decides only invariants and sometimes, and so not {}; {cure}", names.join(" or "))
+            format!("{network} can decide only invariants and `sometimes` properties, and so not {}; {cure}", names.join(" or "))
         }
         Refusal::TooManyWays { fault, max } => {
-            format!("--fault {fault} can strike {name} in too many ways; use -n {max} or less")
+            format!("--fault {fault} can happen to {name} in too many ways; use -n {max} or less")
         }
         Refusal::TooManyMoves(n) => format!(
             "stateright lists every way in which {name} can beep and mishear, and n = {n} has too many; use a smaller n, or --engine packed"
         ),
         Refusal::TooLargeForStateright(n) => format!(
-            "n = {n} is past the limit for --engine stateright; use -n {MAX_TRACED_NODES} or less"
+            "n = {n} is over the limit for --engine stateright; use -n {MAX_TRACED_NODES} or less"
         ),
         Refusal::Damaged(damage) => {
             let flaw = match damage {
@@ -158,17 +174,18 @@ fn refusal(name: &str, refusal: Refusal) -> String {
                     format!("it has {ids} identities for {n} nodes of {name}")
                 }
                 Damage::StartStates => format!("it does not say in which states the nodes of {name} start"),
-                Damage::Initiators => "its initiators are not seats in rising order".to_owned(),
+                Damage::Initiators => "its initiators are not node numbers in increasing order".to_owned(),
                 Damage::Step { number, n } => {
-                    format!("step {number} names a node that is not among the {n}, or out of order")
+                    format!("step {number} names a node that is not among the {n}, or lists nodes out of order")
                 }
                 Damage::Length { stated, found } => {
-                    format!("it has {found} steps, where it was saved with {stated}")
+                    format!("it has {found} steps, but was saved with {stated}")
                 }
-                Damage::NoLength => "it lacks the length that it was saved with".to_owned(),
-                Damage::NoViolation => "the steps that it records do not break its property".to_owned(),
+                Damage::NoLength => "it does not record how many steps it was saved with".to_owned(),
+                Damage::NoViolation => "the steps that it records do not violate its property".to_owned(),
                 Damage::Times => "its times are missing, or run backward".to_owned(),
-                Damage::Shape => "it does not list its edges, or its swapped seats in rising order".to_owned(),
+                Damage::Shape => "it does not list its edges, or does not list its swapped nodes \
+                    in increasing order".to_owned(),
                 Damage::EmptyLoop => "its loop has no steps".to_owned(),
             };
             format!("the trace is damaged: {flaw}; save it again with check --traces DIR")
@@ -183,12 +200,12 @@ impl Display for DelayFlaw {
                 write!(f, "the delay {from}..{to} runs backward; write uniform:{to}..{from}")
             }
             Self::Instant(most) => {
-                write!(f, "a message takes at least one pip; write uniform:1..{}", most.max(1))
+                write!(f, "a message takes at least one unit of time; write uniform:1..{}", most.max(1))
             }
             Self::Endless => f.write_str(
-                "a delay cannot be drawn evenly up to inf; give its last pip, or exp:MEAN",
+                "a delay cannot be drawn uniformly up to inf; give a finite upper end, or exp:MEAN",
             ),
-            Self::TooLong => f.write_str("the delay is past the limit; keep it to 1e9 pips"),
+            Self::TooLong => f.write_str("the delay is over the limit; give 1e9 or less"),
             Self::Percentiles => f.write_str(
                 "a log-normal delay takes its median and then its 99th percentile, both from 0.001 to 1e6, as in lognormal:5:40",
             ),

@@ -21,7 +21,7 @@ impl Shape {
             Self::Complete => "a complete graph".to_owned(),
             Self::Hypercube => "a hypercube (incomplete unless n is a power of 2)".to_owned(),
             Self::Random { degree, seed } => {
-                format!("a random graph of mean degree {degree} (number {seed})")
+                format!("a random graph of mean degree {degree} (seed {seed})")
             }
             Self::Given(graph) => match edges(graph, 28) {
                 Some(edges) => format!("the graph {edges}"),
@@ -91,10 +91,16 @@ impl Misfit {
                 "{name} may send to every node, so --graph does not apply; remove links with --cut I-J"
             ),
             Self::NoSides => {
-                format!("{name} is not for a two-way ring, so --unoriented does not apply; leave it out")
+                format!(
+                    "{name} is not for a two-way ring, so --unoriented does not apply; leave it out"
+                )
             }
-            Self::NamesSeats => "--graph all numbers each graph in one way only, so --ids, --start-states, --cut and --dead do not apply; give one graph".to_owned(),
-            Self::NoEdge(a, b) => format!("the graph has no edge {a}-{b} to cut; name one that it has"),
+            Self::NamesSeats => "--graph all numbers the nodes of each graph in only one way, so \
+                --ids, --start-states, --cut and --dead do not apply; give one graph"
+                .to_owned(),
+            Self::NoEdge(a, b) => {
+                format!("the graph has no edge {a}-{b} to cut; name one that it has")
+            }
             Self::Size { nodes, n } => {
                 format!("the graph has {} but n is {n}; leave out -n", counted(nodes, "node"))
             }
@@ -102,10 +108,10 @@ impl Misfit {
                 "there are too many connected graphs on {n} nodes for --graph all; use -n {MAX_LISTED} or less"
             ),
             Self::TooManyNodes(n) => {
-                format!("n = {n} is past the limit for a graph; use -n {MAX_NODES:e} or less")
+                format!("n = {n} is over the limit for a graph; use -n {MAX_NODES:e} or less")
             }
             Self::TooManyEdges(edges) => format!(
-                "that graph has {} edges, past the limit of {}; use a smaller n or a sparser graph",
+                "that graph has {} edges, over the limit of {}; use a smaller n or a sparser graph",
                 count(edges),
                 count(MAX_EDGES)
             ),
@@ -118,7 +124,7 @@ impl Misfit {
 
 fn oversized() -> String {
     format!(
-        "the graph is past the limit of {} nodes or {} edges",
+        "the graph is over the limit of {} nodes or {} edges",
         count(MAX_NODES),
         count(MAX_EDGES)
     )

@@ -56,19 +56,19 @@ impl ExactReport {
             costs.violated().iter().find(|violation| violation.property == claim.name)
         {
             let probability = tables::bounded(broken.probability, costs.cut_off());
-            return (Outcome::Failed, format!("it breaks with probability {probability}"));
+            return (Outcome::Failed, format!("it is violated with probability {probability}"));
         } else if !claim.kind.is_judged_by_exact() {
-            "only check judges it"
+            "only check can decide it"
         } else if costs.cut_off() > 0.0
             && !self.cleared.contains(&(answer.job.scenario.n, claim.name.to_owned()))
         {
-            "runs were cut off, and may break it; use check"
+            "some runs were cut off, and may violate it; use check"
         } else if self.rules.goal().is_some() {
-            "runs end at the goal, and may break it later; use check"
+            "runs end at the goal, and may violate it later; use check"
         } else if caveats.timers_left {
             "runs end with timers still set"
         } else if caveats.never_ends && claim.kind.is_at_end() {
-            "no run ends, so none puts it to the test"
+            "no run ends, so it was never tested"
         } else {
             return (Outcome::Held, String::new());
         };
@@ -97,7 +97,7 @@ impl ExactReport {
         });
         let verdict = match Vec::from_iter(unmet).join("\n") {
             none if none.is_empty() => {
-                "As expected, no run of this schedule breaks a property.".to_owned()
+                "As expected, no run of this schedule violates a property.".to_owned()
             }
             lines => lines,
         };
@@ -122,7 +122,9 @@ impl ExactReport {
 
     /// Why the costs at one size are not all known, if they are not.
     fn doubt(answer: &Answer) -> Option<String> {
-        let cut = || format!("a probability of {} was cut off", figure(answer.cut_off(), 2));
+        let cut = || {
+            format!("runs with a total probability of {} were cut off", figure(answer.cut_off(), 2))
+        };
         let missing = answer.solved.caveats.no_distribution.first();
         let missing = missing.map(|&stop| notes::no_distribution(answer, stop));
         (answer.cut_off() > NEGLIGIBLE).then(cut).or(missing)
@@ -153,8 +155,9 @@ impl ExactReport {
         let is_all = held.len() == self.rules.claims.len();
         let what = if is_all { "a property".to_owned() } else { held.join(" or ") };
         let unbroken = (broken.is_empty() && !held.is_empty())
-            .then(|| (Outcome::Held, format!("no run of this schedule breaks {what}")));
-        let broken = broken.iter().map(|name| (Outcome::Failed, format!("a run can break {name}")));
+            .then(|| (Outcome::Held, format!("no run of this schedule violates {what}")));
+        let broken =
+            broken.iter().map(|name| (Outcome::Failed, format!("a run can violate {name}")));
         let finding = |(outcome, clause): (Outcome, String)| {
             Finding::new(self.rules.name, outcome, &clause).at(answer.job.scenario.n)
         };
@@ -253,7 +256,9 @@ impl Report for ExactReports {
             document.cases.extend(report.cases());
             document.records.extend(report.records());
         }
-        document.body.figure(self.plots(), "Computed from the whole chain, with no sampling.");
+        document
+            .body
+            .figure(self.plots(), "Computed from the whole Markov chain, with no sampling.");
         document
     }
 }

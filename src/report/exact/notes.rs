@@ -36,25 +36,31 @@ pub(super) fn assumptions(answers: &[&Answer]) -> String {
     let conditions = conditions + &starts.unwrap_or_default() + &goal.unwrap_or_default();
     let Family::Actors(_) = rules.family else {
         return format!(
-            "Over all coins, with the nodes in lock step. Time is in steps; a beep is one message.{conditions}"
+            "Over all random choices, with the nodes in lock step. Time is in steps; a beep is \
+             one message.{conditions}"
         );
     };
     let networks = match &scenario.ids {
-        Some(ids) if ids.len() <= 32 => format!("all coins, for the identities {}", list(ids)),
-        Some(_) => "all coins, for the identities given".to_owned(),
-        None if rules.is_named() => "all arrangements of identities and all coins".to_owned(),
-        None => "all coins".to_owned(),
+        Some(ids) if ids.len() <= 32 => {
+            format!("all random choices, for the identities {}", list(ids))
+        }
+        Some(_) => "all random choices, for the identities given".to_owned(),
+        None if rules.is_named() => {
+            "all arrangements of identities and all random choices".to_owned()
+        }
+        None => "all random choices".to_owned(),
     };
     let initiators =
         scenario.initiators.count().map(|count| format!(", with any {count} as initiators"));
     let scheduler = match solved.costs {
         Costs::Unit(_) if scenario.unit == Unit::Ms => {
-            "Schedule unit: every hop takes 1 ms, and time is in ms."
+            "Schedule unit: every message takes 1 ms, and time is in ms."
         }
-        Costs::Unit(_) => "Schedule unit: every hop takes one pip.",
+        Costs::Unit(_) => "Schedule unit: every message takes one pip, which is the unit of time.",
         Costs::Any(_) => {
-            "Schedule any: the best and the worst scheduler order every delivery and timeout for the\n\
-             least and the greatest cost. They see the identities and every coin tossed so far."
+            "Schedule any: the best scheduler orders deliveries and timeouts to minimise the \
+             cost, and the\nworst to maximise it. Both know the identities and every random \
+             choice made so far."
         }
     };
     format!("Over {networks}{}.\n{scheduler}{conditions}", initiators.unwrap_or_default())
@@ -103,22 +109,22 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
     );
     note(
         any(&|answer| answer.ranges().iter().any(|range| range.1.may_stall)),
-        "Some runs stop before every node has finished, and count with the messages that\nthey sent.",
+        "Some runs stop before every node has finished. They count with the messages sent until then.",
     );
     note(
         caveat(|caveats| caveats.late_role),
-        "Roles still change after the clock has stopped, so time ends before the election does.\n\
-         Have Election::finished wait for a node's last role.",
+        "Some roles change after every node has finished, so the time shown ends before the \
+         election does.\nMake Election::finished true only once a node has its final role.",
     );
     note(
         caveat(|caveats| caveats.timers_left),
-        "Runs end with timers still set, as every node has finished.\n\
-         What those would go on to break is not counted; use `check`, or `simulate --for`.",
+        "Runs end with timers still set, as every node has finished.\nViolations that those \
+         timers would cause are not counted; use `check`, or `simulate --for`.",
     );
     let is_timed = matches!(&rules.family, Family::Actors(actors) if matches!(actors.synchrony, Synchrony::Synchronous | Synchrony::BoundedDelay(..)));
     note(
         is_timed && answers[0].solved.costs.unit().is_none(),
-        "The algorithm counts on bounds on delays, which schedule any does not keep.",
+        "The algorithm relies on bounded delays, which --schedule any does not guarantee.",
     );
     let unjudged = Vec::from_iter(
         rules
@@ -129,7 +135,10 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
     );
     note(
         !unjudged.is_empty(),
-        &format!("These figures do not judge {}; `check` and `simulate` do.", joined(&unjudged)),
+        &format!(
+            "These figures do not cover {}; use `check` or `simulate` for that.",
+            joined(&unjudged)
+        ),
     );
     note(
         any(&|answer| {
@@ -137,11 +146,11 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
                 cost.1.distribution.as_ref().is_some_and(|masses| masses.len() > MAX_ROWS)
             })
         }),
-        "Of a long distribution only some values are shown; --format csv has them all.",
+        "Only some values of a long distribution are shown; --format csv has them all.",
     );
     note(
         any(&|answer| answer.job.wanted.witnesses && answer.solved.witnesses.len() < 2),
-        "A cheapest run needs a least cost and a dearest one a greatest; not all of those are known.",
+        "--witness could not save both runs, as the minimum or the maximum cost is not known.",
     );
     let cut_off = answers.iter().map(Answer::cut_off).fold(0.0, f64::max);
     note(
@@ -154,8 +163,8 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
     );
     note(
         cut_off > 0.0 && cut_off <= NEGLIGIBLE,
-        "\"cut off\" is the probability of the runs that were not followed to their end. What\n\
-         they would still have cost or broken is left out, so a figure marked ≥ is a lower bound.",
+        "\"cut off\" is the probability of the runs that were not followed to their end. \
+         Their\nlater costs and violations are left out, so a figure marked ≥ is a lower bound.",
     );
     match answers.iter().filter_map(|answer| answer.solved.caveats.rounding).reduce(f64::max) {
         Some(f64::INFINITY) => note(
@@ -165,7 +174,7 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
         Some(error) => note(
             true,
             &format!(
-                "In floating point: rounding moves no mean or probability by more than {} of itself.",
+                "In floating point: the relative rounding error of each mean and probability is at most {}.",
                 figure(error * 1.05, 2)
             ),
         ),
@@ -187,8 +196,8 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
         note(
             !lumped.is_empty(),
             &format!(
-                "The export keeps only the mean of {}, as it would be too large with each count of beepers.\n\
-             Raise --max-states for the distribution.",
+                "The export keeps only the mean of {}, as listing each number of beeping nodes \
+                 would make it too large.\nRaise --max-states for the distribution.",
                 joined(&lumped)
             ),
         );
@@ -196,7 +205,7 @@ pub(super) fn notes(answers: &[Answer]) -> Vec<String> {
             note(
                 true,
                 &format!(
-                    "The export leaves out {}, of which no finite model has the rewards.",
+                    "The export leaves out {}, which no finite model can express as a reward.",
                     answer.name(measure)
                 ),
             );

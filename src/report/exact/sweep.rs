@@ -55,7 +55,7 @@ impl Answer {
             let p = found.map_or(0.0, |violation| violation.probability);
             let text = tables::bounded(p, self.cut_off());
             rows.push(row(
-                &format!("P({property} breaks)"),
+                &format!("P({property} violated)"),
                 p,
                 text,
                 found.and_then(|violation| violation.fraction.as_ref()),

@@ -17,7 +17,7 @@ impl GateVerdict {
             Outcome::Failed => "is violated",
         };
         let figures = match (self.value.map(|value| short(value, 5)), self.ci95) {
-            (None, _) => "the runs have no value of it".to_owned(),
+            (None, _) => "no run gave a value for it".to_owned(),
             (Some(value), [low, high]) if low == high => format!("it is {value}"),
             (Some(value), [low, f64::INFINITY]) => format!(
                 "it is {value}, and its 95% interval, from {}, has no upper end",
@@ -31,14 +31,15 @@ impl GateVerdict {
         };
         let cure = match self.doubt {
             _ if self.outcome() != Outcome::Inconclusive => String::new(),
-            Doubt::NoValues => " A time needs a run that elects, and a failover needs a fault, such as --at TIME:crash=leader.".to_owned(),
+            Doubt::NoValues => " A time needs a run that elects a leader, and a failover needs a \
+                fault, such as --at TIME:crash=leader.".to_owned(),
             Doubt::Censored => " Some runs stopped too soon to give their value, or never would; raise --for or --max-steps, \
                  or expect a lower percentile."
                 .to_owned(),
             Doubt::TooFewRuns(fewest) => {
-                format!(" That takes at least {} with a value; raise --trials.", counted(fewest, "run"))
+                format!(" A verdict needs at least {} with a value; raise --trials.", counted(fewest, "run"))
             }
-            Doubt::Chance => format!(" That is too wide to tell after {}; raise --trials.", counted(runs, "run")),
+            Doubt::Chance => format!(" The interval is too wide for a verdict after {}; raise --trials.", counted(runs, "run")),
         };
         format!(
             "{}: {figures}.{cure}",

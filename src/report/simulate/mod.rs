@@ -228,14 +228,15 @@ impl Simulations {
         if all.iter().all(|report| Outcome::worst(&report.cases()) == Outcome::Held)
             && let Some(least_tested) = measurements().max_by_key(|measured| measured.timers_set)
         {
-            text += &tinted(Outcome::Held, &format!("No run broke {}.", least_tested.unbroken()));
+            text +=
+                &tinted(Outcome::Held, &format!("No run violated {}.", least_tested.unbroken()));
         }
         if let Some(part) =
             all.iter().filter(|section| section.is_shard).find_map(|section| section.parts.first())
         {
             let (index, of) = (part.shard.index, part.shard.of);
             text += &format!(
-                "\nThis is shard {index}/{of} alone; save it with --format json for merge."
+                "\nThis is only shard {index}/{of}; save it with --format json for merge."
             );
         }
         text.trim().to_owned()
@@ -309,7 +310,8 @@ impl Report for Simulations {
         }
         body.figure(
             panels.distributions(),
-            "Each curve gives the share of runs, or of failovers, with at most that cost. It ends below 1 where the last were still open.",
+            "Each curve gives the share of runs, or of failovers, with at most that cost. It \
+             ends below 1 if some had not finished.",
         );
         document
     }

@@ -18,7 +18,7 @@ impl Measurement {
         self.verdict().outcome()
     }
 
-    /// What these runs show where nothing went wrong, as the words after "no run broke".
+    /// What these runs show where nothing went wrong, as the words after "no run violated".
     pub(super) fn unbroken(&self) -> String {
         let mut named = self.options.properties.clone();
         if named.is_empty() {
@@ -29,7 +29,7 @@ impl Measurement {
             named.push("leader-in-time".to_owned());
         }
         let until = match &self.options.goal {
-            Some(goal) => format!(" before the goal {goal} held, where its costs end"),
+            Some(goal) => format!(" before the goal {goal} held, which is where runs end"),
             None if self.timers_set > 0 => " before every node had finished".to_owned(),
             None => String::new(),
         };
@@ -46,7 +46,7 @@ impl Measurement {
             .map(|broken| &broken.property)
             .chain(missed.map(|gate| &gate.expect));
         let clauses = match self.outcome() {
-            Outcome::Held => vec![format!("no run broke {}", self.unbroken())],
+            Outcome::Held => vec![format!("no run violated {}", self.unbroken())],
             Outcome::Inconclusive => vec!["the runs are inconclusive".to_owned()],
             Outcome::Failed => violated.map(|name| format!("{name} is violated")).collect(),
         };
@@ -218,12 +218,12 @@ impl Measurement {
         let unelected = self.unelected();
         let fate = match (self.time, self.violations) {
             (None, 0) => format!(
-                "there is no time, and the result is {}.{}",
+                "no time was measured, and the result is {}.{}",
                 doubtful("inconclusive"),
                 see(1)
             ),
             _ if unelected > 0 => "the time is a lower bound.".to_owned(),
-            _ => "the time leaves them out.".to_owned(),
+            _ => "the time excludes those runs.".to_owned(),
         };
         if self.stalled > 0 {
             lines.push(format!(
@@ -240,7 +240,10 @@ impl Measurement {
         }
         if self.partial {
             let runs = counted(self.trials, "run");
-            lines.push(format!("only the first {runs} had finished at the {}.", doubtful("stop")));
+            lines.push(format!(
+                "only the first {runs} had finished when the command was {}.",
+                doubtful("stopped")
+            ));
         }
         lines.extend(self.gate_lines(false).chain(self.omissions()));
         lines.iter().map(|line| format!("{}: {line}\n", self.heading())).collect()
@@ -263,16 +266,13 @@ impl Measurement {
         for (names, cure) in self.untested_by_cause() {
             if !names.is_empty() && (self.vacuous || self.unfinished < self.trials) {
                 let verdict = if self.vacuous { inconclusive.as_str() } else { "" };
-                lines.push(format!(
-                    "no run put {} to the test{verdict}; {cure}.",
-                    names.join(" or ")
-                ));
+                lines.push(format!("no run tested {}{verdict}; {cure}.", names.join(" or ")));
             }
         }
         let Some(long) = self.long_runs else { return lines };
         if long.disturbed_late > 0 && self.untested_liveness.is_empty() {
             lines.push(format!(
-                "{} did not test liveness, as their last quarter was not free of faults.",
+                "{} did not test liveness, as a fault was active in their last quarter.",
                 self.share(long.disturbed_late)
             ));
         }
@@ -283,13 +283,13 @@ impl Measurement {
                 self.inputs_listed.join(", ")
             };
             lines.push(format!(
-                "no run could give the input {name}{inconclusive}; check its name, its time and its node. \
-                 The inputs that nodes listed then: {listed}."
+                "no run could deliver the input {name}{inconclusive}; check its name, its time \
+                 and its node. The inputs that the nodes offered at that time: {listed}."
             ));
         }
         if long.skipped_events > 0 {
             lines.push(format!(
-                "{} skipped in all, with no node to happen to; in --at, `leader` means one that is serving.",
+                "{} skipped in all, as no node matched; in --at, `leader` means a leader that is serving.",
                 counted(long.skipped_events, "event")
             ));
         }
@@ -303,19 +303,20 @@ impl Measurement {
         let mut others = self.untested.clone();
         others.retain(|name| !liveness.contains(name) && !deadlines.contains(name));
         let of_liveness = match self.long_runs {
-            _ if self.beeping => "that takes a run that ends",
-            None => "add --for TIME, which judges liveness in runs that never end",
+            _ if self.beeping => "that needs a run that ends",
+            None => "add --for TIME, which tests liveness in runs that never end",
             Some(_) => {
-                "that takes a last quarter of the run with no fault. Raise --for, or give faults by count \
-                 or with an earlier --at"
+                "that needs the last quarter of a run to be free of faults. Raise --for, or give \
+                 faults by count or with an earlier --at"
             }
         };
         let of_deadlines = match self.beeping {
-            true => "beeping nodes have no clocks to keep a deadline by",
+            true => "beeping nodes have no clocks, so a deadline cannot be measured",
             false => {
-                "no deadline runs while a fault is open that must end. Lower the rate, or script the fault with --at"
+                "a deadline's clock is stopped during a temporary fault. Lower the rate, or \
+                 script the fault with --at"
             }
         };
-        [(liveness, of_liveness), (deadlines, of_deadlines), (others, "check can decide that")]
+        [(liveness, of_liveness), (deadlines, of_deadlines), (others, "use check to decide that")]
     }
 }

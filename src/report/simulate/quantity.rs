@@ -1,6 +1,7 @@
 //! The quantities of a measurement, as rows of a table.
 
 use super::notes::percent;
+use crate::network::Unit;
 use crate::report::Table;
 use crate::report::document::Blocks;
 use crate::report::text::{count, counted, figure, short};
@@ -113,7 +114,9 @@ impl Measurement {
         };
         let open = match failover.censored {
             0 => String::new(),
-            some => format!(", {} still open at the end and counted until then", count(some)),
+            some => {
+                format!(", {} unfinished when the run ended and counted until then", count(some))
+            }
         };
         let ended_badly = long.no_serving_leader + self.two_leaders.count > 0;
         let hint =
@@ -176,9 +179,12 @@ pub(super) fn endings<'a>(all: impl Iterator<Item = &'a Measurement>) -> Option<
     ))
 }
 
-/// What the intervals of a table do not show.
+/// Notes that explain a table's unit of time, and what its intervals do not show.
 pub(super) fn caveats<'a>(all: impl Iterator<Item = &'a Measurement>) -> String {
     let (all, mut text) = (Vec::from_iter(all), String::new());
+    if all.iter().any(|measured| measured.unit == Unit::Pips && !measured.beeping) {
+        text += "A pip is the unit of time. By default, a message takes one pip.\n";
+    }
     if all.iter().any(|measured| !measured.unknown_differences.is_empty()) {
         text += "A change is unknown where some run gave only a lower bound (≥), as it was cut off or had no \
                  leader at its end; raise --max-steps or --for.\n";
@@ -190,8 +196,8 @@ pub(super) fn caveats<'a>(all: impl Iterator<Item = &'a Measurement>) -> String 
                  no upper end.\n";
     }
     if all.iter().any(|measurement| measurement.has_shaky_interval()) {
-        text += "? marks an interval that may be far too narrow, as the runs are too few for their skew; \
-                 raise --trials.\n";
+        text += "? marks an interval that may be far too narrow, as there are too few runs for \
+            such skewed values; raise --trials.\n";
     }
     let is_alike = |measured: &&Measurement| {
         measured
@@ -207,8 +213,8 @@ pub(super) fn caveats<'a>(all: impl Iterator<Item = &'a Measurement>) -> String 
         .min()
     {
         text += &format!(
-            "± 0 shows only that all runs gave one value. After {}, others may still come in up to {} \
-             of runs.\n",
+            "± 0 means only that all runs gave the same value. After {}, other values may still \
+             occur in up to {} of runs.\n",
             counted(runs, "run"),
             percent(clopper_pearson(0, runs)[1])
         );

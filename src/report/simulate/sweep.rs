@@ -143,12 +143,17 @@ impl Sweepable for Simulations {
                 .long_runs
                 .is_some_and(|runs| ![0, measured.trials].contains(&runs.failover.count))
         };
-        let by_run = "The change of failover is in each run's own mean, over the runs that have one at both points.\n";
-        body.notes(&(fixed.collect::<String>()
-            + &endings(measurements()).map_or(String::new(), |line| format!("At all points together, {line}\n"))
-            + &caveats(measurements())
-            + "The change is from the first point, run for run: all points share their random numbers.\n"
-            + if measurements().any(has_several) { by_run } else { "" }));
+        let by_run = "The change in failover compares each run's mean failover, over the runs \
+            that have one at both points.\n";
+        body.notes(
+            &(fixed.collect::<String>()
+                + &endings(measurements())
+                    .map_or(String::new(), |line| format!("At all points together, {line}\n"))
+                + &caveats(measurements())
+                + "The change is relative to the first point, and is paired by run: all points use \
+                the same random numbers.\n"
+                + if measurements().any(has_several) { by_run } else { "" }),
+        );
         body.scope(&Self::closing(all));
     }
 }

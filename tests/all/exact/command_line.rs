@@ -13,10 +13,12 @@ fn threads_change_no_byte() {
 
 #[test]
 fn the_text_names_the_scheduler() {
-    assert!(hustings("exact algorithm-p -n 3").out.contains("every hop takes one pip"));
+    assert!(hustings("exact algorithm-p -n 3").out.contains("every message takes one pip"));
     let any = hustings("exact Algorithm-P -n 3 --schedule ANY").out;
     assert!(
-        ["best", "33/4", "worst", "17/2", "every coin"].iter().all(|words| any.contains(words)),
+        ["best", "33/4", "worst", "17/2", "every random choice"]
+            .iter()
+            .all(|words| any.contains(words)),
         "{any}"
     );
 }
@@ -66,7 +68,7 @@ fn what_does_not_apply_is_refused() {
     hustings("exact beep-ring --schedule any").is_refused_with("lock step");
     hustings("exact beep-ring --ids 1,2").is_refused_with("no identities");
     hustings("exact algorithm-p -n 4 --ids 1,2").is_refused_with("leave out -n");
-    hustings("exact algorithm-p -n 9,2 --initiators 3").is_refused_with("does not fit n = 2");
+    hustings("exact algorithm-p -n 9,2 --initiators 3").is_refused_with("out of range for n = 2");
     hustings("exact algorithm-p -n 2,3 --export p.drn").is_refused_with("one size");
     hustings("exact algorithm-p -n 12 --export no/such/p.drn").is_refused_with("cannot write");
 }
@@ -103,5 +105,5 @@ fn a_sweep_gives_each_points_own_answer() {
     assert_eq!(points[1]["point"]["fault.missed-beep"], "1/10");
     assert_eq!(points[1]["violated"][0]["fraction"], "38/365");
     assert!(crate::command::hustings(job).out.contains("38/365"));
-    crate::command::hustings(&format!("{job} --export all.drn")).is_refused_with("one point");
+    crate::command::hustings(&format!("{job} --export all.drn")).is_refused_with("a single model");
 }

@@ -118,8 +118,8 @@ fn what_has_no_exact_meaning_is_refused() {
         ("--fault loss=0.1,loss=0.2", "two rates"),
         ("--fault missed-beep=0.1", "does not apply"),
         ("--fault restart=0.1", "simulate --for"),
-        ("--fault loss=0.1 --schedule any", "no clock"),
-        ("--distribution --schedule any", "its own distribution"),
+        ("--fault loss=0.1 --schedule any", "does not track time"),
+        ("--distribution --schedule any", "no single distribution"),
         ("--fault loss=0.1 --witness runs", "without faults"),
     ];
     for (flags, words) in refusals {

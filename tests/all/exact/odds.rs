@@ -85,7 +85,7 @@ fn a_game_that_always_ends_but_has_an_infinite_mean_gets_no_number() {
 #[test]
 fn odds_that_are_first_drawn_late_in_a_run_are_refused_too() {
     let Err(Error::Input(why)) = play::<180, 200>() else { panic!("it has a mean") };
-    assert!(why.contains("draws its odds at random"), "{why}");
+    assert!(why.contains("draws its probabilities at random"), "{why}");
 }
 
 /// A lone node whose toss ends in a beep with the chance `NEARLY_ALWAYS` or 1e-320, and which stops
@@ -206,7 +206,10 @@ fn a_beeping_state_whose_eq_hides_what_matters_gets_no_number_and_no_verdict() {
     let hiding = Algorithm::beeping::<Counting<5>>();
     for error in [hiding.exact(1).run().unwrap_err(), hiding.check([1]).run().unwrap_err()] {
         let Error::Misbehaviour(why) = error else { panic!("{error}") };
-        assert!(why.contains("steps: 5") && why.contains("which Eq calls equal"), "{why}");
+        assert!(
+            why.contains("steps: 5") && why.contains("which are equal according to Eq"),
+            "{why}"
+        );
     }
     assert_eq!(Algorithm::beeping::<Counting<10>>().exact(1).run().unwrap().time.mean, 4.0);
 }

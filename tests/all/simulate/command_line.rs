@@ -98,7 +98,7 @@ fn runs_that_are_cut_off_are_counted_and_their_mean_says_so() {
     );
     let text = hustings(job).out;
     assert!(text.contains("≥ 3.") && text.contains("lower bounds; raise --max-steps"), "{text}");
-    assert!(!text.contains("No run broke"));
+    assert!(!text.contains("No run violated"));
     assert_eq!(hustings(&offered(&text)).code, 3);
     assert_eq!(
         results("simulate algorithm-p -n 50 --trials 9 --max-steps 99", 3)[0]["unfinished"],
@@ -183,7 +183,7 @@ fn bad_input_is_refused_with_its_cause_before_any_work() {
         ("-n 0", "nobody to elect"),
         ("-n 9..3", "runs backward"),
         ("-n 1..20000", "10000 sizes"),
-        ("beep-fixed -n 2e12", "past the limit"),
+        ("beep-fixed -n 2e12", "over the limit"),
         ("algorithm-p -n 1e7,2e7 --trials 1e9", "use -n 1e7 or less"),
         ("beep-ring -n 1e8", "use -n 1e7 or less"),
         ("beep-feedback --param f=random -n 1e8", "use -n 1e7 or less"),
@@ -193,14 +193,14 @@ fn bad_input_is_refused_with_its_cause_before_any_work() {
         ("algorithm-p -n 3 --initiators 4", "from 1 to 3"),
         ("beep-fixed --initiators 1", "--initiators does not apply"),
         ("--trials 0", "1 or more"),
-        ("--trials 2e9", "past the limit"),
+        ("--trials 2e9", "over the limit"),
         ("--seed -1", "not a whole number"),
         ("--max-steps 0", "1 or more"),
         ("--threads 0", "1 or more"),
         ("--trial 2 --shard 1/2", "cannot be used with"),
         ("beep-fixed --delay exp:1", "--delay does not apply"),
         ("--delay uniform:5..2", "write uniform:2..5"),
-        ("--delay uniform:0..2", "at least one pip"),
+        ("--delay uniform:0..2", "at least one unit of time"),
         ("--delay uniform:1.5..2", "not a whole number"),
         ("--delay exp:NaN", "out of range"),
         ("--delay exp:0_5", "exp:MEAN"),

@@ -149,8 +149,8 @@ fn a_gate_that_makes_no_sense_is_refused() {
         ("--expect 'time<500'", "<=LIMIT"),
         ("--expect 'messages<=5s'", "not a time"),
         ("--expect 'two_leaders.p99<=1'", "rate or count"),
-        ("--expect 'two_leaders<=5'", "is a share"),
-        ("--expect 'time<=5' --shard 1/2", "give it to merge"),
+        ("--expect 'two_leaders<=5'", "is a proportion"),
+        ("--expect 'time<=5' --shard 1/2", "pass it to merge"),
     ] {
         hustings(&format!("simulate raft -n 3 {flags}")).is_refused_with(words);
     }

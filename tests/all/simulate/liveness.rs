@@ -115,12 +115,12 @@ fn the_advice_on_untested_liveness_leads_to_a_run_that_tests_it() {
     for (flags, code, words) in [
         ("", 3, "add --for TIME"),
         ("--for 4s --fault partition=0.1:100", 3, "give faults by count"),
-        ("--for 4s --fault partition", 0, "No run broke stable-leader"),
+        ("--for 4s --fault partition", 0, "No run violated stable-leader"),
         ("--for 4s --fault crash=2@follower --fault crash@leader", 1, "stable-leader is violated"),
     ] {
         let run = hustings(&format!("{RAFT} --property stable-leader {flags}"));
         assert!(
-            run.code == code && run.out.contains(words) && !run.out.contains("check can"),
+            run.code == code && run.out.contains(words) && !run.out.contains("use check to decide"),
             "{}",
             run.out
         );

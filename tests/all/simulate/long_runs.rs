@@ -300,7 +300,7 @@ fn a_cut_link_makes_raft_flap_unless_it_has_prevote_and_check_quorum() {
 #[test]
 fn a_long_run_says_what_it_did_not_test_and_its_trial_can_be_told() {
     let run = hustings(&format!("{RAFT} --property terminates"));
-    assert!(run.code == 3 && run.out.contains("no run put terminates to the test"), "{}", run.out);
+    assert!(run.code == 3 && run.out.contains("no run tested terminates"), "{}", run.out);
     let job = format!(
         "{RAFT} --fault pause=1e-3:400 --cut 0-1 --drift 5% --at 9:isolate=4 --property at-most-one-live-leader"
     );
@@ -332,7 +332,7 @@ fn a_script_that_makes_no_sense_is_refused() {
         ("raft -n 3 --for 9 --fault crash@3", "3"),
         ("raft -n 3 --for 9 --fault partition@leader", "partition"),
         ("raft -n 3 --for 9 --fault input=0.1", "input=NAME@WHO"),
-        ("bully -n 3 --for 9 --at 5:input=go@1", "takes no inputs"),
+        ("bully -n 3 --for 9 --at 5:input=go@1", "takes no external inputs"),
         ("chang-roberts -n 4 --for 9 --at 5:cut=1-to-0", "does not have at n = 4"),
         ("raft -n 3 --delay lognormal:9:5", "its median and then"),
         ("raft -n 3 --delay 0-3=5..9", "3"),

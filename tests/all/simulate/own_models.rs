@@ -383,7 +383,7 @@ fn a_panic_is_a_violation_whose_run_is_shown() {
 fn a_misbehaving_beeper_is_named_with_its_step() {
     let message = misbehaviour(Algorithm::beeping::<Doomed<false>>().simulate(5));
     assert!(
-        message.contains("step 3 of") && message.contains("tosses with the chance 2"),
+        message.contains("step 3 of") && message.contains("tosses a coin with probability 2"),
         "{message}"
     );
 }

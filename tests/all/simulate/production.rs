@@ -105,7 +105,11 @@ fn an_input_is_given_by_name_and_one_that_never_is_tests_nothing() {
     assert_eq!(results(&format!("{job}Transfer@leader"), 0)[0]["leader_changes"]["min"], 1.0);
     for wrong in ["trasnfer@leader", "transfer@follower"] {
         let run = hustings(&format!("{job}{wrong}"));
-        assert!(run.code == 3 && run.out.contains("nodes listed then: Transfer."), "{}", run.out);
+        assert!(
+            run.code == 3 && run.out.contains("nodes offered at that time: Transfer."),
+            "{}",
+            run.out
+        );
     }
 }
 

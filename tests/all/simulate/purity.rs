@@ -165,12 +165,10 @@ fn beeping_nodes_that_eq_conflates_or_that_are_impure_are_refused() {
     let error = |algorithm: Algorithm| algorithm.simulate(20).run().unwrap_err().to_string();
     let conflated = error(Algorithm::beeping::<Tosser<false, true>>());
     assert!(
-        conflated.contains("beeped: true") && conflated.contains("which Eq calls equal"),
+        conflated.contains("beeped: true") && conflated.contains("which are equal according to Eq"),
         "{conflated}"
     );
-    assert!(
-        error(Algorithm::beeping::<Tosser<true, false>>()).contains("not do the same every time")
-    );
+    assert!(error(Algorithm::beeping::<Tosser<true, false>>()).contains("is not deterministic"));
 }
 
 #[test]

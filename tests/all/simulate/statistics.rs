@@ -64,7 +64,7 @@ fn an_interval_either_covers_a_skewed_mean_or_is_said_to_be_unsupported() {
 #[test]
 fn runs_that_all_stall_are_inconclusive() {
     let run = hustings("simulate chang-roberts -n 3 --fault loss=1 --property at-most-one-leader");
-    assert!(run.code == 3 && !run.out.contains("No run broke"), "{}", run.out);
+    assert!(run.code == 3 && !run.out.contains("No run violated"), "{}", run.out);
 }
 
 #[test]
