@@ -9,8 +9,8 @@
 //! ```
 //!
 //! There is no log, so every candidate is up to date. A leader sends one heartbeat, which stops the
-//! timers of its followers. No election follows the last term, which makes the model finite. A pip
-//! is a millisecond; `check` lets a timer fire at any moment.
+//! timers of its followers. No election follows the last term, which makes the model finite. Times
+//! are in milliseconds, but `check` lets a timer fire at any moment.
 
 use hustings::stateright::actor::{Actor, Id, Out};
 use hustings::{About, Algorithm, Catalog, Channels, Election, Given, Parameter, Params};

@@ -1,8 +1,9 @@
-//! The algorithms that come with hustings, a folder for each family and a file for each
-//! algorithm. They use the public API alone. Their states and messages are their own affair, and
-//! may change.
+//! The algorithms that come with hustings, a folder for each family and a file for each algorithm.
+//! They use only the public API. Their states and messages are implementation details, and may
+//! change.
 //!
-//! The papers of Xu and Jeavons and of Lavault were read. The other sources are known at second hand.
+//! The models of Xu and Jeavons's and of Lavault's algorithms follow the original papers. The
+//! others follow secondary sources.
 
 pub(crate) mod anonymous;
 pub(crate) mod beeping;

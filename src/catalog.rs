@@ -69,7 +69,7 @@ fn claims<S>(properties: Vec<Property<S>>, pips: fn(std::time::Duration) -> u64)
 }
 
 impl Algorithm {
-    /// A message-passing algorithm.
+    /// A message-passing algorithm, which is an actor that implements [`Election`].
     pub fn of<A: Election>() -> Self {
         Self::new(A::ABOUT, A::Params::DECLARED, proofs::of(TypeId::of::<A>()), |given| {
             Parts::of::<A>(given, Sampler::of::<A>)
@@ -84,7 +84,8 @@ impl Algorithm {
         })
     }
 
-    /// A sans-IO state machine, such as a Raft library's node.
+    /// A sans-IO state machine, such as a Raft library's node, which leaves networking, storage and
+    /// clocks to its caller.
     pub fn machine<M: Machine>() -> Self {
         Self::new(M::ABOUT, M::Params::DECLARED, &[], |given| {
             let setup = Arc::new(Setup::<M>::read(given)?);
@@ -98,7 +99,7 @@ impl Algorithm {
         })
     }
 
-    /// A beeping algorithm.
+    /// A beeping algorithm: one whose nodes send no messages, and can only beep or listen.
     pub fn beeping<B: Beeping>() -> Self {
         Self::new(B::ABOUT, B::Params::DECLARED, proofs::of(TypeId::of::<B>()), |given| {
             let params = Arc::new(B::Params::read(given)?);
@@ -186,8 +187,8 @@ pub(crate) fn with_params(
         if algorithms.iter().all(|algorithm| algorithm.parameter(key).is_none()) {
             let names = Vec::from_iter(algorithms.iter().map(|algorithm| algorithm.about.name));
             let declared = algorithms.iter().flat_map(|algorithm| algorithm.declared);
-            let cure = suggest(key, declared.map(|parameter| parameter.name));
-            refuse!("{key} is not a parameter of {}; {cure}", names.join(" or "));
+            let advice = suggest(key, declared.map(|parameter| parameter.name));
+            refuse!("{key} is not a parameter of {}; {advice}", names.join(" or "));
         }
         let takers = algorithms.iter_mut().filter(|algorithm| algorithm.parameter(key).is_some());
         takers.for_each(|algorithm| algorithm.given.push((key.clone(), value.clone())));
@@ -202,7 +203,7 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// No algorithm yet.
+    /// An empty catalog.
     pub fn new() -> Self {
         Self::default()
     }
@@ -248,7 +249,7 @@ impl Catalog {
         Self { algorithms: usual.into_iter().chain(further).collect() }
     }
 
-    /// Adds an algorithm, in place of any other of its name.
+    /// Adds an algorithm, replacing any other with the same name.
     #[must_use]
     pub fn with(mut self, algorithm: Algorithm) -> Self {
         self.algorithms

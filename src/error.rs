@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Why a job gave no result. Each message names the cause and, where there is one, the cure.
+/// Why a job gave no result. Each message names the cause and, where there is one, the fix.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Error {
@@ -10,7 +10,7 @@ pub enum Error {
     Input(String),
     /// The model broke a rule: it panicked, sent to a non-neighbour, or the like.
     Misbehaviour(String),
-    /// A limit on states, memory or time stopped a job that has no partial result.
+    /// A limit on states, memory or time stopped the job before it had any result.
     OutOfReach(String),
 }
 

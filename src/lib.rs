@@ -14,6 +14,10 @@
 //! # Ok::<(), hustings::Error>(())
 //! ```
 //!
+//! Time is counted in abstract units called *pips*. By default a simulated message takes one pip,
+//! and in a model with timers a pip is a millisecond. A node's *seat* is its position in the
+//! network, from 0 to n − 1. A *coin* is a node's random choice.
+//!
 //! Code that was not written for hustings, such as a Raft library, is checked as a [`Machine`].
 //! [`cli::run`] gives a [`Catalog`] of algorithms the whole command line. The manual, with a
 //! tutorial, is in the package's `docs` folder.

@@ -14,12 +14,12 @@ use crate::simulate::{self, Measurement};
 use crate::work::{Shard, ThreadPool};
 use serde::Serialize;
 
-/// The size at which costs stand side by side.
+/// The size at which the algorithms' costs are compared.
 pub(crate) const REFERENCE_SIZE: u64 = 10_000;
 const MAX_CHECKED: u64 = 10;
 /// For each size. A state of an unreliable network or with clocks costs over ten times as much.
 const MAX_STATES: u64 = 500_000;
-const MAX_DEAR_STATES: u64 = 20_000;
+const MAX_EXPENSIVE_STATES: u64 = 20_000;
 const WORK: u64 = 12_000_000;
 
 /// All that a survey found of one algorithm.
@@ -66,9 +66,9 @@ fn is_as_declared(part: &Part, may_fail: &[&str]) -> bool {
 fn search(rules: &Rules, scenario: Scenario, pool: &ThreadPool) -> Result<Vec<Part>, Error> {
     let may_fail = rules.may_fail;
     let job = check::Job { scenario, stops_at_first: may_fail.is_empty(), ..Default::default() };
-    let is_dear = job.has_clocks(rules)
+    let is_expensive = job.has_clocks(rules)
         || matches!(&rules.family, Family::Actors(actors) if actors.synchrony == Synchrony::Unreliable);
-    let max_states = if is_dear { MAX_DEAR_STATES } else { MAX_STATES };
+    let max_states = if is_expensive { MAX_EXPENSIVE_STATES } else { MAX_STATES };
     let job = check::Job { max_states: Some(max_states), ..job };
     let mut parts = Vec::<Part>::new();
     for n in 1..=MAX_CHECKED {

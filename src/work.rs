@@ -58,7 +58,7 @@ impl ThreadPool {
         let pool = self.clone();
         let progress = move |update: Update| {
             if !matches!(update, Update::Remark { .. }) {
-                pool.tell(update);
+                pool.notify(update);
             }
         };
         Self {
@@ -67,7 +67,7 @@ impl ThreadPool {
         }
     }
 
-    pub fn tell(&self, update: Update) {
+    pub fn notify(&self, update: Update) {
         if let Some(progress) = &self.progress {
             progress(update);
         }
@@ -84,7 +84,7 @@ impl ThreadPool {
         fold: impl FnMut(R) -> ControlFlow<()> + Send,
     ) -> Vec<W> {
         let total = pieces.end - pieces.start;
-        self.tell(Update::Pieces(label, 0, total));
+        self.notify(Update::Pieces(label, 0, total));
         let threads = (self.threads() as u64).clamp(1, total.max(1));
         let stretch = (total / (threads * 64)).clamp(1, 512);
         let (taken, over) = (AtomicU64::new(0), AtomicBool::new(false));
@@ -107,7 +107,7 @@ impl ThreadPool {
                     *next += 1;
                     over.store(fold(result).is_break(), Relaxed);
                 }
-                self.tell(Update::Pieces(label, next.saturating_mul(stretch).min(total), total));
+                self.notify(Update::Pieces(label, next.saturating_mul(stretch).min(total), total));
             }
             own
         };

@@ -1,10 +1,10 @@
-//! A leader that comes far too late. Each of three servers backs the highest server that it has
-//! heard of. After 200 ms with no news of a better one, it joins that server. One that has
-//! chosen itself waits up to 20 s for the others to join. Seat 2 is the best, and starts late.
+//! A leader that comes far too late. Each of three servers supports the highest server that it has
+//! heard of. After 200 ms with no news of a better one, it joins that server. One that has chosen
+//! itself waits up to 20 s for the others to join. Seat 2 is the best, and starts late.
 //!
-//! The bug is that a server goes on waiting although its backer has turned to seat 2. The model
-//! stands for a cluster in which the rest have no quorum without that server, so a leader here needs
-//! all three.
+//! The bug is that a server goes on waiting although its supporter has turned to seat 2. The model
+//! stands for a cluster in which the rest have no quorum without that server, so a leader here
+//! needs all three.
 
 use crate::{Fixed, pips};
 use hustings::stateright::actor::{Actor, Id, Out};

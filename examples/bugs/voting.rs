@@ -114,7 +114,7 @@ impl<const BUG: usize> Server<BUG> {
         o.set_timer(Timeout, pips(2, 2));
     }
 
-    fn stand(&self, state: &mut State, o: &mut Out<Self>) {
+    fn become_candidate(&self, state: &mut State, o: &mut Out<Self>) {
         let vote = Some(self.seat.id());
         *state = State { term: state.term + 1, vote, office: Office::Candidate(Vec::new()) };
         self.save(state, o);
@@ -132,7 +132,7 @@ impl<const BUG: usize> Server<BUG> {
             votes.sort();
         }
         match (2 * votes.len() > self.seat.n(), &state.office) {
-            (true, Office::PreCandidate(_)) => self.stand(state, o),
+            (true, Office::PreCandidate(_)) => self.become_candidate(state, o),
             (true, _) => self.lead(state, o),
             (false, _) => {}
         }
@@ -171,7 +171,7 @@ impl<const BUG: usize> Actor for Server<BUG> {
             self.broadcast(Msg::RequestPreVote(state.term + 1), o);
             self.count(state, id, o);
         } else {
-            self.stand(state, o);
+            self.become_candidate(state, o);
         }
     }
 

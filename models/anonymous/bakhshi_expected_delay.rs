@@ -4,12 +4,12 @@
 //! every idle node on its way passive, and the first active one idle again; a count of n elects.
 //! The odds keep the whole ring at about one activation for each round trip.
 //!
-//! Assumes a one-way ring whose nodes know n, and a mean delay of one tick, which is a pip here.
-//! Channels need not be FIFO. All nodes start idle, so there is no wake-up phase. The announcement is
-//! an addition. A node's odds do not change while it is idle, so it tosses for n ticks at once, which
-//! has the same law as a toss at each and saves a simulation n² steps.
+//! Assumes a one-way ring whose nodes know n, and a mean delay of one tick, which is one pip (unit
+//! of time) here. Channels need not be FIFO. All nodes start idle, so there is no wake-up phase.
+//! The announcement is an addition. A node's odds do not change while it is idle, so it tosses for
+//! n ticks at once, which has the same law as a toss at each and saves a simulation n² steps.
 
-use super::super::parts::announcement::{Msg, Standing, State};
+use super::super::parts::announcement::{Msg, Outcome, State};
 use super::super::parts::bits::{self, Encoded, Widths};
 use super::super::parts::settings::Pips;
 use hustings::stateright::actor::{Actor, Id, Out};
@@ -57,10 +57,10 @@ impl BakhshiExpectedDelay {
         Mode::Idle
     }
 
-    fn receive(&self, node: &mut Node, hops: u32, o: &mut Out<Self>) -> Standing {
+    fn receive(&self, node: &mut Node, hops: u32, o: &mut Out<Self>) -> Outcome {
         node.hops = node.hops.max(hops);
         match node.mode {
-            Mode::Active if hops as usize == self.0.n() => return Standing::Won,
+            Mode::Active if hops as usize == self.0.n() => return Outcome::Won,
             Mode::Active => node.mode = self.rest(o),
             Mode::Idle | Mode::Passive => {
                 node.mode = Mode::Passive;
@@ -71,7 +71,7 @@ impl BakhshiExpectedDelay {
                 o.send(self.0.neighbour(Side::Right), Msg::Token(hops));
             }
         }
-        Standing::Open
+        Outcome::Open
     }
 }
 

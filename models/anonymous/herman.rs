@@ -3,8 +3,8 @@
 //! node tosses for a new bit, and any other copies its neighbour's. So tokens stay or move on at
 //! random, and two that meet vanish. From any bits at all, one token is left with probability 1.
 //!
-//! No node ever learns that, and none keeps a role, so the model has a goal. A round is one pip, in
-//! which each node sends its bit to the right.
+//! No node ever learns that, and none keeps a role, so the model has a goal. A round takes one pip
+//! (unit of time), in which each node sends its bit to the right.
 //!
 //! The paper assumes an odd number of nodes, which makes the number of tokens odd. Ours is the same
 //! there. On an even ring we have seat 0 send the opposite of its bit, which has that effect too.

@@ -7,7 +7,7 @@
 //! a passive node is dropped. The announcement is an addition. Round numbers are unbounded, so a
 //! search stops after the round that `rounds` names.
 
-use super::super::parts::announcement::{Msg, Standing, State};
+use super::super::parts::announcement::{Msg, Outcome, State};
 use super::super::parts::bits::{self, Encoded, Widths};
 use super::super::parts::lottery::{self, Lottery, Node};
 use super::super::parts::settings::Count;
@@ -31,7 +31,7 @@ pub struct Drawing<const NUMBERED: bool> {
     pub(super) last_round: Option<u32>,
 }
 
-/// What an active node stands on. The greater claim wins.
+/// What an active node competes with. The greater claim wins.
 #[derive(Clone, Copy, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub struct Claim {
     round: Option<u32>,
@@ -71,12 +71,12 @@ impl<const NUMBERED: bool> Drawing<NUMBERED> {
     }
 
     #[inline]
-    fn receive(&self, node: &mut Node<Claim>, token: Token, o: &mut Out<Self>) -> Standing {
+    fn receive(&self, node: &mut Node<Claim>, token: Token, o: &mut Out<Self>) -> Outcome {
         let is_home = token.hop as usize == self.seat.n();
         match *node {
             Node::Passive if is_home => {}
             Node::Passive => self.pass_on(token, o),
-            Node::Active(_) if is_home && !token.clashed => return Standing::Won,
+            Node::Active(_) if is_home && !token.clashed => return Outcome::Won,
             Node::Active(own) if is_home => *node = self.new_round(own.round.map(|r| r + 1), o),
             Node::Active(own) => match token.claim.cmp(&own) {
                 Ordering::Less => {}
@@ -87,7 +87,7 @@ impl<const NUMBERED: bool> Drawing<NUMBERED> {
                 }
             },
         }
-        Standing::Open
+        Outcome::Open
     }
 }
 

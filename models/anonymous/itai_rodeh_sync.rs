@@ -1,7 +1,8 @@
 //! Itai and Rodeh, "Symmetry breaking in distributed networks" (1990), the synchronous algorithm
-//! that Lavault and Louchard analyse. Each of the a active nodes stands with probability 1/a and
-//! sends a pebble round the ring. Counting the pebbles tells every node how many stood: one is the
-//! leader, several are the next round's active nodes, and none repeats the round.
+//! that Lavault and Louchard analyse. Each of the a active nodes becomes a candidate with
+//! probability 1/a and sends a pebble round the ring. Counting the pebbles tells every node how
+//! many candidates there are. A single one is the leader. Several are the next round's active
+//! nodes. With none, the round is repeated.
 //!
 //! Assumes a one-way ring in lock step, whose nodes know n. A pebble is a beep, and a round is n
 //! steps. Passive nodes count too, so all learn the result together, without an announcement.
@@ -32,7 +33,7 @@ pub struct Round {
     is_active: bool,
     /// The step of the round, from 0.
     step: u32,
-    stood: bool,
+    is_candidate: bool,
     /// The pebbles that have come, of which a candidate's own is the last.
     pebbles: u32,
     /// Whether one came in the last step.
@@ -41,8 +42,8 @@ pub struct Round {
 
 impl State {
     fn new_round(n: u32, active: u32, is_active: bool) -> Self {
-        let (step, stood, pebbles, relay) = (0, false, 0, false);
-        Self::Counting(Round { n, active, is_active, step, stood, pebbles, relay })
+        let (step, is_candidate, pebbles, relay) = (0, false, 0, false);
+        Self::Counting(Round { n, active, is_active, step, is_candidate, pebbles, relay })
     }
 }
 
@@ -57,15 +58,19 @@ impl Control for State {
 
     fn next(&self, beeped: bool, heard: bool) -> Self {
         let Self::Counting(round @ Round { n, step, .. }) = *self else { return *self };
-        let stood = if step == 0 { beeped } else { round.stood };
+        let is_candidate = if step == 0 { beeped } else { round.is_candidate };
         match round.pebbles + u32::from(heard) {
-            pebbles if step + 1 < n => {
-                Self::Counting(Round { step: step + 1, stood, pebbles, relay: heard, ..round })
-            }
+            pebbles if step + 1 < n => Self::Counting(Round {
+                step: step + 1,
+                is_candidate,
+                pebbles,
+                relay: heard,
+                ..round
+            }),
             0 => Self::new_round(n, round.active, round.is_active),
-            1 if stood => Self::Terminated(Role::Leader),
+            1 if is_candidate => Self::Terminated(Role::Leader),
             1 => Self::Terminated(Role::Subordinate),
-            candidates => Self::new_round(n, candidates, stood),
+            candidates => Self::new_round(n, candidates, is_candidate),
         }
     }
 

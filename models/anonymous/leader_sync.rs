@@ -4,7 +4,8 @@
 //!
 //! Assumes a one-way ring whose nodes know n. FIFO channels keep the rounds apart, so no clock is
 //! needed. In PRISM's model a counter outside the ring decides whether a round has a winner; here
-//! each node tells from the numbers that it has seen. A round is n − 1 pips and n(n − 1) messages.
+//! each node tells from the numbers that it has seen. A round is n − 1 message delays and n(n − 1)
+//! messages.
 
 use super::super::parts::bits::{self, Encoded};
 use super::super::parts::lottery;

@@ -7,7 +7,7 @@
 //! bit out, to show why it is there. A token that comes home to a passive node is dropped. The
 //! announcement is an addition.
 
-use super::super::parts::announcement::{Msg, Standing, State};
+use super::super::parts::announcement::{Msg, Outcome, State};
 use super::super::parts::bits::{self, Encoded, Widths};
 use super::super::parts::inbox::Inbox;
 use super::super::parts::lottery::{self, Lottery, Node};
@@ -111,13 +111,13 @@ impl Actor for ProbabilisticFranklin {
             match node {
                 Node::Passive if is_home => {}
                 Node::Passive => self.pass_on(from.opposite(), token, o),
-                Node::Active(_) if is_home => return Standing::Won,
+                Node::Active(_) if is_home => return Outcome::Won,
                 Node::Active(candidate) => {
                     candidate.inbox.push(from, token);
                     self.compare(node, o);
                 }
             }
-            Standing::Open
+            Outcome::Open
         });
     }
 }

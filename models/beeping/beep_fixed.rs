@@ -1,5 +1,5 @@
 //! Table 3 of Xu and Jeavons, "Simple algorithms for distributed leader election in anonymous
-//! synchronous rings and complete networks": each node stands with probability 1/n.
+//! synchronous rings and complete networks": each node becomes a candidate with probability 1/n.
 //!
 //! Assumes a complete network in lock step, whose nodes know n.
 
@@ -28,7 +28,7 @@ impl Beeping for BeepFixed {
     }
 
     fn start(&self) -> Round {
-        Round::Standing
+        Round::Contending
     }
 
     fn first_odds(&self, _: &mut Luck) {}

@@ -1,5 +1,6 @@
-//! Table 2 of Xu and Jeavons: each node stands with probability 1/n, and signals are relayed round
-//! the ring for n steps. A candidate that hears no other announces itself in the next n steps.
+//! Table 2 of Xu and Jeavons: each node becomes a candidate with probability 1/n, and signals are
+//! relayed round the ring for n steps. A candidate that hears no other announces itself in the next
+//! n steps.
 //!
 //! Assumes a one-way ring in lock step, whose nodes know n. A signal sent in one step is relayed in
 //! the next, and the last relay of each phase is discarded: it is a candidate's own signal coming
@@ -16,13 +17,13 @@ pub struct BeepRing {
 /// A node's place in the round.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum State {
-    /// Lines 2 to 9: it may stand in step 0, and relays signals in the other steps.
-    Standing {
+    /// Lines 2 to 9: it may become a candidate in step 0, and relays signals in the other steps.
+    Contending {
         /// The number of steps in a phase, which is the size of the ring.
         n: u32,
         /// The step of the phase, from 0.
         step: u32,
-        /// Whether it stood, and has heard no other node since.
+        /// Whether it became a candidate, and has heard no other node since.
         candidate: bool,
         /// Whether it heard a signal in the last step.
         relay: bool,
@@ -42,25 +43,25 @@ pub enum State {
 
 impl State {
     fn new_round(n: u32) -> Self {
-        Self::Standing { n, step: 0, candidate: false, relay: false }
+        Self::Contending { n, step: 0, candidate: false, relay: false }
     }
 }
 
 impl Control for State {
     fn act(&self) -> Act {
         match self {
-            Self::Standing { step: 0, .. } => Act::Toss,
-            Self::Standing { relay: true, .. } | Self::Announcing(_) => Act::Beep,
+            Self::Contending { step: 0, .. } => Act::Toss,
+            Self::Contending { relay: true, .. } | Self::Announcing(_) => Act::Beep,
             _ => Act::Listen,
         }
     }
 
     fn next(&self, beeped: bool, heard: bool) -> Self {
         match *self {
-            Self::Standing { n, step, candidate, .. } => {
+            Self::Contending { n, step, candidate, .. } => {
                 let candidate = if step == 0 { beeped } else { candidate };
                 if step + 1 < n {
-                    Self::Standing {
+                    Self::Contending {
                         n,
                         step: step + 1,
                         candidate: candidate && !heard,

@@ -33,7 +33,7 @@ impl Beeping for BeepSweep {
     }
 
     fn start(&self) -> Round {
-        Round::Standing
+        Round::Contending
     }
 
     fn first_odds(&self, _: &mut Luck) -> Odds {

@@ -1,11 +1,12 @@
 //! Kutten, Pandurangan, Peleg, Robinson and Trehan, "Sublinear bounds for randomized leader
-//! election" (2013), for complete networks. About 2 ln n nodes stand. Each sends a random rank to
-//! 2⌈√(n ln n)⌉ random referees, a referee answers only the highest rank that it got, and a
-//! candidate that all its referees answer leads. Any two candidates are likely to share a referee.
+//! election" (2013), for complete networks. About 2 ln n nodes become candidates. Each sends a
+//! random rank to 2⌈√(n ln n)⌉ random referees, a referee answers only the highest rank that it
+//! got, and a candidate that all its referees answer leads. Any two candidates are likely to share
+//! a referee.
 //!
-//! Assumes lock step, and nodes that know n. The election is implicit: nobody is told who leads. A
-//! referee waits one pip for further ranks, and a lone node leads. The paper's pseudocode was not at
-//! hand, so the constants are not confirmed by it.
+//! Assumes lock step, and nodes that know n. The election is implicit: the other nodes do not learn
+//! who leads. A referee waits one round for further ranks, and a lone node leads. The paper's
+//! pseudocode was not at hand, so the constants are not confirmed by it.
 
 use super::super::parts::bits;
 use super::super::parts::settings::{Count, Pips};
@@ -15,7 +16,7 @@ use hustings::{Role, Seat, Synchrony, Topology, Weight};
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-/// The odds of standing are rounded to one part in this many times n.
+/// The probability of becoming a candidate is rounded to a multiple of 1 / (`PRECISION` × n).
 const PRECISION: Weight = 1000;
 
 /// One node of `kutten`.
@@ -66,7 +67,7 @@ pub enum Timer {
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Toss {
     Abstain,
-    Stand,
+    Compete,
     Among(Draw),
 }
 
@@ -123,7 +124,7 @@ impl Actor for Kutten {
         if self.n == 1 {
             return State { stage: Stage::Decided(Role::Leader), best: None };
         }
-        o.choose_random("", vec![Toss::Abstain, Toss::Stand]);
+        o.choose_random("", vec![Toss::Abstain, Toss::Compete]);
         State { stage: Stage::Tossing, best: None }
     }
 
@@ -131,7 +132,7 @@ impl Actor for Kutten {
         let stage = &mut state.to_mut().stage;
         *stage = match *toss {
             Toss::Abstain => Stage::Decided(Role::Subordinate),
-            Toss::Stand => self.draw_digit(self.ranks.map(|_| 0), o),
+            Toss::Compete => self.draw_digit(self.ranks.map(|_| 0), o),
             Toss::Among(part) => match (part.settle(o), &mut *stage) {
                 (Some(digit), Stage::Ranking(None)) => self.draw_digit(Some(digit), o),
                 (Some(digit), Stage::Ranking(Some(first))) => {
@@ -199,10 +200,10 @@ impl Election for Kutten {
     }
 
     fn weight(&self, _: &State, toss: &Toss) -> Weight {
-        let stands = || (2.0 * self.ln_n() * PRECISION as f64).round() as Weight;
+        let candidacy = || (2.0 * self.ln_n() * PRECISION as f64).round() as Weight;
         match toss {
-            Toss::Abstain => self.n as Weight * PRECISION - stands(),
-            Toss::Stand => stands(),
+            Toss::Abstain => self.n as Weight * PRECISION - candidacy(),
+            Toss::Compete => candidacy(),
             Toss::Among(part) => part.weight(),
         }
     }

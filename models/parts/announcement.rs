@@ -33,9 +33,9 @@ impl<T: Encoded> Encoded for Msg<T> {
     }
 }
 
-/// How a node stands once it has handled a token.
+/// Whether a node has won, after it has handled a token.
 #[derive(Eq, PartialEq)]
-pub enum Standing {
+pub enum Outcome {
     Open,
     Won,
 }
@@ -49,12 +49,12 @@ impl<N> State<N> {
         msg: Msg<T>,
         onward: Id,
         o: &mut Out<A>,
-        handle: impl FnOnce(&mut N, T, &mut Out<A>) -> Standing,
+        handle: impl FnOnce(&mut N, T, &mut Out<A>) -> Outcome,
     ) {
         match (&mut *self, msg) {
             (Self::Electing(node), Msg::Token(token)) => match handle(node, token, o) {
-                Standing::Open => {}
-                Standing::Won => {
+                Outcome::Open => {}
+                Outcome::Won => {
                     *self = Self::Elected;
                     o.send(onward, Msg::Announce);
                 }

@@ -3,7 +3,7 @@
 //!
 //! A node that a message wakes joins the election before it handles that message.
 
-use super::announcement::{Msg, Standing, State};
+use super::announcement::{Msg, Outcome, State};
 use super::bits::{self, Encoded, Widths};
 use hustings::stateright::actor::{Actor, Id, Out};
 use hustings::{About, Cost, Election, Identity, Property, Role, Seat, Side, Topology};
@@ -23,7 +23,7 @@ pub trait Contestant: Clone + Debug + Eq + Hash + Send + Sync + 'static {
 
     fn start(ring: &mut Ring<Self>) -> Self;
 
-    fn receive(&mut self, from: Side, token: Self::Token, ring: &mut Ring<Self>) -> Standing;
+    fn receive(&mut self, from: Side, token: Self::Token, ring: &mut Ring<Self>) -> Outcome;
 }
 
 /// What a [`Contestant`] sees of its ring: neither its seat nor the size.

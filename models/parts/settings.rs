@@ -8,7 +8,7 @@ use std::time::Duration;
 /// The longest timer that the engines take.
 const MAX_PIPS: u64 = 1 << 30;
 
-/// A whole number from 1 up.
+/// A whole number of at least 1.
 pub struct Count(pub u32);
 
 impl FromStr for Count {
@@ -20,7 +20,8 @@ impl FromStr for Count {
     }
 }
 
-/// When a timer fires: after so many pips, or for `A..B` after A or more and fewer than B.
+/// When a timer fires: after a fixed number of milliseconds, or for `A..B` after at least A and
+/// fewer than B.
 #[derive(Clone, Copy)]
 pub struct Pips {
     pub least: u64,

@@ -1,11 +1,12 @@
 //! Garcia-Molina, "Elections in a distributed computing system" (1982), in the textbooks' form. A
-//! node calls on every higher one. If none answers in time it tells the lower ones that it leads;
-//! if one does, that one takes over.
+//! node sends an election message to every higher one. If none answers in time it tells the lower
+//! ones that it leads; if one does, that one takes over.
 //!
-//! Assumes that all nodes know each other's ranks, which are their seats here, and that `timeout` is
-//! longer than any round trip. Every node holds an election when it starts or restarts. The textbooks
-//! leave open how a node notices that the coordinator has failed: here it asks every `probe` pips,
-//! if that is set. The paper's own algorithm also halts and reorganises the lower nodes.
+//! Assumes that all nodes know each other's ranks, which are their seats here, and that `timeout`
+//! is longer than any round trip. Every node holds an election when it starts or restarts. The
+//! textbooks leave open how a node notices that the coordinator has failed: here it asks every
+//! `probe` ms, if that is set. The paper's own algorithm also halts and reorganises the lower
+//! nodes.
 
 use super::super::parts::settings::Pips;
 use hustings::stateright::actor::{Actor, Id, Out};

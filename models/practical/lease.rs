@@ -1,11 +1,11 @@
 //! Election by a lease, as the `leaderelection` package of Kubernetes' client-go does it. Seat 0 is
 //! a store that holds one record, and swaps it only for a client that names its present version.
 //!
-//! A client that does not lead reads the record every `retry` to 2.2 times `retry` pips, at random.
+//! A client that does not lead reads the record every `retry` to 2.2 times `retry` ms, at random.
 //! It writes its own name there if the record is empty, is its own, or has not changed for `lease`
-//! pips by its own clock. A leader waits `retry` pips after each write, and then tries to write again
-//! every `retry` pips. It stops leading after `renew` pips without success, and no sooner, even if
-//! it has read a rival's name.
+//! ms by its own clock. A leader waits `retry` ms after each write, and then tries to write again
+//! every `retry` ms. It stops leading after `renew` ms without success, and no sooner, even if it
+//! has read a rival's name.
 //!
 //! Assumes a store that does not fail, and clocks that run at about the same rate. It departs from
 //! client-go in these ways:

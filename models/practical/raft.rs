@@ -1,6 +1,6 @@
 //! Raft's election, after Figure 2 of Ongaro and Ousterhout, "In search of an understandable
-//! consensus algorithm" (2014). A follower that hears no leader for a random time stands in a new
-//! term, each server votes once a term, and a majority elects.
+//! consensus algorithm" (2014). A follower that hears no leader for a random time becomes a
+//! candidate in a new term, each server votes once a term, and a majority elects.
 //!
 //! The two options are from Ongaro's thesis. With `prevote` a server first asks whether it could
 //! win, and raises no term unless a majority has lost the leader too (section 9.6). With
@@ -147,7 +147,7 @@ impl Raft {
         }
     }
 
-    fn stand(&self, id: Id, state: &mut State, o: &mut Out<Self>) {
+    fn become_candidate(&self, id: Id, state: &mut State, o: &mut Out<Self>) {
         self.campaign(id, state, |term, log| Msg::RequestVote { term, log }, o);
     }
 
@@ -169,7 +169,9 @@ impl Raft {
 
     fn count_votes(&self, id: Id, state: &mut State, o: &mut Out<Self>) {
         match &state.office {
-            Office::PreCandidate(votes) if self.is_majority(votes) => self.stand(id, state, o),
+            Office::PreCandidate(votes) if self.is_majority(votes) => {
+                self.become_candidate(id, state, o)
+            }
             Office::Candidate(votes) if self.is_majority(votes) => {
                 state.office = Office::Leader([id].into());
                 o.cancel_timer(Timer::Election);
@@ -261,7 +263,7 @@ impl Actor for Raft {
                 self.broadcast(Msg::RequestPreVote { term: state.term + 1, log: self.log(id) }, o);
                 self.count_votes(id, state, o);
             }
-            (Timer::Election, _) => self.stand(id, state, o),
+            (Timer::Election, _) => self.become_candidate(id, state, o),
             (Timer::Heartbeat, _) => self.beat(state, o),
             (Timer::CheckQuorum, Office::Leader(answered)) if self.is_majority(answered) => {
                 *answered = [id].into();
@@ -303,7 +305,7 @@ impl Actor for Raft {
             }
         }
         let answer = self.receive(id, state, src, msg, o);
-        // A pre-vote changes these only through `stand`, which has saved them.
+        // A pre-vote changes these only through `become_candidate`, which has saved them.
         if state.saved() != before && !matches!(msg, Msg::PreVote { .. }) {
             o.save(state.saved());
         }

@@ -1,5 +1,5 @@
-//! Algorithm D, Fig. 2 of Lavault's average-case analysis of election on two-way rings:
-//! only local maxima stand, and each sends its identity towards its smaller neighbour.
+//! Algorithm D, Fig. 2 of Lavault's average-case analysis of election on two-way rings: only local
+//! maxima become candidates, and each sends its identity towards its smaller neighbour.
 //!
 //! Assumes a two-way ring with distinct identities and FIFO channels. The paper is silent on three
 //! things that this does: messages are tagged by stage, a stage-2 message that arrives before both
@@ -79,7 +79,7 @@ impl AlgorithmD {
         State::Greeting { first: None, held: Vec::new() }
     }
 
-    fn stand(&self, left: Identity, right: Identity, o: &mut Out<Self>) -> State {
+    fn begin_stage_two(&self, left: Identity, right: Identity, o: &mut Out<Self>) -> State {
         let max = self.0.identity().max(left).max(right);
         if max == self.0.identity() {
             let smaller = if left < right { Side::Left } else { Side::Right };
@@ -98,7 +98,7 @@ impl AlgorithmD {
                     let held = std::mem::take(held);
                     let (left, right) =
                         if side == Side::Left { (one, other) } else { (other, one) };
-                    *state = self.stand(left, right, o);
+                    *state = self.begin_stage_two(left, right, o);
                     for (from, msg) in held {
                         self.receive(state, from, msg, o);
                     }

@@ -6,7 +6,7 @@
 //! that it carries comes back to it. That value is the largest, but the node need not be the one
 //! that started with it. The announcement is an addition.
 
-use super::super::parts::announcement::Standing;
+use super::super::parts::announcement::Outcome;
 use super::super::parts::bits::{Encoded, Widths};
 use super::super::parts::contest::{Contest, Contestant, Ring};
 use hustings::{About, Identity, Side, Topology};
@@ -66,9 +66,9 @@ impl Contestant for Node {
     }
 
     #[inline]
-    fn receive(&mut self, _: Side, token: Token, ring: &mut Ring<Self>) -> Standing {
+    fn receive(&mut self, _: Side, token: Token, ring: &mut Ring<Self>) -> Outcome {
         match (*self, token) {
-            (Self::Active { max, .. }, Token::One(i)) if i == max => return Standing::Won,
+            (Self::Active { max, .. }, Token::One(i)) if i == max => return Outcome::Won,
             (Self::Active { max, .. }, Token::One(i)) => {
                 ring.send(Side::Right, Token::Two(i));
                 *self = Self::Active { max, left: Some(i) };
@@ -79,6 +79,6 @@ impl Contestant for Node {
             (Self::Active { .. }, Token::Two(_)) => *self = Self::Passive,
             (Self::Passive, _) => ring.send(Side::Right, token),
         }
-        Standing::Open
+        Outcome::Open
     }
 }

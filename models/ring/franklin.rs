@@ -5,7 +5,7 @@
 //! Assumes a two-way ring with distinct identities and FIFO channels. An identity that comes a
 //! round early waits in the node's inbox.
 
-use super::super::parts::announcement::Standing;
+use super::super::parts::announcement::Outcome;
 use super::super::parts::contest::{Contest, Contestant, Ring};
 use super::super::parts::inbox::Inbox;
 use hustings::{About, Identity, Side, Topology};
@@ -36,22 +36,22 @@ impl Contestant for Node {
     }
 
     #[inline]
-    fn receive(&mut self, from: Side, other: Identity, ring: &mut Ring<Self>) -> Standing {
+    fn receive(&mut self, from: Side, other: Identity, ring: &mut Ring<Self>) -> Outcome {
         let Self::Active(inbox) = self else {
             ring.send(from.opposite(), other);
-            return Standing::Open;
+            return Outcome::Open;
         };
         inbox.push(from, other);
         let own = ring.own_identity();
         match inbox.pair(|_| true).map(|(left, right)| left.max(right)) {
             None => {}
-            Some(rival) if rival == own => return Standing::Won,
+            Some(rival) if rival == own => return Outcome::Won,
             Some(rival) if rival < own => ring.send_both_ways(own),
             Some(_) => {
                 inbox.drain().for_each(|(from, early)| ring.send(from.opposite(), early));
                 *self = Self::Passive;
             }
         }
-        Standing::Open
+        Outcome::Open
     }
 }

@@ -9,7 +9,7 @@
 //! Assumes a one-way ring with distinct identities and FIFO channels. A node wins when the envelope
 //! that it sent last comes back in the same round. The announcement is an addition.
 
-use super::super::parts::announcement::Standing;
+use super::super::parts::announcement::Outcome;
 use super::super::parts::bits::{self, Encoded, Widths};
 use super::super::parts::contest::{Contest, Contestant, Ring};
 use hustings::{About, Identity, Side, Topology};
@@ -81,13 +81,13 @@ impl Contestant for LastSent {
     }
 
     #[inline]
-    fn receive(&mut self, _: Side, envelope: Envelope, ring: &mut Ring<Self>) -> Standing {
+    fn receive(&mut self, _: Side, envelope: Envelope, ring: &mut Ring<Self>) -> Outcome {
         let Envelope { label, round, hops_left } = envelope;
         let (is_odd, meets_rival) = (round % 2 == 1, round == self.round);
         if meets_rival && label == self.label {
-            return Standing::Won;
+            return Outcome::Won;
         } else if meets_rival && (label > self.label) == is_odd {
-            return Standing::Open;
+            return Outcome::Open;
         }
         let is_promoted = match is_odd {
             true => meets_rival || hops_left == 0,
@@ -99,6 +99,6 @@ impl Contestant for LastSent {
             false => Envelope { hops_left: hops_left.saturating_sub(1), ..envelope },
         }
         .send(ring);
-        Standing::Open
+        Outcome::Open
     }
 }

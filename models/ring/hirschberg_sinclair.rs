@@ -5,7 +5,7 @@
 //! Assumes a two-way ring with distinct identities. As in the textbooks' form of the algorithm, a
 //! larger node swallows a probe and sends no refusal. The announcement is an addition.
 
-use super::super::parts::announcement::Standing;
+use super::super::parts::announcement::Outcome;
 use super::super::parts::bits::{Encoded, Widths};
 use super::super::parts::contest::{Contest, Contestant, Ring};
 use hustings::{About, Identity, Side, Topology};
@@ -63,10 +63,10 @@ impl Contestant for Node {
     }
 
     #[inline]
-    fn receive(&mut self, from: Side, token: Token, ring: &mut Ring<Self>) -> Standing {
+    fn receive(&mut self, from: Side, token: Token, ring: &mut Ring<Self>) -> Outcome {
         let (own, onward) = (ring.own_identity(), from.opposite());
         match token {
-            Token::Probe(other, _) if other == own => return Standing::Won,
+            Token::Probe(other, _) if other == own => return Outcome::Won,
             Token::Probe(other, _) if other < own => {}
             Token::Probe(other, 1) => ring.send(from, Token::Reply(other)),
             Token::Probe(other, hops) => ring.send(onward, Token::Probe(other, hops - 1)),
@@ -76,6 +76,6 @@ impl Contestant for Node {
             }
             Token::Reply(_) => self.replied = Some(from),
         }
-        Standing::Open
+        Outcome::Open
     }
 }

@@ -7,7 +7,7 @@
 //! sent: an identity of the next stage, where feedback should have come first, stands for it. The
 //! largest wins here, not the smallest.
 
-use super::super::parts::announcement::Standing;
+use super::super::parts::announcement::Outcome;
 use super::super::parts::bits::{Encoded, Widths};
 use super::super::parts::contest::{Contest, Contestant, Ring};
 use super::super::parts::inbox::Inbox;
@@ -31,7 +31,7 @@ pub enum Node {
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Token {
     /// A candidate's identity.
-    Stand(Identity),
+    Candidate(Identity),
     /// Positive feedback for this candidate.
     Feedback(Identity),
 }
@@ -52,7 +52,7 @@ impl Encoded for Token {
 
     #[inline]
     fn fields(&self, widths: Widths) -> u64 {
-        let (Self::Stand(identity) | Self::Feedback(identity)) = *self;
+        let (Self::Candidate(identity) | Self::Feedback(identity)) = *self;
         widths.identity(identity)
     }
 }
@@ -68,24 +68,25 @@ impl Contestant for Node {
     const LARGEST_WINS: bool = true;
 
     fn start(ring: &mut Ring<Self>) -> Self {
-        ring.send_both_ways(Token::Stand(ring.own_identity()));
+        ring.send_both_ways(Token::Candidate(ring.own_identity()));
         Self::Comparing(Inbox::EMPTY)
     }
 
     #[inline]
-    fn receive(&mut self, from: Side, token: Token, ring: &mut Ring<Self>) -> Standing {
+    fn receive(&mut self, from: Side, token: Token, ring: &mut Ring<Self>) -> Outcome {
         match self {
             Self::Comparing(inbox) | Self::Hoping(inbox) => inbox.push(from, token),
             Self::Defeated => relay(from, token, ring),
         }
-        let (own, is_stand) =
-            (ring.own_identity(), |token: &Token| matches!(token, Token::Stand(_)));
+        let (own, is_candidate) =
+            (ring.own_identity(), |token: &Token| matches!(token, Token::Candidate(_)));
         if let Self::Comparing(inbox) = self
-            && let Some((Token::Stand(left), Token::Stand(right))) = inbox.pair(is_stand)
+            && let Some((Token::Candidate(left), Token::Candidate(right))) =
+                inbox.pair(is_candidate)
         {
             let rival = left.max(right);
             if rival == own {
-                return Standing::Won;
+                return Outcome::Won;
             } else if rival < own {
                 *self = Self::Hoping(inbox.clone());
             } else {
@@ -99,13 +100,13 @@ impl Contestant for Node {
             }
         }
         if let Self::Hoping(inbox) = self {
-            if inbox.oldest().any(is_stand) {
+            if inbox.oldest().any(is_candidate) {
                 *self = defeat(inbox, ring);
-            } else if inbox.pair(|token| !is_stand(token)).is_some() {
-                ring.send_both_ways(Token::Stand(own));
+            } else if inbox.pair(|token| !is_candidate(token)).is_some() {
+                ring.send_both_ways(Token::Candidate(own));
                 *self = Self::Comparing(inbox.clone());
             }
         }
-        Standing::Open
+        Outcome::Open
     }
 }

@@ -5,7 +5,7 @@
 //! Assumes a one-way ring with distinct identities and FIFO channels. A node wins when its initial
 //! identity reaches it, which only the largest does. The announcement is an addition.
 
-use super::super::parts::announcement::Standing;
+use super::super::parts::announcement::Outcome;
 use super::super::parts::contest::{Contest, Contestant, Ring};
 use hustings::{About, Identity, Side, Topology};
 
@@ -50,9 +50,9 @@ impl Contestant for Node {
     }
 
     #[inline]
-    fn receive(&mut self, _: Side, value: Identity, ring: &mut Ring<Self>) -> Standing {
+    fn receive(&mut self, _: Side, value: Identity, ring: &mut Ring<Self>) -> Outcome {
         match *self {
-            _ if value == ring.own_identity() => return Standing::Won,
+            _ if value == ring.own_identity() => return Outcome::Won,
             Self::First { tid } => {
                 ring.send(Side::Right, tid.max(value));
                 *self = Self::Second { tid, ntid: value };
@@ -63,6 +63,6 @@ impl Contestant for Node {
             Self::Second { .. } => *self = Self::Relay,
             Self::Relay => ring.send(Side::Right, value),
         }
-        Standing::Open
+        Outcome::Open
     }
 }

@@ -6,7 +6,7 @@
 //! that it carries comes back to it. That value is the largest, but the node need not be the one
 //! that started with it. The announcement is an addition.
 
-use super::super::parts::announcement::Standing;
+use super::super::parts::announcement::Outcome;
 use super::super::parts::contest::{Contest, Contestant, Ring};
 use hustings::{About, Identity, Side, Topology};
 
@@ -38,9 +38,9 @@ impl Contestant for Node {
     }
 
     #[inline]
-    fn receive(&mut self, _: Side, ntid: Identity, ring: &mut Ring<Self>) -> Standing {
+    fn receive(&mut self, _: Side, ntid: Identity, ring: &mut Ring<Self>) -> Outcome {
         match *self {
-            Self::Odd(tid) | Self::Even(tid) if ntid == tid => return Standing::Won,
+            Self::Odd(tid) | Self::Even(tid) if ntid == tid => return Outcome::Won,
             Self::Odd(tid) if tid > ntid => {
                 ring.send(Side::Right, tid);
                 *self = Self::Even(tid);
@@ -52,6 +52,6 @@ impl Contestant for Node {
             Self::Odd(_) | Self::Even(_) => *self = Self::Relay,
             Self::Relay => ring.send(Side::Right, ntid),
         }
-        Standing::Open
+        Outcome::Open
     }
 }

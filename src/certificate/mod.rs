@@ -66,13 +66,13 @@ impl Subject {
             );
         } else if let Some((_, claim)) = claims.iter().find(|claim| !is_covered(claim)) {
             let covered = claims.iter().filter(is_covered);
-            let cure = match Vec::from_iter(covered.map(|(_, claim)| claim.name)).join(",") {
+            let advice = match Vec::from_iter(covered.map(|(_, claim)| claim.name)).join(",") {
                 names if names.is_empty() => "leave out --certificate".to_owned(),
                 names => format!("ask for the others with --property {names}"),
             };
             refuse!(
                 "a certificate covers invariants and, on reliable channels, properties of final \
-                 states, but not {} of {name}; {cure}",
+                 states, but not {} of {name}; {advice}",
                 claim.name
             );
         } else if let Some((fault, _)) =

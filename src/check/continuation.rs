@@ -85,7 +85,7 @@ impl<'a> Continuations<'a> {
     }
 
     /// Whether the property holds at a moment, and for `stable-leader` who leads.
-    fn standing(&mut self, moment: &Moment) -> Option<Option<usize>> {
+    fn status(&mut self, moment: &Moment) -> Option<Option<usize>> {
         let seen = self.walk.judge(&self.tables, self.claims, moment, false, 1 << self.property);
         self.seen |= Observation { flagged: 0, ..seen };
         let is_about_leader = self.claims[self.property].kind == Kind::StableLeader;
@@ -97,15 +97,15 @@ impl<'a> Continuations<'a> {
     fn once(&mut self, moment: &mut Moment, moves: &mut Vec<TimedMove>) -> Result<Fate, Limit> {
         self.walk.stop_faults(&mut self.tables, moment);
         let has_deadline = self.claims[self.property].kind.is_deadline();
-        let (start, mut steps, mut standing, mut since) = (moment.now, 0, None, moment.now);
+        let (start, mut steps, mut status, mut since) = (moment.now, 0, None, moment.now);
         // The moments of the present stretch in which the property has held.
         let mut good = Vec::new();
         let fate = loop {
             self.meter.allows(0)?;
             let period = self.steps.unwrap_or(moment.longest_window.max(1));
-            let (now, left) = (self.standing(moment), self.walk.time_left(moment));
-            if now.is_none() || now != standing {
-                (standing, since, steps) = (now, moment.now, steps + good.len() + 1);
+            let (now, left) = (self.status(moment), self.walk.time_left(moment));
+            if now.is_none() || now != status {
+                (status, since, steps) = (now, moment.now, steps + good.len() + 1);
                 good.clear();
             }
             if now.is_some() {
@@ -192,7 +192,7 @@ impl<'a> Continuations<'a> {
     ) -> Result<bool, Limit> {
         let Some(start) = self.walk.after(&mut self.tables, run) else { return Ok(false) };
         let tries = match self.claims[self.property].kind.is_deadline() {
-            true => TRIES_AT_DEADLINE * usize::from(self.standing(&start).is_none()),
+            true => TRIES_AT_DEADLINE * usize::from(self.status(&start).is_none()),
             false => 1,
         };
         for _ in 0..tries {
@@ -248,7 +248,7 @@ pub(super) struct Unfinished<'a> {
 }
 
 impl Unfinished<'_> {
-    /// Continues the `runs` for one property, unless the `findings` already tell how it fares.
+    /// Continues the `runs` for one property, unless the `findings` already decide it.
     pub fn judge(
         self,
         property: usize,

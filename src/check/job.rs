@@ -132,7 +132,7 @@ impl Job {
         Self { stated: Stated::ByModel, ..job }
     }
 
-    /// Whether its searches of an algorithm keep clocks, which makes a state dear.
+    /// Whether its searches of an algorithm keep clocks, which makes each state expensive.
     pub fn has_clocks(&self, rules: &Rules) -> bool {
         self.with_assumption(rules).scenario.has_clocks()
     }

@@ -84,7 +84,7 @@ impl<'a> Lookout<'a> {
         if cost < LONG_SEARCH {
             return Ok(());
         }
-        search.pool.tell(Update::States(states));
+        search.pool.notify(Update::States(states));
         if self.channels.last().is_none_or(|&longest| longest < longest_channel) {
             self.channels.push(longest_channel);
             if self.channels.len() > 2
@@ -133,7 +133,7 @@ impl<'a> Lookout<'a> {
         let name = self.search.rules.name;
         let text =
             format!("note: the search of {name} at n = {} may never end: {why}", self.scenario.n);
-        self.search.pool.tell(Update::Remark {
+        self.search.pool.notify(Update::Remark {
             topic: format!("{name}\n\n{topic}"),
             text,
             evidence: None,
@@ -176,7 +176,7 @@ pub(super) fn announce(pool: &ThreadPool, trace: &Trace) {
         let time = step.at.map(|at| format!("{}, ", network.unit.at(at, 0)));
         text += &format!("\n  {number:>5}  {}{}", time.unwrap_or_default(), step.words());
     }
-    pool.tell(Update::Remark {
+    pool.notify(Update::Remark {
         topic: format!("{algorithm}\n{property}"),
         text,
         evidence: Some(trace),

@@ -91,13 +91,13 @@ pub(crate) struct Judgement {
     pub suspected_livelock: bool,
 }
 
-/// The longest time for which no one leader serves.
+/// The longest time without exactly one serving leader.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct WorstCase {
-    /// In pips, unless it has no end.
+    /// Its length in [pips](crate::Election::pips), or `None` if it is unbounded.
     pub time: Option<u64>,
-    /// Whether no run has a longer one. If not, it is a lower bound.
+    /// Whether the search proved that no run takes longer. If not, the time is a lower bound.
     pub exact: bool,
     /// The limit that stopped its search.
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 const WHAT: &str = "a result of simulate";
-const CURE: &str = "make one with `simulate ALGORITHM -n SIZES --format json`";
+const ADVICE: &str = "make one with `simulate ALGORITHM -n SIZES --format json`";
 
 #[derive(Deserialize)]
 struct Saved {
@@ -37,7 +37,7 @@ fn read(path: &Path) -> Result<Vec<Measurement>, Error> {
         if result["shard"]["of"].as_u64().is_some_and(|shards| shards > 1) {
             refuse!("{name} is one shard of a job; join all of them with `merge` first");
         }
-        let wrong = |why| format!("{name} is not {WHAT}: in result {}, {why}; {CURE}", at + 1);
+        let wrong = |why| format!("{name} is not {WHAT}: in result {}, {why}; {ADVICE}", at + 1);
         let measured: Measurement =
             stored::read_value(&completed(result)).map_err(|why| Error::Input(wrong(why)))?;
         let is_amount = |number: f64| number == 0.0 || (1e-30..1e60).contains(&number);
@@ -60,7 +60,7 @@ fn read(path: &Path) -> Result<Vec<Measurement>, Error> {
     });
     let measurements = costs.enumerate().map(measurement).collect::<Result<Vec<_>, _>>()?;
     if measurements.is_empty() {
-        refuse!("{name} has no results; {CURE}");
+        refuse!("{name} has no results; {ADVICE}");
     }
     Ok(measurements)
 }

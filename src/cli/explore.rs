@@ -116,7 +116,7 @@ fn best_run(part: &Part) -> Option<&Trace> {
         .next()
 }
 
-fn tell(part: &Part) -> Result<(), Error> {
+fn print_verdicts(part: &Part) -> Result<(), Error> {
     super::print(&Checks::plain(vec![part.clone()]).text())
 }
 
@@ -150,7 +150,7 @@ impl Explore {
                 News::Ended(result) => {
                     explorer.settle(&result)?;
                     let part = (*result)?;
-                    tell(&part)?;
+                    print_verdicts(&part)?;
                     opening = best_run(&part).cloned();
                     break;
                 }
@@ -178,7 +178,7 @@ impl Explore {
                         Ok(_) if self.trace.is_some() || was_stopped => {}
                         Ok(part) => {
                             let link = best_run(&part).map(|run| explorer.link(Some(run)));
-                            super::print("\n").and_then(|()| tell(&part))?;
+                            super::print("\n").and_then(|()| print_verdicts(&part))?;
                             super::print(&link.map_or(String::new(), |link| bold(&link) + "\n"))?;
                         }
                     }

@@ -22,7 +22,7 @@ const GROUPS: [(&str, &str); 7] = [
 ];
 
 /// What to type in place of a combination with one of these flags.
-const CURES: [(&str, &str); 4] = [
+const ADVICE: [(&str, &str); 4] = [
     (
         "--trace",
         "a trace names its own algorithm and network; type `explore --trace FILE` alone, or with --port",
@@ -65,7 +65,7 @@ fn grouped(command: Command) -> Command {
 }
 
 /// What to type instead, where clap does not say.
-fn cure(error: &clap::Error) -> Option<String> {
+fn advice(error: &clap::Error) -> Option<String> {
     let named = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let (given, prior) = (named(ContextKind::InvalidArg), named(ContextKind::PriorArg));
     let name = |flag: &str| flag.split([' ', '=', ',']).next().unwrap_or_default().to_owned();
@@ -74,7 +74,7 @@ fn cure(error: &clap::Error) -> Option<String> {
             Some(format!("give {} once", name(&given)))
         }
         ErrorKind::ArgumentConflict => {
-            let known = CURES
+            let known = ADVICE
                 .iter()
                 .find(|(flag, _)| [name(&given), name(&prior)].iter().any(|named| named == flag));
             Some(known.map_or(
@@ -104,8 +104,8 @@ fn cure(error: &clap::Error) -> Option<String> {
 pub(super) fn parse() -> Cli {
     let matches = Cli::command().mut_subcommands(grouped).try_get_matches();
     matches.and_then(|matches| Cli::from_arg_matches(&matches)).unwrap_or_else(|mut error| {
-        if let Some(cure) = cure(&error) {
-            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![cure.into()]));
+        if let Some(advice) = advice(&error) {
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![advice.into()]));
         }
         error.exit()
     })

@@ -18,7 +18,7 @@ use serde_json::Value;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-const CURE: &str = "run that shard again, with --shard I/K --format json";
+const ADVICE: &str = "run that shard again, with --shard I/K --format json";
 
 /// Combine the shards of a check or a simulation into the result of the whole job
 #[derive(clap::Args)]
@@ -122,7 +122,7 @@ impl Saved {
             refuse!("{name} is a result of {command}; give the shards of a check or a simulation");
         }
         if let Some(why) = &document.stopped {
-            refuse!("{name} is incomplete ({why}); {CURE}");
+            refuse!("{name} is incomplete ({why}); {ADVICE}");
         }
         let Some(shard) = document.results.first().and_then(|result| result.get("shard")) else {
             refuse!("{name} is not a shard; leave it out, or make shards with --shard I/K");
@@ -131,7 +131,7 @@ impl Saved {
             Ok(shard) if (1..=shard.of).contains(&shard.index) => {
                 Ok(Self { name, document, shard })
             }
-            _ => refuse!("{name} is damaged: it does not say which shard it is; {CURE}"),
+            _ => refuse!("{name} is damaged: it does not say which shard it is; {ADVICE}"),
         }
     }
 
@@ -170,7 +170,7 @@ impl Saved {
             None => self.shard == Shard::WHOLE && command == Checks::COMMAND,
         };
         if !is_intact {
-            refuse!("{} was edited or damaged: its checksum does not match; {CURE}", self.name);
+            refuse!("{} was edited or damaged: its checksum does not match; {ADVICE}", self.name);
         }
         Ok(())
     }
@@ -248,7 +248,7 @@ fn join<P: DeserializeOwned>(
     whole: fn(Vec<P>) -> Option<P>,
 ) -> Result<Vec<P>, Error> {
     let damaged =
-        |name: &str, why: String| Error::Input(format!("{name} is damaged: {why}; {CURE}"));
+        |name: &str, why: String| Error::Input(format!("{name} is damaged: {why}; {ADVICE}"));
     let result = |at: usize| {
         let part = |file: &Saved| {
             let part = stored::read_value(&file.document.results[at]);

@@ -7,7 +7,8 @@ use serde::Serialize;
 /// The least ratio of the two sizes that are compared, where there are such.
 const SPAN: u64 = 8;
 
-/// The power of n as which a cost grows over the largest sizes: its slope on logarithmic axes.
+/// The exponent k for which a cost grows like n^k over the largest sizes. It is the slope on a
+/// log-log plot.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Exponent {
@@ -15,7 +16,7 @@ pub struct Exponent {
     pub value: f64,
     /// Its 95% interval, from the standard errors of the two means. Single runs give none.
     pub ci95: Option<[f64; 2]>,
-    /// The two sizes between which it was taken.
+    /// The two sizes between which the slope was measured.
     pub range: [u64; 2],
 }
 

@@ -28,7 +28,7 @@ const MAX_SCATTER: f64 = 0.15;
 /// What a term must take off chi-squared: it would by chance about one time in twenty.
 const TERM_PENALTY: f64 = 4.0;
 
-/// The growth of one cost, as measured: no proof.
+/// The measured growth of one cost. It is a statistical fit, not a proof.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Fit {
@@ -37,18 +37,20 @@ pub struct Fit {
     pub growth: Growth,
     #[serde(rename = "growth")]
     pub(crate) class: Class,
-    /// The coefficient of the class's leading term, for natural logarithms.
+    /// The coefficient of the leading term, such as 0.7 in 0.7 n ln n. Logarithms are natural.
     pub coefficient: f64,
-    /// A 95% interval for the coefficient, which allows for the terms left out.
+    /// A 95% confidence interval for the coefficient, which allows for lower terms that were not
+    /// fitted.
     pub ci95: [f64; 2],
     /// Whether the data rule out the other classes that were tried.
     pub decided: bool,
     /// The whole formula, from the leading term down.
     pub(crate) terms: Vec<Summand>,
-    /// The least and the greatest size that were fitted.
+    /// The smallest and the largest size that were fitted.
     pub(crate) range: [u64; 2],
     pub(crate) doubt: Option<Doubt>,
-    /// The slope at the largest sizes, which rests on no class. A mean of 0 there has none.
+    /// The slope at the largest sizes, which does not depend on the class. It is `None` if a mean
+    /// there is 0.
     pub exponent: Option<Exponent>,
 }
 
@@ -104,7 +106,8 @@ fn without_smallest(points: &[Point], share: f64) -> &[Point] {
     &points[points.partition_point(|point| (point.n as f64) < from)..]
 }
 
-/// The sums of terms that stand for a class: the usual ones, then each further one in turn, then all.
+/// The sums of terms that are fitted for a class: the usual terms, then with each further term in
+/// turn, then with all.
 fn models(class: Class, sizes: usize) -> Vec<Vec<Term>> {
     let (usual, possible) = (&class.usual()[..], class.possible());
     // With few sizes, leave room for the probe and for a test of the fit.
@@ -322,7 +325,7 @@ impl Fit {
         };
         let classes = Class::all(own);
         let tests = test_all(points, &classes);
-        // The smallest networks are often a law to themselves.
+        // The smallest networks often do not follow the asymptotic law.
         let upper = Some(without_smallest(points, 0.25))
             .filter(|upper| upper.len() >= 2 * MIN_SIZES && is_wide(upper));
         let decided = decide(&tests)

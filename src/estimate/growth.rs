@@ -25,8 +25,8 @@ pub enum Growth {
     NLogSquared,
     /// `n^2`
     Quadratic,
-    /// A [class of the user's](crate::Estimation::class), which [`Fit::class`](crate::Fit::class)
-    /// names. It has no place in the order of the others.
+    /// A [class that the user added](crate::Estimation::class); [`Fit::class`](crate::Fit::class)
+    /// gives its name. It is not ordered by growth relative to the others.
     Own,
 }
 

@@ -115,11 +115,12 @@ pub struct Estimate {
     /// The algorithm's name.
     pub algorithm: String,
     pub(crate) params: BTreeMap<String, String>,
-    /// The growth of the time, unless runs finished at too few sizes.
+    /// The growth of the time. It is `None` if there are too few sizes at which the runs finished.
     pub time: Option<Fit>,
-    /// The growth of the messages, unless runs finished at too few sizes.
+    /// The growth of the number of messages. It is `None` if there are too few sizes at which the
+    /// runs finished.
     pub messages: Option<Fit>,
-    /// What was measured, by rising n.
+    /// The measurement at each size, in increasing order of n.
     pub costs: Vec<Measurement>,
     /// The growth of each of the model's own costs that could be fitted, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]

@@ -188,7 +188,7 @@ mod tests {
         }
 
         #[test]
-        fn any_text_is_read_or_refused_with_a_cure(class in "(n|log|sqrt|[nlo123.^*/()² ]){0,12}") {
+        fn any_text_is_read_or_refused_with_advice(class in "(n|log|sqrt|[nlo123.^*/()² ]){0,12}") {
             match format!("time={class}").parse::<Expectation>() {
                 Ok(read) => prop_assert_eq!(read.to_string().parse(), Ok(read)),
                 Err(why) => prop_assert!(why.contains("log^2 n")),

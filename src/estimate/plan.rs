@@ -286,7 +286,8 @@ impl Measurer<'_> {
         if self.plan.own_trials().is_some() {
             return Ok(estimate);
         }
-        // A few unlucky means look like a wobble that no trials would cure, until they are run again.
+        // A few unlucky means look like a wobble that more trials would not remove, until they are
+        // run again.
         if estimate.trials_wanted().is_none() && estimate.rivalries().next().is_some() {
             raise = 4;
             estimate = self.fit(self.measure(pilots, raise * work)?);
@@ -301,8 +302,8 @@ impl Measurer<'_> {
         Ok(estimate)
     }
 
-    /// Shares `work` among the sizes. Dear sizes get more of it, since they say most about growth,
-    /// yet fewer trials.
+    /// Shares `work` among the sizes. Expensive sizes get more of it, since they say most about
+    /// growth, yet fewer trials.
     fn measure(&self, pilots: &[Pilot], work: u64) -> Result<Vec<Measurement>, Failure> {
         let weight = |pilot: &Pilot| pilot.work.sqrt().sqrt().sqrt();
         let unit = work as f64 / pilots.iter().map(weight).sum::<f64>();

@@ -57,8 +57,8 @@ impl Plan {
     }
 }
 
-/// The run with the most messages, with each other cost taken from the run that has most of that.
-/// A run that broke a property or was cut off stands alone.
+/// The run with the most messages, with each other cost taken from the run that has most of that. A
+/// run that broke a property or was cut off is used as it is.
 fn worst_of_each_cost(
     search: WorstJob,
     rules: &Rules,

@@ -8,8 +8,8 @@
 //!
 //! Suppose too that all coins are tossed before the first delivery, and that there is no cycle.
 //! What follows the coins is then a finite system without chance, whose best and worst means are
-//! those of its cheapest and dearest run. A search of persistent sets keeps every run up to the
-//! order of independent moves, and so keeps its cost. It also makes every handler call that the
+//! those of its cheapest and most expensive run. A search of persistent sets keeps every run up to
+//! the order of independent moves, and so keeps its cost. It also makes every handler call that the
 //! full search makes, so it finds out for itself whether the supposition is true.
 //!
 //! A second or a wrong leader is there to the end as long as no role changes once it is decided.

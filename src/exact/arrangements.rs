@@ -74,7 +74,7 @@ impl Builder {
     fn witness(
         &mut self,
         scenario: &Scenario,
-        is_dearest: bool,
+        is_most_expensive: bool,
         analysis: &Analysis,
     ) -> Result<Run, Halt> {
         let process = match self {
@@ -82,8 +82,11 @@ impl Builder {
             Self::Any(any) => any.of_costs(scenario, analysis)?,
         };
         let (solver, measure) = (Solver::new(&process, analysis.meter), Measure::MESSAGES);
-        let path =
-            if is_dearest { solver.dearest_run(measure) } else { solver.cheapest_run(measure) };
+        let path = if is_most_expensive {
+            solver.most_expensive_run(measure)
+        } else {
+            solver.cheapest_run(measure)
+        };
         let path = path.expect("the arrangement has the extreme");
         let moves = match self {
             Self::Unit(unit) => unit.moves(&path)?,
@@ -187,12 +190,12 @@ impl ExactJob {
         let (least, number) = totals.messages().least;
         let extremes =
             [(false, least.known().map(|cost| (cost, number))), (true, totals.messages().most)];
-        for (is_dearest, extreme) in extremes.into_iter().filter(|_| self.wanted.witnesses) {
+        for (is_most_expensive, extreme) in extremes.into_iter().filter(|_| self.wanted.witnesses) {
             if let Some((messages, number)) = extreme {
                 let scenario = all.get(number);
                 builders[0].move_to(&scenario, analysis, all)?;
-                let run = builders[0].witness(&scenario, is_dearest, analysis)?;
-                witnesses.push(Witness { is_dearest, messages, scenario, run });
+                let run = builders[0].witness(&scenario, is_most_expensive, analysis)?;
+                witnesses.push(Witness { is_most_expensive, messages, scenario, run });
             }
         }
         Ok(Explored { totals, states, symmetry: all.symmetry, export, witnesses })

@@ -85,16 +85,16 @@ impl<N: Number> Solver<'_, N> {
                 most.push((mark != Mark::Cut).then_some(0)?);
                 continue;
             }
-            let mut dearest = None;
+            let mut greatest = None;
             for branch in members.iter().flat_map(|&state| self.process.branches(state)) {
                 let reward = self.process.step(branch).reward(measure).most;
                 match most.get(self.component[branch.to as usize] as usize) {
-                    Some(rest) => dearest = dearest.max(Some(rest.checked_add(reward)?)),
+                    Some(rest) => greatest = greatest.max(Some(rest.checked_add(reward)?)),
                     None if reward > 0 => return None,
                     None => {}
                 }
             }
-            most.push(dearest?);
+            most.push(greatest?);
         }
         Some(most)
     }
@@ -110,7 +110,7 @@ impl<N: Number> Solver<'_, N> {
         self.run_along(measure, is_tight)
     }
 
-    pub fn dearest_run(&self, measure: Measure) -> Option<Path> {
+    pub fn most_expensive_run(&self, measure: Measure) -> Option<Path> {
         let most = self.most_by_component(measure)?;
         let rest = |state: u32| most[self.component[state as usize] as usize];
         let reward = |branch: &Branch| self.process.step(branch).reward(measure).most;

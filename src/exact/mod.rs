@@ -122,7 +122,7 @@ pub(crate) struct Caveats {
 
 /// A run with the fewest messages, or the most.
 pub(crate) struct Witness {
-    pub is_dearest: bool,
+    pub is_most_expensive: bool,
     pub messages: u64,
     pub scenario: Scenario,
     pub run: Run,

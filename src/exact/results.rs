@@ -6,36 +6,39 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-/// The costs of an election, when every hop takes one pip.
+/// The exact costs of an election in which every message takes one pip (unit of time).
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ExactCosts {
-    /// Pips, or steps of a beeping algorithm, until every node has finished or the
-    /// [goal](crate::Property::goal) holds.
+    /// The time until every node has finished or the [goal](crate::Property::goal) holds. It is in
+    /// pips, or in steps for a beeping algorithm.
     pub time: ExactCost,
     /// Messages, or beeps, of all the nodes together.
     pub messages: ExactCost,
     /// The model's own costs, by name.
     pub costs: BTreeMap<String, ExactCost>,
-    /// Where the mean time is infinite, the time of the runs that do finish, if there are any.
+    /// If the mean time is infinite, the time of only those runs that finish. It is `None` if none
+    /// does.
     pub time_if_finished: Option<ExactCost>,
-    /// The probability that a run stops before every live node has finished, or with none alive.
+    /// The probability that a run stops before every live node has finished, or with all nodes
+    /// crashed.
     pub stalled: ExactProbability,
-    /// Whether a node can change its role after the clock has stopped.
+    /// Whether a node can change its role after every node has finished, which is when the time
+    /// stops being counted.
     pub roles_change_late: bool,
-    /// Whether a run can end with a timer set, as every node has finished.
+    /// Whether a run can end with a timer still set, because every node has finished.
     pub timers_left: bool,
-    /// The properties that can break. A run ends once every node has finished, so only
-    /// [`Algorithm::check`](crate::Algorithm::check) shows that none can.
+    /// The properties that some run violates. Runs are followed only until every node has finished,
+    /// so only [`Algorithm::check`](crate::Algorithm::check) can show that a property always holds.
     pub violated: Vec<ExactViolation>,
     /// A run with the fewest messages and one with the most, if they were asked for and exist.
     pub witnesses: Vec<ExactWitness>,
-    /// Where nodes have several start states, the start with the greatest mean time.
+    /// If nodes have several start states, the combination with the greatest mean time.
     pub worst_start: Option<ExactStart>,
 }
 
-/// One combination of start states, and the mean time from it. Where identities, initiators or the
-/// graph are open too, it is that of the worst choice of those.
+/// One combination of start states, and the mean time from it. If the identities, initiators or
+/// graph also vary, this is the mean for the worst choice of those.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ExactStart {
@@ -44,7 +47,7 @@ pub struct ExactStart {
     pub time: f64,
     /// The same as a fraction, where it is known exactly.
     pub fraction: Option<String>,
-    /// Each node's state, as it prints.
+    /// Each node's state, formatted with `Debug`.
     pub states: Vec<String>,
     /// The numbers of those states, as `--start-states` takes them.
     pub numbers: Vec<u32>,
@@ -52,7 +55,7 @@ pub struct ExactStart {
     pub ids: Option<Vec<Identity>>,
 }
 
-/// One cost, over all arrangements and coins.
+/// The statistics of one cost, over all arrangements of identities and all random choices.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ExactCost {
@@ -71,18 +74,20 @@ pub struct ExactCost {
     pub sd: Option<f64>,
     /// The variance as a fraction, where it is known exactly.
     pub variance_fraction: Option<String>,
-    /// The least of any run, unless none ends, or one that was cut off might cost less.
+    /// The minimum over all runs. It is `None` if no run ends, or if a run that was cut off might
+    /// cost less.
     pub min: Option<u64>,
-    /// The most of any run, unless it is unbounded or runs were cut off.
+    /// The maximum over all runs. It is `None` if the cost is unbounded, or if runs were cut off.
     pub max: Option<u64>,
-    /// Each value in rising order, until under 1e-12 is left; if it was asked for, and no limit
-    /// stopped it.
+    /// Each value with its probability, in increasing order, until the remaining probability is
+    /// under 1e-12. It is `None` unless it was asked for and no limit stopped it.
     pub distribution: Option<Vec<ExactMass>>,
 }
 
 impl ExactCost {
-    /// The least value that the cost is at most with this `probability` or more. It needs the
-    /// distribution, and is `None` too where it is infinite or runs were cut off.
+    /// The quantile: the smallest value that the cost stays at or below with at least this
+    /// `probability`. It is `None` if the distribution was not computed, if the quantile is
+    /// infinite, or if runs were cut off.
     pub fn quantile(&self, probability: f64) -> Option<u64> {
         let masses = self.distribution.as_ref().filter(|_| self.cut_off <= NEGLIGIBLE)?;
         // A tie, such as a probability of 1/2 just at the median, must not be lost to rounding.
@@ -105,28 +110,29 @@ pub struct ExactMass {
     pub at_most: f64,
     /// The same as a fraction, where it is known exactly.
     pub at_most_fraction: Option<String>,
-    /// The probability of more. That takes in the runs that never finish, or were cut off.
+    /// The probability of a greater value. That includes the runs that never finish, or were cut
+    /// off.
     pub tail: f64,
 }
 
-/// The probability of something.
+/// The probability of an event.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ExactProbability {
-    /// It is above zero for whatever can happen.
+    /// The probability. It is above zero for any event that can happen, however unlikely.
     pub probability: f64,
     /// The same as a fraction, where it is known exactly.
     pub fraction: Option<String>,
 }
 
-/// A property that can break.
+/// A property that some run violates.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ExactViolation {
     /// Its name.
     pub property: String,
-    /// The probability that a run breaks it; over all schedulers, the greatest. Where runs were cut
-    /// off it is a lower bound.
+    /// The probability that a run violates it. Over all schedulers, this is the greatest such
+    /// probability. If runs were cut off, it is a lower bound.
     pub probability: f64,
     /// The same as a fraction, where it is known exactly.
     pub fraction: Option<String>,
@@ -136,7 +142,7 @@ pub struct ExactViolation {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ExactWitness {
-    /// `cheapest` or `dearest`.
+    /// `"cheapest"` for the run with the fewest messages, or `"dearest"` for the one with the most.
     pub extreme: &'static str,
     /// The messages that it sends.
     pub messages: u64,
@@ -148,7 +154,8 @@ pub struct ExactWitness {
     pub trace: PathBuf,
 }
 
-/// The messages of an election, over all schedulers that see the identities and every coin so far.
+/// The range of a cost, such as the number of messages, over all schedulers. A scheduler picks the
+/// order of deliveries and timeouts, and knows the identities and every random choice made so far.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ExactRange {
@@ -164,19 +171,22 @@ pub struct ExactRange {
     pub(crate) worst_infinite: bool,
     /// Whether some run stops before every node has finished.
     pub(crate) may_stall: bool,
-    /// The greatest probability, under any scheduler, of passing
-    /// [`Election::beyond`](crate::Election::beyond). Above zero, both means are lower bounds.
+    /// The greatest probability, under any scheduler, of passing the bound that
+    /// [`Election::beyond`](crate::Election::beyond) sets. If it is above zero, both means are
+    /// lower bounds.
     pub cut_off: f64,
-    /// The least of any run, unless none ends, or one that was cut off might cost less.
+    /// The minimum over all runs. It is `None` if no run ends, or if a run that was cut off might
+    /// cost less.
     pub min: Option<u64>,
-    /// The most of any run, unless it is unbounded or runs were cut off.
+    /// The maximum over all runs. It is `None` if the cost is unbounded, or if runs were cut off.
     pub max: Option<u64>,
     /// A bound on the error of each finite mean, where one is known.
     pub error: Option<f64>,
-    /// The ranges of the model's own costs, by name. In those, this and the next two are empty.
+    /// The ranges of the model's own costs, by name. In those ranges, this field and the next two
+    /// are empty.
     pub costs: BTreeMap<String, ExactRange>,
-    /// The properties that can break. A run ends once every node has finished, so only
-    /// [`Algorithm::check`](crate::Algorithm::check) shows that none can.
+    /// The properties that some run violates. Runs are followed only until every node has finished,
+    /// so only [`Algorithm::check`](crate::Algorithm::check) can show that a property always holds.
     pub violated: Vec<ExactViolation>,
     /// A run with the fewest messages and one with the most, if they were asked for and exist.
     pub witnesses: Vec<ExactWitness>,

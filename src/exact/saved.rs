@@ -44,7 +44,7 @@ pub(crate) struct ExactRecord {
     faults: BTreeMap<&'static str, String>,
     #[serde(flatten)]
     conditions: Conditions,
-    /// `cheapest` and `dearest`.
+    /// The cheapest run and the most expensive one.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     witnesses: BTreeMap<&'static str, SavedWitness>,
 }
@@ -194,8 +194,8 @@ impl From<&Answer> for ExactRecord {
 impl Witness {
     /// Saves the run in a prepared `folder`.
     pub fn save(&self, job: &ExactJob, folder: &Path) -> Result<ExactWitness, Error> {
-        let (extreme, shows) = if self.is_dearest {
-            ("dearest", Shows::Dearest)
+        let (extreme, shows) = if self.is_most_expensive {
+            ("dearest", Shows::MostExpensive)
         } else {
             ("cheapest", Shows::Cheapest)
         };

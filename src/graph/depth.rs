@@ -4,7 +4,7 @@ use super::{Failure, Findings, Goal, Witness};
 use crate::protocol::members;
 use crate::system::{Edge, Space};
 
-/// A run this long may be a dive into an infinite space, past violations near the start.
+/// A run this long may be a descent into an infinite space, past violations near the start.
 const DEEPEST: usize = 200_000;
 
 #[derive(Clone, Copy, Eq, PartialEq)]

@@ -46,7 +46,8 @@ impl Algorithm {
 
     /// Runs a saved trace against this algorithm, with the parameters that the trace records, and
     /// panics with its steps if it still violates its property. If the model has changed so that
-    /// some step can no longer be taken, the trace's network is checked in full for that property.
+    /// some step can no longer be taken, this runs a full check of that property on the trace's
+    /// network instead.
     #[track_caller]
     pub fn assert_replay_passes(&self, trace: impl AsRef<Path>) {
         let replay = |saved: Trace| {
@@ -109,13 +110,13 @@ impl Check {
         self
     }
 
-    /// Allows up to `count` faults of one kind that strike only the nodes of an `aim`.
+    /// Allows up to `count` faults of one kind, which affect only the nodes that `aim` selects.
     pub fn aimed(mut self, fault: Fault, count: u8, aim: Aim) -> Self {
         self.scenario().insert_fault(Aimed { kind: fault, aim }, count.into());
         self
     }
 
-    /// Lets a partition, cut or isolation last for good.
+    /// Allows a partition, cut or isolation never to heal.
     pub fn lasting(mut self) -> Self {
         self.scenario().lasting = true;
         self
@@ -126,7 +127,8 @@ impl Check {
         self.fault(Fault::Input, count)
     }
 
-    /// Lets a message between two groups of seats take from `least` to `most` pips.
+    /// Sets the delay between two groups of nodes to between `least` and `most`
+    /// [pips](crate::Election::pips), which by default are milliseconds.
     pub fn delay_between(mut self, one: &[u32], other: &[u32], least: u64, most: u64) -> Self {
         let between = [one, other].map(|seats| seats.iter().copied().collect());
         self.scenario()
@@ -148,21 +150,25 @@ impl Check {
         self
     }
 
-    /// Keeps clocks: a message takes from `least` to `most` pips, or any longer for `u64::MAX`.
+    /// Tracks time in the search: a message takes from `least` to `most`
+    /// [pips](crate::Election::pips), which by default are milliseconds. `u64::MAX` means no upper
+    /// bound.
     pub fn delay(mut self, least: u64, most: u64) -> Self {
         (self.0.question.scenario.links.delay, self.0.question.stated) =
             (Some(Delay::Uniform(least, most)), Stated::InScenario);
         self
     }
 
-    /// Lets every message take one pip, with the ties of `exact` and `simulate`.
+    /// Makes every message take one [pip](crate::Election::pips), with simultaneous events ordered
+    /// as in `exact` and `simulate`.
     pub fn synchronous(mut self) -> Self {
         (self.0.question.scenario.links.delay, self.0.question.stated) =
             (Some(Delay::Unit), Stated::InScenario);
         self
     }
 
-    /// Keeps no clocks, whatever the model assumes.
+    /// Ignores time, whatever the model assumes: a message may take any time, and a timer may fire
+    /// at any moment.
     pub fn asynchronous(mut self) -> Self {
         (self.0.question.scenario.links.delay, self.0.question.stated) =
             (None, Stated::Asynchronous);
@@ -181,13 +187,14 @@ impl Check {
         self
     }
 
-    /// Searches every state of every arrangement, with no reduction, and with integer clocks.
+    /// Turns off all reductions: visits every state, and every whole-number reading of the clocks.
     pub fn no_reduce(mut self) -> Self {
         self.job().no_reduce = true;
         self
     }
 
-    /// Has stateright's own checker search, with no reduction: `--engine stateright`.
+    /// Searches with stateright's own checker, which uses no reductions, as `--engine stateright`
+    /// does.
     pub fn stateright(mut self) -> Self {
         self.job().engine = Engine::Stateright;
         self
@@ -199,13 +206,14 @@ impl Check {
         self
     }
 
-    /// Gives a verdict on every property at every size.
+    /// Runs the check, and returns a verdict on every property at every size.
     pub fn run(&self) -> Result<Verdicts, Error> {
         Ok(verdicts(self.0.run()?)?.remove(0))
     }
 
-    /// The same, and saves a certificate for [`Algorithm::assert_verified`] or `hustings verify`. It is
-    /// an error unless every property holds, if only within the bounds that the certificate names.
+    /// Runs the check, and saves a certificate for [`Algorithm::assert_verified`] or `hustings
+    /// verify`. Returns an error unless every property holds, at least within the bounds that the
+    /// certificate names.
     pub fn certify(&self, file: impl AsRef<Path>) -> Result<Verdicts, Error> {
         let tasks = self.0.admit()?;
         let certifier = tasks.certifier(file.as_ref())?;
@@ -242,7 +250,8 @@ impl Check {
         self.assert(|verdicts| verdicts.overall() == Verdict::Holds);
     }
 
-    /// The same, but a search that is complete within its bounds passes too: `--expect bounded`.
+    /// Like [`assert_holds`](Self::assert_holds), but a search that is complete within its bounds
+    /// passes too, as with `--expect bounded`.
     #[track_caller]
     pub fn assert_bounded(self) {
         self.assert(Verdicts::is_bounded);
@@ -301,7 +310,7 @@ impl Verdicts {
         self.0.parts.iter().map(|part| part.verdict).max().unwrap_or(Verdict::Inconclusive)
     }
 
-    /// Whether every property holds, or was put to the test and is unbroken in a search that is
+    /// Whether every property either holds, or was tested and has no violation in a search that is
     /// complete within its bounds.
     pub fn is_bounded(&self) -> bool {
         self.0.parts.iter().all(Part::holds_within_bounds)

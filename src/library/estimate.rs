@@ -39,13 +39,14 @@ impl Estimation {
         &mut self.job().scenario
     }
 
-    /// The sizes, four or more. By default they are powers of two, as far as the runs stay quick.
+    /// Sets the sizes, of which there must be at least four. By default they are powers of two, up
+    /// to where the runs become slow.
     pub fn sizes(mut self, sizes: impl IntoIterator<Item = u64>) -> Self {
         self.0.sizes = Some(super::listed(sizes));
         self
     }
 
-    /// Does this many times the usual work, which takes a few seconds in a release build.
+    /// Multiplies the default amount of work, which takes a few seconds in a release build.
     pub fn effort(mut self, factor: f64) -> Self {
         self.0.question.effort = factor;
         self
@@ -64,7 +65,8 @@ impl Estimation {
         self
     }
 
-    /// Measures and fits. Runs that break a property or are cut off leave the classes undecided.
+    /// Measures and fits. If runs violate a property or are cut off, the classes are left
+    /// undecided.
     pub fn run(&self) -> Result<Estimate, Error> {
         Ok(self.0.run()?.complete()?.remove(0))
     }
@@ -74,7 +76,8 @@ impl Estimation {
     ///
     /// # Panics
     ///
-    /// On an error, or unless the class is decided and as expected, with all that was measured.
+    /// On an error, or if the class is undecided or is not the expected one. The message shows the
+    /// measurements.
     #[track_caller]
     pub fn assert(&self, expectation: &str) -> Estimate {
         let mut estimation = self.clone();

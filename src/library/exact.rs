@@ -9,14 +9,15 @@ use crate::protocol::Fault;
 use dashu_ratio::RBig;
 use std::path::PathBuf;
 
-/// The exact costs of an algorithm on one size of network, yet to be computed.
-/// [`Algorithm::exact`] makes one.
+/// An exact computation that is being set up, for one size of network. [`Algorithm::exact`] makes
+/// one.
 #[derive(Clone, Debug)]
 #[must_use = "nothing is computed until `run` is called"]
 pub struct Exact(pub(super) Experiment<Solving>);
 
 impl Algorithm {
-    /// The expected costs on `n` nodes, over all arrangements of identities and all coins.
+    /// Prepares to compute the expected costs on `n` nodes, over all arrangements of identities and
+    /// all random choices.
     ///
     /// ```
     /// use hustings::{Algorithm, models::AlgorithmP};
@@ -36,14 +37,15 @@ impl Exact {
         &mut self.0.question.scenario
     }
 
-    /// Lets every hop take one pip, even if the model declares that a message takes longer.
+    /// Makes every message take one [pip](crate::Election::pips), even if the model declares that
+    /// it takes longer.
     pub fn synchronous(mut self) -> Self {
         self.0.question.schedule = Some(Schedule::Unit);
         self
     }
 
-    /// Lets a fault strike with this probability, as it does in a simulation. The rate is taken to be
-    /// the decimal that it prints as, so 0.1 is 1/10.
+    /// Injects a fault with this probability, as a simulation does. The rate is taken to be the
+    /// decimal that it prints as, so 0.1 is 1/10.
     ///
     /// ```
     /// use hustings::{Algorithm, Fault, models::BeepFixed};
@@ -57,7 +59,7 @@ impl Exact {
         self.rate(fault, decimal(&format!("{rate:e}")))
     }
 
-    /// The same, for a rate of `numerator / denominator`.
+    /// Like [`fault`](Self::fault), with a rate of `numerator / denominator`.
     pub fn fault_ratio(self, fault: Fault, numerator: u64, denominator: u64) -> Self {
         self.rate(
             fault,
@@ -95,12 +97,14 @@ impl Exact {
         self
     }
 
-    /// Computes the costs, and the probability that each property breaks, when every hop takes one pip.
+    /// Computes the costs, and the probability that each property is violated, when every message
+    /// takes one pip.
     ///
     /// # Errors
     ///
     /// [`Error::OutOfReach`] at a limit, [`Error::Misbehaviour`] if the model breaks a rule, and
-    /// [`Error::Input`] for a network that the algorithm cannot have, or odds drawn at random.
+    /// [`Error::Input`] for a network that the algorithm cannot have, or probabilities that are
+    /// drawn at random.
     pub fn run(&self) -> Result<ExactCosts, Error> {
         Ok(unit_costs(&self.0)?.remove(0))
     }
@@ -119,8 +123,8 @@ impl Exact {
         unit_costs(&self.0.swept(values))
     }
 
-    /// Computes the messages over all schedulers. It fails as [`run`](Self::run) does, and for a
-    /// beeping algorithm, which has no scheduler.
+    /// Computes the best and the worst number of messages over all schedulers. It fails as
+    /// [`run`](Self::run) does, and for a beeping algorithm, which has no scheduler.
     ///
     /// ```
     /// use hustings::{Algorithm, models::AlgorithmP};

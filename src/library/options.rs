@@ -22,40 +22,40 @@ macro_rules! impl_for {
 }
 
 impl_for!(Check, Exact, Simulation, Estimation, Worst => {
-    /// Runs on a graph. With [`Shape::All`], a check covers each connected graph, and the other
-    /// engines take all to be equally likely.
+    /// Runs on a graph. With [`Shape::All`], a check covers every connected graph, and the other
+    /// engines treat them all as equally likely.
     pub fn graph(mut self, shape: impl Into<Shape>) -> Self {
         self.scenario().shape = Some(shape.into());
         self
     }
 
-    /// Lets each node of a two-way ring have its left and right swapped, or not. A check covers
-    /// both, and the other engines take them to be equally likely.
+    /// Lets the nodes of a two-way ring disagree on which side is left and which is right. A check
+    /// covers both orientations of each node, and the other engines treat them as equally likely.
     pub fn unoriented(mut self) -> Self {
         self.scenario().orientation = Orientation::Any;
         self
     }
 
-    /// Lets only `count` nodes start by themselves. A check covers every choice of them, and the
-    /// other engines take all choices to be equally likely.
+    /// Lets only `count` nodes start the election; the others wait for a message. A check covers
+    /// every choice of those nodes, and the other engines treat all choices as equally likely.
     pub fn initiators(mut self, count: u64) -> Self {
         self.scenario().initiators = Some(count).into();
         self
     }
 
-    /// Removes the link between two seats for the whole run.
+    /// Removes the link between two nodes for the whole run.
     pub fn cut(mut self, a: u32, b: u32) -> Self {
         self.scenario().links.cut(a, b);
         self
     }
 
-    /// Removes the link from one seat to another for the whole run, and leaves the link back.
+    /// Removes one direction of the link between two nodes for the whole run.
     pub fn cut_one_way(mut self, from: u32, to: u32) -> Self {
         self.scenario().links.cut_one_way(from, to);
         self
     }
 
-    /// Keeps the node in a seat down from the first.
+    /// Keeps the node in this seat down for the whole run.
     pub fn dead(mut self, seat: u32) -> Self {
         self.scenario().dead.insert(seat);
         self
@@ -68,7 +68,8 @@ impl_for!(Check, Exact, Simulation, Estimation, Worst => {
         self
     }
 
-    /// Stops after this long in all, as at [`max_memory`](Self::max_memory).
+    /// Stops once the whole job has run for this long, with the same result as at
+    /// [`max_memory`](Self::max_memory).
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.0.timeout = Some(timeout);
         self
@@ -82,14 +83,15 @@ impl_for!(Check, Exact, Simulation, Estimation, Worst => {
 });
 
 impl_for!(Check, Exact, Simulation, Worst => {
-    /// Fixes the identities, by seat, in place of 1 to n in any order. There must be n of them.
+    /// Uses only these identities, in the order of the seats, instead of 1 to n in every order.
+    /// There must be n of them.
     pub fn ids(mut self, ids: impl IntoIterator<Item = Identity>) -> Self {
         self.scenario().ids = Some(ids.into_iter().collect());
         self
     }
 
-    /// Fixes each seat's [start state](crate::Election::start_states), by its number from 0, in place
-    /// of every combination. There must be n of them.
+    /// Fixes each node's [start state](crate::Election::start_states), by its number from 0,
+    /// instead of trying every combination. There must be n of them.
     pub fn start_states(mut self, numbers: impl IntoIterator<Item = u32>) -> Self {
         self.scenario().start_states = numbers.into_iter().collect();
         self
@@ -105,19 +107,19 @@ impl_for!(Check, Exact => {
 });
 
 impl_for!(Check, Simulation, Estimation => {
-    /// Lets every timer run fast or slow by this share, from 0 to 1.
+    /// Lets every timer run fast or slow by up to this fraction, from 0 to 1.
     pub fn drift(mut self, share: f64) -> Self {
         self.scenario().drift = millionths(share);
         self
     }
 
-    /// Lets each node start at a pip of its own, from `first` to `last`.
+    /// Lets each node start at any time from `first` to `last`, in [pips](crate::Election::pips).
     pub fn start(mut self, first: u64, last: u64) -> Self {
         self.scenario().start = Some((first, last));
         self
     }
 
-    /// Judges this property, and any other that is named so, in place of all.
+    /// Tests only this property, instead of all. Call it again to add another.
     pub fn property(mut self, name: &str) -> Self {
         self.job().properties.push(crate::error::spelling(name));
         self
@@ -125,8 +127,8 @@ impl_for!(Check, Simulation, Estimation => {
 });
 
 impl_for!(Check, Simulation => {
-    /// Adds the property `leader-in-time`: no more than so many pips pass without exactly one
-    /// serving leader.
+    /// Adds the property `leader-in-time`: the nodes are never without exactly one
+    /// [serving](crate::LongRuns) leader for more than this many [pips](crate::Election::pips).
     pub fn deadline(mut self, pips: u64) -> Self {
         self.scenario().deadline = Some(pips);
         self
@@ -140,7 +142,7 @@ impl_for!(Simulation, Estimation, Worst => {
         self
     }
 
-    /// Cuts a run off after this many handler calls, or lock steps. The default grows with n.
+    /// Cuts a run off after this many handler calls, or steps of beeping. The default grows with n.
     pub fn max_steps(mut self, steps: u64) -> Self {
         self.job().max_steps = Some(steps);
         self
@@ -148,7 +150,7 @@ impl_for!(Simulation, Estimation, Worst => {
 });
 
 impl_for!(Simulation, Estimation => {
-    /// How many runs to make at each size. By default it goes by what a run costs.
+    /// How many runs to make at each size. By default there are fewer where runs are slow.
     pub fn trials(mut self, count: u64) -> Self {
         self.job().trials = Trials::Count(count);
         self
@@ -161,25 +163,25 @@ impl_for!(Simulation, Estimation => {
         self
     }
 
-    /// Lets a fault strike each message, or each step of each node, with this probability.
+    /// Injects a fault with this probability, for each message or for each step of each node.
     pub fn fault(mut self, fault: Fault, rate: f64) -> Self {
         self.scenario().faults.insert(fault, rate);
         self
     }
 
-    /// Lets a fault that ends, such as a restart or a partition, strike in each pip with this
-    /// probability, and last for so many `pips`.
+    /// Injects a temporary fault, such as a restart or a partition, with this probability in each
+    /// [pip](crate::Election::pips). The fault lasts for `pips`.
     pub fn outage(self, fault: Fault, rate: f64, pips: u64) -> Self {
         self.aimed_outage(fault, rate, pips, Aim::Any)
     }
 
-    /// The same as [`fault`](Self::fault), for a fault that strikes only the nodes of an `aim`.
+    /// Like [`fault`](Self::fault), but it affects only the nodes that `aim` selects.
     pub fn aimed(mut self, fault: Fault, rate: f64, aim: Aim) -> Self {
         self.scenario().insert_fault(Aimed { kind: fault, aim }, rate);
         self
     }
 
-    /// The same as [`outage`](Self::outage), for a fault that strikes only the nodes of an `aim`.
+    /// Like [`outage`](Self::outage), but it affects only the nodes that `aim` selects.
     pub fn aimed_outage(mut self, fault: Fault, rate: f64, pips: u64, aim: Aim) -> Self {
         self.job().outages.insert(Aimed { kind: fault, aim }, pips);
         self.aimed(fault, rate, aim)
@@ -192,7 +194,8 @@ impl_for!(Simulation, Estimation => {
         self
     }
 
-    /// Cuts a run off with more messages than this in the whole network. The default grows with n.
+    /// Cuts a run off if the whole network holds more than this many messages. The default grows
+    /// with n.
     pub fn max_in_flight(mut self, count: u64) -> Self {
         self.job().max_in_flight = Some(count);
         self

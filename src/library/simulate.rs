@@ -40,29 +40,32 @@ impl Simulation {
         &mut self.job().scenario
     }
 
-    /// Keeps timers going until this pip, whoever has finished, and measures
-    /// [how the leadership fares](Measurement::long_runs).
+    /// Keeps each run going for this many [pips](crate::Election::pips), even after all nodes have
+    /// finished, and measures [failovers and availability](Measurement::long_runs).
     pub fn duration(mut self, pips: u64) -> Self {
         self.job().duration = Some(pips);
         self
     }
 
-    /// Scripts an event of a long run. The `event` is written as for `--at`: `"crash=leader"`.
+    /// Makes an event happen at a given time in a run that has a [`duration`](Self::duration). The
+    /// `event` is written as for `--at`, such as `"crash=leader"`.
     pub fn at(mut self, pip: u64, event: &str) -> Self {
         let incident = self.0.read("event", event, incident);
         self.job().script.extend(incident.map(|incident| Scripted(pip, incident)));
         self
     }
 
-    /// Lets a fault on nodes or links strike `count` times in the first quarter of each long run, at
-    /// nodes of an `aim`. One that ends lasts for up to a quarter of the run.
+    /// Injects a fault on nodes or links `count` times in the first quarter of each run, at the
+    /// nodes that `aim` selects. A temporary fault lasts for up to a quarter of the run. This needs
+    /// a [`duration`](Self::duration).
     pub fn counted(mut self, fault: Fault, count: u64, aim: Aim) -> Self {
         self.job().counts.insert(Aimed { kind: fault, aim }, count);
         self
     }
 
-    /// Expects a statistic to be within a limit, written as for `--expect`. Its 95% interval decides,
-    /// and [`assert`](Self::assert) panics unless all of that is within the limit.
+    /// Expects a statistic to be within a limit, written as for `--expect`.
+    /// [`assert`](Self::assert) panics unless the statistic's whole 95% confidence interval is
+    /// within the limit.
     ///
     /// ```
     /// use hustings::{Algorithm, Delay, models::Raft};
@@ -88,12 +91,14 @@ impl Simulation {
         self
     }
 
-    /// Runs the trials. Runs that break a property or are cut off are counted, and are no error.
+    /// Runs the trials. A run that violates a property or is cut off is counted in the result, and
+    /// is not an error.
     pub fn run(&self) -> Result<Measurement, Error> {
         Ok(measure(&self.0)?.remove(0))
     }
 
-    /// Runs the trials, and gives each by itself. It is an error if a limit leaves some out.
+    /// Runs the trials, and returns each one separately. It is an error if a limit stops some of
+    /// them.
     pub fn samples(&self) -> Result<Vec<Run>, Error> {
         let mut simulation = self.clone();
         simulation.job().keeps_trials = true;
@@ -119,8 +124,9 @@ impl Simulation {
     ///
     /// # Panics
     ///
-    /// On an error, if a run breaks a property or is cut off, or if no run elects anyone; with the
-    /// steps of the first such run. Also unless all that is [expected](Self::expect) is shown to hold.
+    /// On an error, if a run violates a property or is cut off, or if no run elects a leader. The
+    /// message shows the steps of the first such run. It also panics unless every
+    /// [expectation](Self::expect) holds.
     #[track_caller]
     pub fn assert(&self) -> Measurement {
         let measurement = self.run().unwrap_or_else(|error| panic!("{error}"));

@@ -17,7 +17,8 @@ use std::path::PathBuf;
 pub struct Worst(pub(super) Experiment<Maximising>);
 
 impl Algorithm {
-    /// Searches the arrangements, coins, timeouts and delays of `n` nodes for the run that costs most.
+    /// Searches the arrangements, random choices, timeouts and delays of `n` nodes for the most
+    /// expensive run.
     ///
     /// ```
     /// use hustings::{Algorithm, models::ChangRoberts};
@@ -40,19 +41,19 @@ impl Worst {
         &mut self.job().scenario
     }
 
-    /// The cost to make large: `messages`, which is the default, `time`, or one of the model's own.
+    /// The cost to maximise: `messages`, which is the default, `time`, or one of the model's own.
     pub fn cost(mut self, name: &str) -> Self {
         self.0.question.cost = name.to_owned();
         self
     }
 
-    /// Also searches the pips that each message takes, within a [`Delay::Uniform`].
+    /// Also varies how long each message takes, within a [`Delay::Uniform`].
     pub fn delay(mut self, delay: Delay) -> Self {
         self.scenario().links.delay = Some(delay);
         self
     }
 
-    /// Does this many times the usual work, which takes a few seconds in a release build.
+    /// Multiplies the default amount of work, which takes a few seconds in a release build.
     pub fn effort(mut self, factor: f64) -> Self {
         self.0.question.effort = factor;
         self
@@ -64,7 +65,7 @@ impl Worst {
         self
     }
 
-    /// Searches. A limit that stops the search is an error.
+    /// Runs the search. It is an error if a limit stops it.
     pub fn run(&self) -> Result<WorstRun, Error> {
         let tasks = self.0.admit()?;
         tasks.prepare_folders()?;

@@ -39,7 +39,7 @@ pub(crate) enum Limit {
     Time,
     /// The user or a scheduler asked the process to stop.
     Interrupt,
-    /// More messages wait in one channel than a search holds.
+    /// One channel holds more messages than the search allows.
     InFlight,
 }
 
@@ -73,15 +73,16 @@ impl Limits {
         is_stopped.then_some(Limit::Interrupt).or(is_late.then_some(Limit::Time))
     }
 
-    /// Room is kept in hand for a table that doubles between two looks. It takes all its address
-    /// space at once, and fills it by degrees.
+    /// Leaves headroom for a hash table that doubles between two readings of the memory. Such a
+    /// table takes all its address space at once, and fills it gradually.
     fn is_full(&self, usage: Usage) -> bool {
         usage.resident > self.bytes() / 4 * 3
             || usage.mapped + 2 * usage.resident > ALLOWANCE.mapped
     }
 }
 
-/// Watches one search. Asking it is cheap: another thread reads the clock and the memory.
+/// Enforces the limits on one search. Polling it is cheap, as another thread reads the clock and
+/// the memory.
 #[derive(Clone)]
 pub(crate) struct Meter {
     limits: Limits,
@@ -114,7 +115,8 @@ impl Meter {
             .map_or(channel_capacity(n), |most| most.try_into().unwrap_or(usize::MAX))
     }
 
-    /// Whether there is room to allocate `bytes` at one stroke, which the watch would see too late.
+    /// Whether there is room for one allocation of `bytes`, which the watching thread would notice
+    /// too late.
     pub fn has_room(&self, bytes: u64) -> Result<(), Limit> {
         if bytes > 1 << 20 && bytes > self.limits.bytes() / 8 { Err(Limit::Memory) } else { Ok(()) }
     }

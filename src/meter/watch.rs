@@ -53,7 +53,7 @@ pub(crate) fn supervise<T: Send + 'static>(
 
 /// Not generic, as a thread and a channel are much code.
 fn wait_for(limits: Limits, work: Box<dyn FnOnce() + Send>) -> Result<(), Limit> {
-    /// That of a main thread, which a model's handlers may count on.
+    /// The stack size of a main thread, which a model's handlers may rely on.
     const STACK: usize = 8 << 20;
     let (sender, receiver) = mpsc::channel();
     let work = move || {
@@ -77,7 +77,7 @@ fn wait_for(limits: Limits, work: Box<dyn FnOnce() + Send>) -> Result<(), Limit>
             since = None;
             continue;
         };
-        // Winding up takes longer the more was built.
+        // The more a search has built, the longer it takes to shut down.
         let grace = match limit {
             Limit::Interrupt => Duration::from_secs(2),
             _ => Duration::from_secs(3) + start.elapsed() / 10,

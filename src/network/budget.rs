@@ -135,7 +135,7 @@ impl Budget {
     }
 
     /// Lists the faults that can strike the messages in a channel to a `receiver`. Those at `ready`
-    /// could be delivered next, and the `waiting` stand behind the head of a FIFO channel.
+    /// could be delivered next, and the `waiting` are behind the head of a FIFO channel.
     ///
     /// With `postpones`, a fault waits until a message that it concerns is at the head. Every node can
     /// then still do all that it could, though other messages are in flight meanwhile. But none waits

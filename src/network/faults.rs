@@ -46,7 +46,7 @@ pub(crate) fn all() -> impl Iterator<Item = Fault> + Clone {
 }
 
 impl Rules {
-    /// The faults that can befall this algorithm.
+    /// The faults that apply to this algorithm.
     pub fn faults(&self) -> Vec<Fault> {
         let applies = |fault: &Fault| match (&self.family, fault.effect()) {
             (_, Effect::Outage(Life::Crashed)) => true,
@@ -102,9 +102,9 @@ pub(crate) enum Life {
     Crashed,
     /// The same, until it comes back through `on_start`. A message that arrives meanwhile is lost.
     Down,
-    /// It stands still. What falls due meanwhile waits for it.
+    /// It takes no steps. Messages and timers that become due wait until it resumes.
     Paused,
-    /// It has been down from the first, and built-in properties ignore it.
+    /// It has been down since the start, and built-in properties ignore it.
     Dead,
     /// It has the state that `on_start` returns, whose commands are not carried out yet. This is
     /// where a fault can strike inside the first `on_start`.

@@ -40,7 +40,7 @@ pub(crate) struct Scenario<A = Count> {
     pub deadline: Option<u64>,
     /// Whether nodes go on past the model's boundary, as in a run that a search has continued.
     pub ignores_boundary: bool,
-    /// Seats that are down from the first.
+    /// Seats that are down for the whole run.
     pub dead: BTreeSet<u32>,
     /// Whether a message, once sent, may arrive any number of times, in any order, or never.
     pub unreliable: bool,

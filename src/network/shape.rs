@@ -9,7 +9,8 @@ use rustc_hash::FxHashSet;
 /// More edges than this would take gigabytes.
 pub(crate) const MAX_EDGES: u64 = 25_000_000;
 
-/// The graph, or graphs, for each number of nodes. Every named shape exists for every n.
+/// The shape of a network, which gives a graph for each number of nodes. Every named shape exists
+/// for every n.
 #[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Shape {
@@ -31,9 +32,9 @@ pub enum Shape {
     Complete,
     /// A random tree, and random edges until the mean degree is reached or the graph is complete.
     Random {
-        /// The mean degree, from 2 up.
+        /// The mean degree, which is at least 2.
         degree: u32,
-        /// With n and the degree, this fixes the graph.
+        /// The random seed. Together with n and the degree, it determines the graph.
         seed: u64,
     },
     /// Each connected graph once, up to isomorphism, for up to 8 nodes.

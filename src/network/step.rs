@@ -15,7 +15,7 @@ pub(crate) enum Move {
     /// A node is given an input: a message, timer or option by its position. A message that
     /// reaches a node which is down, or that crosses a partition, is lost instead.
     Handle { node: u32, input: Input },
-    /// A fault strikes the message at `position`, and what is left of it stands at `to`.
+    /// A fault strikes the message at `position`, and the message or its copy ends up at `to`.
     Tamper { fault: Aimed, link: Link, position: u32, to: u32 },
     /// Where there are clocks, a `reorder` holds back the message at `position` for any time.
     Delay { fault: Aimed, link: Link, position: u32 },

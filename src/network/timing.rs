@@ -17,7 +17,7 @@ pub(crate) const HELD_BACK: RangeInclusive<u64> = 2..=4;
 /// The upper bound on a delay that has none.
 pub(crate) const FOR_EVER: u64 = u64::MAX;
 
-/// The drift of a clock that may stand still or run twice as fast.
+/// The drift of a clock that may stop or run twice as fast.
 pub(crate) const FULL_DRIFT: u32 = 1_000_000;
 
 /// A drift given as a share, rounded up so that no run is lost. One that is no share is too large.
@@ -88,7 +88,7 @@ impl fmt::Display for Unit {
     }
 }
 
-/// How long a message takes to cross a link, in pips.
+/// How long a message takes to cross a link, in [pips](crate::Election::pips).
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(into = "String", try_from = "String")]
 #[non_exhaustive]
@@ -96,7 +96,7 @@ pub enum Delay {
     /// One pip.
     #[default]
     Unit,
-    /// A whole number of pips from the first to the second, both included.
+    /// A whole number of pips, drawn uniformly from the first to the second, both included.
     Uniform(u64, u64),
     /// An exponentially distributed time with this mean.
     Exponential(f64),

@@ -14,7 +14,8 @@ fn identity(text: &str) -> Result<Identity, String> {
     within(0, Identity::MAX.into())(text).map(|identity| identity as Identity)
 }
 
-/// `3,7,1`, or the name of a file. A list comes before a file, which `./3` still reaches.
+/// `3,7,1`, or the name of a file. A list takes precedence over a file of that name; `./3` names
+/// the file.
 pub(crate) fn ids(text: &str) -> Result<Ids, String> {
     let listed = items(text).and_then(|items| items.into_iter().map(identity).collect());
     let path = Path::new(text);

@@ -259,7 +259,8 @@ impl<B: Beeping> Beeper for Typed<B> {
             while let Some(odds) = unseen.pop_front().filter(|_| seen.len() <= MAX_ENUMERATED) {
                 for (beeped, heard) in [(false, false), (false, true), (true, false), (true, true)]
                 {
-                    // No run need reach these odds. One that does is blamed when it is searched.
+                    // These odds may be unreachable. If a run does reach them, the search reports
+                    // the error then.
                     let Ok((next, drawn)) = guard(|| Ok(self.adapt(&odds, beeped, heard))) else {
                         continue;
                     };

@@ -15,7 +15,7 @@ pub enum Medium {
     Complete,
 }
 
-/// What a node does in one step. It hears the others whatever it does.
+/// What a node does in one step. It can hear the others even while it beeps.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Act {
     /// It stays silent.
@@ -26,13 +26,14 @@ pub enum Act {
     Toss,
 }
 
-/// The finite control of a beeping node. It sees neither an index nor the odds, so nodes are
-/// anonymous and a search in which any coin may fall either way covers every schedule of odds.
+/// The finite state machine of a beeping node. It sees neither the node's index nor its probability
+/// of beeping. So nodes are anonymous, and a search in which every toss can go either way covers
+/// every choice of probabilities.
 pub trait Control: Clone + Debug + Eq + Hash + Send + Sync + 'static {
     /// What the node does in the coming step.
     fn act(&self) -> Act;
 
-    /// The state after a step in which the node did or did not beep, and hear a beep.
+    /// The state after one step, given whether the node beeped and whether it heard a beep.
     fn next(&self, beeped: bool, heard: bool) -> Self;
 
     /// What the node has decided.
@@ -44,15 +45,17 @@ pub trait Control: Clone + Debug + Eq + Hash + Send + Sync + 'static {
     }
 }
 
-/// A beeping election algorithm: a [`Control`], and the schedule of odds for its tosses.
+/// A beeping election algorithm: a [`Control`], and a rule for the probability with which a node
+/// beeps when it tosses a coin.
 pub trait Beeping: Send + Sync + 'static {
     /// What `--param` sets, or `()`.
     type Params: Params;
 
-    /// A node's finite control.
+    /// A node's finite state machine.
     type State: Control;
 
-    /// What a node remembers to set its probability. It may be unbounded.
+    /// What a node remembers in order to compute its probability of beeping. It may take
+    /// unboundedly many values.
     type Odds: Clone + Debug + Eq + Hash + Send + Sync + 'static;
 
     /// The algorithm's name and description.
@@ -61,7 +64,7 @@ pub trait Beeping: Send + Sync + 'static {
     /// Who hears a beep.
     const MEDIUM: Medium;
 
-    /// What a run costs beside time and beeps.
+    /// The model's own costs, in addition to time and beeps.
     const COSTS: &'static [BeepCost<Self>] = &[];
 
     /// The algorithm for `n` nodes.
@@ -76,13 +79,14 @@ pub trait Beeping: Send + Sync + 'static {
         vec![self.start()]
     }
 
-    /// The odds with which every node starts. A draw from `luck` is made once for the run.
+    /// The odds with which every node starts. A number drawn from `luck` is drawn once for the run,
+    /// and shared by all nodes.
     fn first_odds(&self, luck: &mut Luck) -> Self::Odds;
 
     /// The probability that a toss ends in a beep.
     fn chance(&self, state: &Self::State, odds: &Self::Odds) -> Chance;
 
-    /// The odds after a toss. A draw from `luck` is made by each node for itself.
+    /// The odds after a toss. A number drawn from `luck` is drawn separately for each node.
     fn adapt(
         &self,
         odds: &Self::Odds,
@@ -93,19 +97,21 @@ pub trait Beeping: Send + Sync + 'static {
         odds.clone()
     }
 
-    /// What `check` and `simulate` hold the algorithm to. A condition sees each node's seat, so
-    /// nodes are then kept one by one, and not counted.
+    /// The properties that `check` and `simulate` test. A condition can see each node's seat, so
+    /// with one the engines store every node separately instead of counting equal ones, which is
+    /// slower.
     fn properties() -> Vec<Property<Self::State>> {
         Property::standard()
     }
 
-    /// The same, where they depend on the parameters.
+    /// Like [`properties`](Self::properties), for properties that depend on the parameters.
     fn properties_for(_params: &Self::Params) -> Vec<Property<Self::State>> {
         Self::properties()
     }
 
-    /// Declares that, for as long as nodes keep tossing, a toss with exactly one beeper comes with
-    /// probability 1. Where the odds are unbounded, `terminates` rests on this and says so.
+    /// Declares that, as long as nodes keep tossing, a toss in which exactly one node beeps happens
+    /// with probability 1. If the odds take unboundedly many values, the verdict on `terminates`
+    /// assumes this, and says so.
     fn lone_beeper_is_certain(&self) -> bool {
         false
     }
@@ -123,7 +129,8 @@ impl Chance {
     /// Exactly `numerator / denominator`, from which `exact` can give fractions.
     #[inline]
     pub fn ratio(numerator: u64, denominator: u64) -> Self {
-        // Rounding must make no toss certain that is not, and no probability of what is above 1.
+        // Rounding must not turn an uncertain toss into a certain one, or a value above 1 into a
+        // valid probability.
         let rounded = numerator as f64 / denominator as f64;
         let value = match numerator.cmp(&denominator) {
             Ordering::Less => rounded.min(1f64.next_down()),

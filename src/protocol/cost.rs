@@ -2,8 +2,9 @@
 
 use super::{Beeping, Election};
 
-/// A cost of a message-passing algorithm `A`, which `exact`, `simulate` and `estimate` report beside
-/// time and messages. Each node is charged for what it does, and a run costs the sum over all nodes.
+/// A cost of a message-passing algorithm `A`, which `exact`, `simulate` and `estimate` report in
+/// addition to time and messages. Each node is charged for what it does, and a run costs the sum
+/// over all nodes.
 ///
 /// List costs in [`Election::COSTS`]. A name has lower-case letters, digits and underscores, and
 /// `help` says what is counted. A charge must depend on its arguments alone.
@@ -37,7 +38,7 @@ impl<A: Election> Cost<A> {
         Self::new(name, help, Rule::Send(charge))
     }
 
-    /// Charges a node for each message that it handles, given its state until then.
+    /// Charges a node for each message that it handles, given its state before it does.
     pub const fn per_receipt(
         name: &'static str,
         help: &'static str,
@@ -46,7 +47,8 @@ impl<A: Election> Cost<A> {
         Self::new(name, help, Rule::Receive(charge))
     }
 
-    /// Charges a node for each coin, given its state until then and how the coin fell.
+    /// Charges a node for each random choice, given its state before the choice and the option that
+    /// was drawn.
     pub const fn per_toss(
         name: &'static str,
         help: &'static str,
@@ -55,7 +57,7 @@ impl<A: Election> Cost<A> {
         Self::new(name, help, Rule::Toss(charge))
     }
 
-    /// Charges a node for each timer that fires, given its state until then.
+    /// Charges a node for each timer that fires, given its state before that.
     pub const fn per_timeout(
         name: &'static str,
         help: &'static str,
@@ -64,7 +66,8 @@ impl<A: Election> Cost<A> {
         Self::new(name, help, Rule::Timeout(charge))
     }
 
-    /// Charges a node once, for the state in which a run leaves it. A run that is cut off has none.
+    /// Charges a node once, for its state at the end of the run. A run that is cut off is not
+    /// charged.
     pub const fn at_end(
         name: &'static str,
         help: &'static str,
@@ -73,7 +76,7 @@ impl<A: Election> Cost<A> {
         Self::new(name, help, Rule::End(charge))
     }
 
-    /// Has a run cost what its most charged node is charged, in place of the sum.
+    /// Makes the cost of a run the maximum over the nodes, instead of the sum.
     #[must_use]
     pub const fn of_busiest_node(mut self) -> Self {
         self.heading.total = Total::Max;
@@ -122,15 +125,16 @@ impl<S, M, R, T> Clone for Event<'_, S, M, R, T> {
 
 impl<S, M, R, T> Copy for Event<'_, S, M, R, T> {}
 
-/// A cost of a beeping algorithm `B`, for [`Beeping::COSTS`]. It is named as a [`Cost`] is.
+/// A cost of a beeping algorithm `B`, for [`Beeping::COSTS`]. Its name follows the same rules as
+/// that of a [`Cost`].
 pub struct BeepCost<B: Beeping + ?Sized> {
     pub(crate) heading: Heading,
     pub(crate) charge: fn(&B, &B::State, bool) -> u64,
 }
 
 impl<B: Beeping + ?Sized> BeepCost<B> {
-    /// Charges a node for each step that it takes, given its state until then and whether it beeps.
-    /// A run costs the sum over all nodes.
+    /// Charges a node for each step that it takes, given its state before the step and whether it
+    /// beeps. A run costs the sum over all nodes.
     pub const fn per_step(
         name: &'static str,
         help: &'static str,

@@ -8,7 +8,8 @@ use std::ops::Range;
 /// The most options of one toss.
 const PARTS: u64 = 16;
 
-/// Consecutive numbers, as an option of a coin.
+/// A uniform random draw from a range that is too large to list as the options of one coin (one
+/// call of `choose_random`). A value of this type is a part of that range.
 ///
 /// Each toss picks one of a few parts of the range, by its size, until one number is left. So a
 /// draw from 2^64 numbers takes 16 tosses, and every number is exactly as likely as any other.
@@ -23,7 +24,7 @@ pub struct Draw {
 }
 
 impl Draw {
-    /// All of `range`.
+    /// A draw from the whole of `range`.
     ///
     /// # Panics
     ///
@@ -33,7 +34,7 @@ impl Draw {
         Self { first: range.start, size: range.end - range.start }
     }
 
-    /// Tosses for a part of these numbers.
+    /// Starts a random choice among a few parts of this range.
     pub fn toss<A: Actor<Random: From<Self>>>(self, o: &mut Out<A>) {
         let most = self.size.div_ceil(PARTS);
         let part = |skip| Self { first: self.first + skip, size: most.min(self.size - skip) };
@@ -41,7 +42,8 @@ impl Draw {
         o.choose_random("", parts.collect());
     }
 
-    /// The number that has been drawn, or else `None` and a further toss.
+    /// Returns the drawn number if only one is left. Otherwise it starts a further toss, and
+    /// returns `None`.
     pub fn settle<A: Actor<Random: From<Self>>>(self, o: &mut Out<A>) -> Option<u64> {
         if self.size > 1 {
             self.toss(o);
@@ -49,7 +51,7 @@ impl Draw {
         (self.size == 1).then_some(self.first)
     }
 
-    /// The odds of this part among those of its toss.
+    /// The weight of this part, relative to the other parts in its toss.
     pub fn weight(self) -> Weight {
         Weight::try_from(self.size).unwrap_or(Weight::MAX)
     }

@@ -5,11 +5,12 @@ use stateright::actor::Actor;
 use std::cmp::Ordering;
 use std::time::Duration;
 
-/// The odds of one option of a coin, relative to the other options. Zero rules the option out.
-/// A negative weight, or a coin whose weights are all zero, is reported as an error.
+/// The weight of one option of a coin (a random choice), relative to the other options. Zero rules
+/// the option out. A negative weight, or a coin whose weights are all zero, is reported as an
+/// error.
 pub type Weight = i64;
 
-/// The order in which a channel hands over its messages.
+/// The order in which a channel delivers its messages.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Channels {
@@ -19,25 +20,26 @@ pub enum Channels {
     Unordered,
 }
 
-/// A seat that serves the others and takes no part in the election, such as a lock store.
+/// A node that the others use and that takes no part in the election, such as a lock store.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[non_exhaustive]
 pub enum Service {
     /// It never crashes, restarts or pauses. A partition can still cut it off.
     Reliable,
-    /// Faults strike it as they do any node.
+    /// Faults affect it like any other node.
     Fallible,
 }
 
-/// The network that an algorithm is meant for, which every engine takes unless it is given another.
+/// The timing that an algorithm assumes. Every engine uses it unless the user chooses another.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Synchrony {
     /// A message may take any time, and a timer may fire at any moment.
     Asynchronous,
-    /// Every message takes one pip: `--schedule unit`.
+    /// Every message takes one [pip](Election::pips), as with `--schedule unit`.
     Synchronous,
-    /// A message takes from the first to the second number of pips: `--delay A..B`.
+    /// A message takes from the first to the second number of [pips](Election::pips), as with
+    /// `--delay A..B`.
     BoundedDelay(u64, u64),
     /// A message may arrive any number of times, in any order, or never: `--unreliable`.
     Unreliable,
@@ -46,8 +48,9 @@ pub enum Synchrony {
 /// A message-passing election algorithm: a stateright [`Actor`], and what hustings must know of it.
 ///
 /// Handlers must be pure functions of the actor, its state and the input. A node resolves a pending
-/// coin ([`Out::choose_random`](stateright::actor::Out::choose_random)) before it handles anything
-/// else. Two coins at once are refused. After a restart, `on_start` is given what the node last saved.
+/// coin (a random choice, made with [`Out::choose_random`](stateright::actor::Out::choose_random))
+/// before it handles anything else. Two coins at once are refused. After a restart, `on_start` is
+/// given what the node last saved.
 pub trait Election:
     Actor<Msg: Ord + Send + Sync, Timer: Ord + Send + Sync, State: Send + Sync, Random: Send + Sync>
     + Send
@@ -63,15 +66,18 @@ pub trait Election:
     /// Who can send to whom.
     const TOPOLOGY: Topology;
 
-    /// Whether nodes do without identities.
+    /// Whether nodes have no [`Identity`]. There is then no order of identities to vary, although a
+    /// node still has an address.
     const ANONYMOUS: bool = false;
 
-    /// Whether a node of a ring sends the same messages to the same sides in whichever seat it sits.
-    /// Arrangements are then searched up to rotation. The claim is checked on every handler call.
+    /// Whether a node of a ring behaves the same in every seat: it sends the same messages to the
+    /// same sides. The search then skips arrangements that are rotations of each other. This claim
+    /// is checked on every handler call.
     const ROTATABLE: bool = false;
 
-    /// Whether, beyond [`ROTATABLE`](Self::ROTATABLE), swapping left and right changes nothing but
-    /// the names of a coin's options. Mirror images are then searched once. This is checked too.
+    /// Whether, in addition to [`ROTATABLE`](Self::ROTATABLE), swapping left and right changes
+    /// nothing but the names of a coin's options. The search then skips mirror images too. This
+    /// claim is also checked.
     const REVERSIBLE: bool = false;
 
     /// Whether the handlers honour [`Seat::is_initiator`], so that `--initiators` applies.
@@ -80,14 +86,14 @@ pub trait Election:
     /// Whether the model lists [`inputs`](Self::inputs), so that `--inputs` applies.
     const TAKES_INPUTS: bool = false;
 
-    /// What a run costs beside time and messages, such as bits or rounds.
+    /// The model's own costs, such as bits or rounds, in addition to time and messages.
     const COSTS: &'static [Cost<Self>] = &[];
 
-    /// The actor for one seat.
+    /// Creates the actor for the node in one seat.
     fn new(params: &Self::Params, seat: Seat) -> Self;
 
-    /// The same for a [`Topology::Graph`], whose nodes may learn their neighbours or the diameter.
-    /// The engines then call this in place of [`new`](Self::new).
+    /// Creates the actor for a [`Topology::Graph`], whose nodes may need to know their neighbours
+    /// or the diameter. On a graph, the engines call this instead of [`new`](Self::new).
     fn on_graph(params: &Self::Params, seat: Seat, _graph: &Graph) -> Self {
         Self::new(params, seat)
     }
@@ -102,18 +108,18 @@ pub trait Election:
     /// What a node in this state has decided.
     fn role(state: &Self::State) -> Role;
 
-    /// Whether the node's part is over. The clock stops when every node has finished, unless the
-    /// algorithm has a [goal](Property::goal).
+    /// Whether the node's part in the election is over. The election's time is measured until every
+    /// node has finished, unless the algorithm has a [goal](Property::goal).
     fn finished(state: &Self::State) -> bool {
         Self::role(state) != Role::Undecided
     }
 
-    /// What `check` and `simulate` hold the algorithm to.
+    /// The properties that `check` and `simulate` test.
     fn properties() -> Vec<Property<Self::State>> {
         Property::standard()
     }
 
-    /// The same, where they depend on the parameters.
+    /// Like [`properties`](Self::properties), for properties that depend on the parameters.
     fn properties_for(_params: &Self::Params) -> Vec<Property<Self::State>> {
         Self::properties()
     }
@@ -142,7 +148,7 @@ pub trait Election:
         None
     }
 
-    /// The network that the algorithm assumes.
+    /// The timing that the algorithm assumes.
     fn synchrony(_params: &Self::Params) -> Synchrony {
         Synchrony::Asynchronous
     }
@@ -157,9 +163,9 @@ pub trait Election:
         Channels::Fifo
     }
 
-    /// Where a search of an algorithm with unbounded state stops: `Some("round 4")` for a state
-    /// that lies beyond round 4. Such a node takes no further step, and the verdict is not `holds`.
-    /// `simulate` ignores the boundary.
+    /// Bounds the search of an algorithm that has infinitely many states. For example, return
+    /// `Some("round 4")` for a state that is past round 4. Such a node takes no further step, and
+    /// the verdict is then at best `bounded`, not `holds`. `simulate` ignores this bound.
     fn beyond(&self, _state: &Self::State) -> Option<String> {
         None
     }
@@ -170,7 +176,8 @@ pub trait Election:
         b.cmp(a)
     }
 
-    /// A timer's duration in pips, the time that one hop takes. By default a pip is a millisecond.
+    /// Converts a timer's duration to *pips*, the unit in which hustings counts all time. By
+    /// default a pip is a millisecond, and a simulated message takes one pip.
     fn pips(duration: Duration) -> u64 {
         u64::try_from(duration.as_millis()).unwrap_or(u64::MAX)
     }

@@ -24,7 +24,8 @@ pub enum Fault {
     Restart,
     /// The nodes split into two groups, between which messages are lost, until that heals.
     Partition,
-    /// A node stands still for a time, while its clocks run on.
+    /// A node takes no steps for some time while its clocks keep running, as in a long garbage
+    /// collection.
     Pause,
     /// One link fails, in one direction or both, until that heals.
     Cut,
@@ -33,7 +34,7 @@ pub enum Fault {
     /// A restart that loses the node's storage.
     Wipe,
     /// A node is given one of its [inputs](super::Election::inputs). That counts as a fault, so
-    /// that no liveness property rests on an operator's help.
+    /// that no liveness property can depend on an operator's help.
     Input,
 }
 
@@ -44,8 +45,8 @@ impl fmt::Display for Fault {
     }
 }
 
-/// The nodes that a fault may strike. A `cut` strikes a link of such a node, and a fault on
-/// messages strikes a message to it.
+/// The nodes that a fault may affect. A `cut` affects a link of such a node, and a fault on
+/// messages affects a message to it.
 #[derive(
     Clone, Copy, Debug, Default, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize,
 )]
@@ -59,7 +60,7 @@ pub enum Aim {
     Seat(u32),
     /// A node that is up and leads at that moment.
     Leader,
-    /// A node that does not. A service is neither a leader nor a follower.
+    /// A node that is not a leader. A service is neither a leader nor a follower.
     Follower,
 }
 

@@ -30,19 +30,19 @@ impl Graph {
         self.0.starts.len() - 1
     }
 
-    /// The addresses of a node's neighbours, in rising order.
+    /// The addresses of a node's neighbours, in increasing order.
     pub fn neighbours(&self, node: Id) -> impl ExactSizeIterator<Item = Id> + '_ {
         self.adjacent(usize::from(node) as u32).iter().map(|&other| Id::from(other as usize))
     }
 
-    /// Each edge once, with its lower seat first, in rising order.
+    /// Each edge once, with its lower seat first, in increasing order.
     pub fn edges(&self) -> impl Iterator<Item = (u32, u32)> + '_ {
         let from = |a: u32| self.adjacent(a).iter().filter(move |&&b| a < b).map(move |&b| (a, b));
         (0..self.n() as u32).flat_map(from)
     }
 
-    /// The most hops that any two nodes are apart. It is computed when it is first asked for, which
-    /// on a random graph takes time in proportion to its nodes times its edges.
+    /// The greatest distance between two nodes, in hops. It is computed on first use, which on a
+    /// random graph takes time proportional to nodes times edges.
     pub fn diameter(&self) -> u32 {
         *self.0.diameter.get_or_init(|| self.bound_eccentricities())
     }

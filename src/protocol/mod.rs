@@ -58,7 +58,7 @@ pub enum Role {
     Undecided,
     /// It has won the election.
     Leader,
-    /// It knows that another node leads.
+    /// It is a follower: it knows that another node leads.
     Subordinate,
 }
 
@@ -83,13 +83,13 @@ impl About {
         Self { source, ..self }
     }
 
-    /// What the algorithm needs beyond its topology.
+    /// Says what the algorithm assumes beyond its topology, such as "nodes know n".
     pub const fn assumes(self, assumes: &'static str) -> Self {
         Self { assumes, ..self }
     }
 
-    /// The properties, by name, that the algorithm keeps only with high probability. `check` finds
-    /// the failing run all the same, and `list` and `survey` say that it is by design.
+    /// Names the properties that hold only with high probability. `check` still finds the failing
+    /// run, and `list` and `survey` say that it is by design.
     pub const fn may_fail(self, properties: &'static [&'static str]) -> Self {
         Self { may_fail: properties, ..self }
     }

@@ -45,7 +45,8 @@ impl Given {
         self.read(name, |text| text.parse().map_err(|why: T::Err| why.to_string()))
     }
 
-    /// The same for a [`ParamValue`], as [`params!`](crate::params) reads it.
+    /// Parses the value of the parameter `name` as a [`ParamValue`], as [`params!`](crate::params)
+    /// does.
     pub fn value<T: ParamValue>(&self, name: &str) -> Result<T, String> {
         self.read(name, T::parse)
     }
@@ -78,7 +79,8 @@ impl Params for () {
 ///
 /// A line has the field, its type, its default as a user would type it, and what `list` says of it.
 /// The type is any [`ParamValue`]. On the command line, hyphens stand for the field's underscores.
-/// Each `require` after the struct refuses the values that break a condition, with what to give.
+/// Each `require` after the struct rejects the values that fail a condition, with a message that
+/// says what to give instead.
 ///
 /// ```
 /// use std::time::Duration;
@@ -86,7 +88,7 @@ impl Params for () {
 /// hustings::params! {
 ///     #[derive(Clone)]
 ///     pub struct Settings {
-///         check_quorum: bool = "off", "on: a leader without a majority steps down";
+///         check_quorum: bool = "off", "if on, a leader without a majority steps down";
 ///         heartbeat: Duration = "50ms", "the time between heartbeats";
 ///         priority: Vec<u32> = "0", "the nodes' priorities by seat, as in 0/0/5";
 ///     }
@@ -100,7 +102,7 @@ macro_rules! params {
         $visibility:vis struct $name:ident {
             $($field_visibility:vis $field:ident: $type:ty = $default:literal, $help:literal;)*
         }
-        $(require $condition:expr, $cure:literal;)*
+        $(require $condition:expr, $advice:literal;)*
     ) => {
         $(#[$attribute])*
         $visibility struct $name {
@@ -113,7 +115,7 @@ macro_rules! params {
 
             fn read(given: &$crate::Given) -> ::std::result::Result<Self, ::std::string::String> {
                 $(let $field: $type = given.value($crate::params!(@name $field))?;)*
-                $(($condition).then_some(()).ok_or($cure)?;)*
+                $(($condition).then_some(()).ok_or($advice)?;)*
                 Ok(Self { $($field),* })
             }
         }
@@ -133,7 +135,7 @@ macro_rules! params {
 /// | type | is written as |
 /// | --- | --- |
 /// | `bool` | `on` or `off` |
-/// | whole numbers, their `NonZero` forms, `f64`, `String` | they are |
+/// | whole numbers, their `NonZero` forms, `f64`, `String` | as usual |
 /// | `Duration` | `150ms` or `10s`; a bare number is milliseconds |
 /// | `Range<T>` | `150..300` |
 /// | `Vec<T>` | `0/0/5` or `0,0,5` |
@@ -258,7 +260,7 @@ mod tests {
 
     #[test]
     fn a_bad_value_is_refused_with_what_to_give() {
-        for (name, value, cure) in [
+        for (name, value, advice) in [
             ("check-quorum", "2", "give on or off"),
             ("terms", "0", "from 1 to"),
             ("timeout", "300..150", "A is less than B"),
@@ -268,7 +270,7 @@ mod tests {
         ] {
             let why = read(name, value).unwrap_err();
             assert!(why.starts_with(&format!("--param {name}={value}: ")), "{why}");
-            assert!(why.contains(cure), "{why}");
+            assert!(why.contains(advice), "{why}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What an election is held to.
+//! The properties that an election is tested for.
 
 use super::conduct::guard;
 use super::{View, World, one_leader_serves};
@@ -29,26 +29,27 @@ impl<S> Property<S> {
     pub const AT_MOST_ONE_LEADER: Self =
         Self::built_in("at-most-one-leader", Kind::AtMostOneLeader);
 
-    /// Wherever nothing but a fault can happen, one node leads and every other live node is a
-    /// subordinate.
+    /// In every final state, where nothing but a fault can happen, one node leads and every other
+    /// live node is a subordinate (a follower).
     pub const ONE_LEADER_AT_END: Self = Self::built_in("one-leader-at-end", Kind::OneLeaderAtEnd);
 
     /// Only the node with the largest identity ever leads.
     pub const LARGEST_WINS: Self = Self::built_in("largest-wins", Kind::LargestWins);
 
-    /// Under every scheduler, with probability 1, a state comes in which nothing more can happen.
+    /// Under every scheduler, with probability 1, the run reaches a state in which nothing more can
+    /// happen.
     pub const TERMINATES: Self = Self::built_in("terminates", Kind::Terminates);
 
     /// No state has two leaders that are both up.
     pub const AT_MOST_ONE_LIVE_LEADER: Self =
         Self::built_in("at-most-one-live-leader", Kind::AtMostOneLiveLeader);
 
-    /// After the last fault, one live node comes to lead for good, with probability 1 under random
-    /// timing.
+    /// After the last fault, one live node eventually becomes leader and stays leader, with
+    /// probability 1 under random timing.
     pub const STABLE_LEADER: Self = Self::built_in("stable-leader", Kind::StableLeader);
 
-    /// No handler panics. Every check holds a model to this, and reports it if it is violated or
-    /// asked for by name.
+    /// No handler panics. Every check tests this, but reports it only if it is violated or asked
+    /// for by name.
     const NO_PANIC: Self = Self::built_in(NO_PANIC, Kind::NoPanic);
 
     const fn built_in(name: &'static str, kind: Kind) -> Self {
@@ -78,13 +79,14 @@ impl<S> Property<S> {
         ]
     }
 
-    /// An invariant over the nodes' states, in the order of their seats. It turns off the
-    /// reductions that could hide a state from it.
+    /// An invariant over the nodes' states, which are given in the order of their seats. It turns
+    /// off the reductions that could skip a state that violates it.
     pub fn always(name: &'static str, condition: fn(&[&S]) -> bool) -> Self {
         Self::new(name, Kind::Always, Condition::States(condition))
     }
 
-    /// A condition on the nodes' states wherever nothing but a fault can happen.
+    /// A condition on the nodes' states that must hold in every final state, where nothing but a
+    /// fault can happen.
     pub fn at_end(name: &'static str, condition: fn(&[&S]) -> bool) -> Self {
         Self::new(name, Kind::AtEnd, Condition::States(condition))
     }
@@ -97,7 +99,8 @@ impl<S> Property<S> {
         Self::on_view(name, Kind::Always, Box::new(condition))
     }
 
-    /// A condition on the [`View`] wherever nothing but a fault can happen.
+    /// A condition on the [`View`] that must hold in every final state, where nothing but a fault
+    /// can happen.
     pub fn finally(
         name: &'static str,
         condition: impl Fn(&View<S>) -> bool + Send + Sync + 'static,
@@ -113,8 +116,8 @@ impl<S> Property<S> {
         Self::on_view(name, Kind::Sometimes, Box::new(condition))
     }
 
-    /// After the last fault, the condition comes to hold for good, with probability 1 under random
-    /// timing.
+    /// After the last fault, the condition eventually becomes true and stays true, with probability
+    /// 1 under random timing.
     pub fn eventually_always(
         name: &'static str,
         condition: impl Fn(&View<S>) -> bool + Send + Sync + 'static,
@@ -125,11 +128,12 @@ impl<S> Property<S> {
     /// The goal of an election that never announces its end, such as a self-stabilising one. An
     /// algorithm may have one.
     ///
-    /// `exact` and `simulate` then end a run with the first pip, or lock step, after which the
-    /// condition holds, and no longer ask whether nodes have finished. `check` confirms that after
-    /// the last fault it comes to hold with probability 1 under random timing, and that no step makes
-    /// it false again, unless that step begins or ends a fault. It looks at every state, so the
-    /// condition must also be right while only some nodes have handled a pip's messages.
+    /// `exact` and `simulate` then end a run with the first [pip](crate::Election::pips), or step
+    /// of beeping, after which the condition holds, and no longer ask whether nodes have finished.
+    /// `check` confirms that after the last fault it becomes true with probability 1 under random
+    /// timing, and that no step makes it false again, unless that step begins or ends a fault. It
+    /// looks at every state, so the condition must also be right while only some nodes have handled
+    /// a pip's messages.
     pub fn goal(
         name: &'static str,
         condition: impl Fn(&View<S>) -> bool + Send + Sync + 'static,
@@ -137,10 +141,11 @@ impl<S> Property<S> {
         Self::on_view(name, Kind::Goal, Box::new(condition))
     }
 
-    /// A deadline: the condition is never false for longer than `limit` at a stretch.
+    /// A deadline: the condition is never false for longer than `limit` without a break.
     ///
-    /// A stretch starts anew with each disturbance, such as a crash or the end of a partition, and
-    /// is not counted while a fault is open that must end. `check` needs clocks to decide it.
+    /// The clock restarts at each disturbance, such as a crash or the end of a partition, and is
+    /// stopped during a temporary fault. `check` needs a search with clocks, such as one with
+    /// `--delay`, to decide it.
     pub fn within(
         name: &'static str,
         limit: Duration,

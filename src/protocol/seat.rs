@@ -49,7 +49,7 @@ impl Side {
     }
 }
 
-/// What a node is told about itself and its neighbours.
+/// A node's position in the network, and what it knows about itself and its neighbours.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub struct Seat {
     pub(crate) index: u32,
@@ -69,7 +69,7 @@ impl Seat {
         self.n as usize
     }
 
-    /// The node's identity, which is 0 in an anonymous network.
+    /// The node's identity. It is 0 if the algorithm is [anonymous](crate::Election::ANONYMOUS).
     #[inline]
     pub fn identity(&self) -> Identity {
         self.identity

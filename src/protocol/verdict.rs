@@ -10,6 +10,6 @@ pub enum Verdict {
     Holds,
     /// The search found no violation, but it was not complete.
     Inconclusive,
-    /// Some run breaks a property.
+    /// Some run violates the property.
     Violated,
 }

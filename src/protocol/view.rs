@@ -49,7 +49,8 @@ pub(crate) fn one_leader_serves(world: &dyn World) -> bool {
     world.leaders().into_iter().filter(|&leader| world.serves(leader)).count() == 1
 }
 
-/// One state of a network whose nodes have states of type `S`.
+/// One state of the whole network, as a property's condition sees it. `S` is the type of a node's
+/// state.
 pub struct View<'a, S> {
     pub(super) world: &'a dyn World,
     pub(super) params: &'a dyn Any,
@@ -72,7 +73,8 @@ impl<'a, S: 'static> View<'a, S> {
         (0..self.world.n()).map(|index| self.node(index))
     }
 
-    /// The nodes whose role is leader, up or not. In a simulation this does not cost n.
+    /// The nodes whose role is leader, whether or not they are up. In a simulation this is faster
+    /// than looking at all n nodes.
     pub fn leaders(&self) -> impl Iterator<Item = Node<'a, S>> + Clone + '_ {
         self.world.leaders().into_iter().map(|index| self.node(index))
     }

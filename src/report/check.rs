@@ -276,16 +276,17 @@ impl Checks {
         body.table("", verdicts(parts)).notes(&self.notes(parts));
         self.liveness(parts, body);
         // The smallest network tells the story best.
-        let (mut by_size, mut told) = (Vec::from_iter(judgements(parts)), IndexSet::new());
+        let (mut by_size, mut printed) = (Vec::from_iter(judgements(parts)), IndexSet::new());
         by_size.sort_by_key(|(part, _)| part.n);
         for (part, judgement) in by_size {
             let found = judgement.counterexample.as_ref().zip(self.counterexample(part, judgement));
             let Some((run, words)) = found else { continue };
-            let tell = |body: &mut Blocks| _ = body.gap().run(run, trace::explanation(run), &words);
-            match told.insert(&judgement.name) {
-                true => tell(body),
+            let print =
+                |body: &mut Blocks| _ = body.gap().run(run, trace::explanation(run), &words);
+            match printed.insert(&judgement.name) {
+                true => print(body),
                 false => {
-                    _ = body.extra(&format!("{} at n = {}", judgement.name, count(part.n)), tell)
+                    _ = body.extra(&format!("{} at n = {}", judgement.name, count(part.n)), print)
                 }
             }
         }

@@ -42,7 +42,7 @@ impl Document {
         self.body.0.iter().chain(&self.evidence.0)
     }
 
-    /// What the cases of a suite cover: the scope that stands under its heading, or under none.
+    /// What the cases of a suite cover: the scope that is printed under its heading, or under none.
     pub fn scope_of(&self, suite: &str) -> Vec<&str> {
         let (mut scopes, mut applies) = (Vec::new(), true);
         for block in self.blocks() {

@@ -126,7 +126,7 @@ impl Estimate {
         }
     }
 
-    /// How an expectation fares, in a clause.
+    /// Whether an expectation is met, as a clause.
     fn held_to(&self, expectation: &Expectation) -> (Outcome, String) {
         let cost = expectation.quantity();
         let (outcome, fate) = match (expectation.is_met(self), self.fit(cost)) {
@@ -192,8 +192,8 @@ impl Estimates {
         )
     }
 
-    /// Adds the cases of one estimate, and notes on what went wrong, what is undecided, and how each
-    /// expectation fared.
+    /// Adds the cases of one estimate, and notes on what went wrong, what is undecided, and whether
+    /// each expectation was met.
     fn judge(&self, estimate: &Estimate, label: &str, document: &mut Document) {
         let (title, troubles) = (estimate.title(), estimate.troubles(&self.program));
         let runs = estimate.costs.iter().map(Measurement::outcome).max().unwrap_or(Outcome::Held);

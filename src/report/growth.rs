@@ -192,8 +192,8 @@ impl Estimate {
         let first = |kind: fn(&Measurement) -> u64| {
             self.costs.iter().position(|measured| kind(measured) > 0)
         };
-        let told: std::collections::BTreeSet<_> = kinds.into_iter().filter_map(first).collect();
-        told.into_iter().map(|at| self.costs[at].troubles(program)).collect()
+        let printed: std::collections::BTreeSet<_> = kinds.into_iter().filter_map(first).collect();
+        printed.into_iter().map(|at| self.costs[at].troubles(program)).collect()
     }
 
     /// The further columns that give a cost's fit with lg n in place of ln n.

@@ -82,15 +82,15 @@ impl Profile {
                 (trace::story(found, true), trace::commands(program, found, &part.job, None));
             return format!("{title}: {story}{next}");
         }
-        let told = judgements.map(|judged| match (judged.verdict, &judged.note) {
+        let reasons = judgements.map(|judged| match (judged.verdict, &judged.note) {
             (Verdict::Violated, Some(note)) => format!("{} is violated; {note}", judged.name),
             (_, Some(Note::Stopped(Limit::States))) => {
                 "the search stopped at the survey's limit on states".to_owned()
             }
             _ => judged.words().unwrap_or_default(),
         });
-        let told = Vec::from_iter(told.collect::<IndexSet<_>>()).join("; ");
-        format!("{title}, n = {}: {told}.\n", part.n) + &self.estimate.troubles(program)
+        let reasons = Vec::from_iter(reasons.collect::<IndexSet<_>>()).join("; ");
+        format!("{title}, n = {}: {reasons}.\n", part.n) + &self.estimate.troubles(program)
     }
 }
 
@@ -154,7 +154,7 @@ impl Profiles {
                     &format!("* {name} is shown at n = {}, as larger runs are slow.\n", count(n));
             }
             text += &profile.troubles(&self.program);
-            // Where runs went wrong, that is the reason, and it has just been told.
+            // If runs went wrong, that is the reason, and it has just been printed.
             if profile.estimate.troubles(&self.program).is_empty() {
                 text += &profile.estimate.doubts(Cost::BOTH.map(Into::into));
             }

@@ -29,7 +29,7 @@ fn instability(trace: &Trace) -> String {
         )
     };
     let from = trace.stem.unwrap_or(trace.run.steps.len());
-    let mut leaders: Vec<Vec<u32>> = trace.standings().skip(from).map(live).collect();
+    let mut leaders: Vec<Vec<u32>> = trace.roles().skip(from).map(live).collect();
     leaders.dedup();
     match &leaders[..] {
         [none] if none.is_empty() => "no live node ever leads".to_owned(),
@@ -40,6 +40,11 @@ fn instability(trace: &Trace) -> String {
         }
         _ => "the lead keeps changing hands".to_owned(),
     }
+}
+
+/// The name under which a run is stored for its cost, as a report gives it.
+pub(super) fn cost_label(stored: &str) -> &str {
+    if stored == "dearest" { "most expensive" } else { stored }
 }
 
 /// How a trace that shows what it should ends.
@@ -54,7 +59,8 @@ pub(super) fn upshot(trace: &Trace) -> String {
             });
             let messages: usize = effects.map(|effect| effect.sends.len()).chain(beeps).sum();
             format!(
-                "the run that was saved as {property} has {}",
+                "the run that was saved as {} has {}",
+                cost_label(property),
                 counted(messages as u64, "message")
             )
         }
@@ -103,7 +109,7 @@ pub(super) fn upshot(trace: &Trace) -> String {
 /// One sentence on what goes wrong in a counterexample, and on the faults that lead there.
 pub(super) fn explanation(trace: &Trace) -> String {
     const MAX_NAMED: usize = 3;
-    let last = (0..).zip(trace.standings().last().unwrap_or_default());
+    let last = (0..).zip(trace.roles().last().unwrap_or_default());
     let leaders = last
         .filter(|(seat, (role, _))| *role == Role::Leader && !trace.network.dead.contains(seat));
     let leaders = Vec::from_iter(
@@ -289,7 +295,7 @@ pub(crate) struct Replayed {
 }
 
 impl Replayed {
-    /// Where today's model parts from the trace, if it does.
+    /// Where the current model diverges from the trace, if it does.
     pub fn parting(&self) -> Option<String> {
         let (saved, today, at) = (&self.saved.run, &self.replay.trace.run, self.replay.parts_at?);
         let (place, was, is) = match at.checked_sub(1) {
@@ -334,8 +340,9 @@ impl Replayed {
             Ending::Passes if self.saved.shows.is_cost() => (
                 Outcome::Inconclusive,
                 format!(
-                    "The model can no longer produce the run that was saved as {property}; \
-                    find a new one with exact --witness, or worst."
+                    "The model can no longer produce the run that was saved as {}; find a new one \
+                     with exact --witness, or worst.",
+                    cost_label(property)
                 ),
             ),
             Ending::Passes if matches!(self.saved.shows, Shows::Witness | Shows::Boundary) => (

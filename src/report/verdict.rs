@@ -47,8 +47,8 @@ impl Case {
     }
 }
 
-/// One clause of a verdict. Those that differ only in `n` are joined, as in
-/// "algorithm-p: terminates is violated at n = 2..4, for the identities 1,2 alone".
+/// One clause of a verdict. Those that differ only in `n` are joined, as in "algorithm-p:
+/// terminates is violated at n = 2..4, only for the identities 1,2".
 #[derive(Clone, Eq, Hash, PartialEq)]
 pub(crate) struct Finding {
     /// What its sentence is about, such as an algorithm.

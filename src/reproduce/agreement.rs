@@ -6,7 +6,7 @@ use serde::Serialize;
 /// so that no seed is likely to fail any of some hundred tests.
 pub(super) const SERIES_LIMIT: f64 = 4.5;
 
-/// How a published figure, or a series of them, stands to ours.
+/// How a published figure, or a series of them, compares with ours.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Agreement {

@@ -22,7 +22,7 @@ pub(crate) struct Claim {
     pub known: Option<(f64, String)>,
 }
 
-/// How the true value stands to the published one, by the paper.
+/// How the paper claims that the true value compares with the published one.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Bound {

@@ -61,7 +61,7 @@ pub struct Run {
     pub costs: BTreeMap<String, u128>,
     /// How many nodes led as it stopped.
     pub leaders: u64,
-    /// The properties that it broke.
+    /// The properties that it violated.
     pub violated: Vec<String>,
     /// For a long run, by name: its `failovers`, their mean `failover` if it had any, how many were
     /// `censored`, its `leaderless_share` and its `leader_changes`.

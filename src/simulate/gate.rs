@@ -111,7 +111,7 @@ impl Gate {
     }
 }
 
-/// How a measurement compares with what was [expected](crate::Simulation::expect) of it.
+/// The verdict on one [expectation](crate::Simulation::expect) of a simulation.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct GateVerdict {
@@ -119,9 +119,10 @@ pub struct GateVerdict {
     pub expect: String,
     /// The statistic in these runs, unless they have no value of it.
     pub value: Option<f64>,
-    /// The interval that decided. An upper end that is unknown is infinity here, and null in JSON.
+    /// The 95% confidence interval on which the verdict is based. An unknown upper end is infinity
+    /// here, and null in JSON.
     pub ci95: [f64; 2],
-    /// It is inconclusive if the interval lies on both sides of the limit.
+    /// The verdict, which is inconclusive if the limit lies inside the interval.
     pub verdict: Verdict,
     #[serde(skip)]
     pub(crate) doubt: Doubt,

@@ -13,7 +13,7 @@ use crate::stored::simulate::{self as stored, Options, Trials};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
-/// What the trials of one algorithm at one size came to, and all that is needed to repeat them.
+/// The results of the trials of one algorithm at one size, and the settings needed to repeat them.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Measurement {
@@ -25,16 +25,17 @@ pub struct Measurement {
     pub trials: u64,
     /// The seed.
     pub seed: u64,
-    /// The runs that a limit on steps or messages cut off. They enter the costs with what they had spent, so
-    /// unless this is 0 the costs are lower bounds.
+    /// The number of runs that a limit on steps or messages cut off. They count with their costs
+    /// until then, so unless this is 0 the costs are lower bounds.
     pub unfinished: u64,
-    /// The runs in which nothing more could happen, although some live node had not finished.
+    /// The number of runs in which nothing more could happen, although some live node had not
+    /// finished.
     pub stalled: u64,
-    /// The runs that broke a property.
+    /// The number of runs that violated a property.
     pub violations: u64,
-    /// The time until every live node had finished, in pips or lock steps. Runs that stalled have
-    /// none and are left out, so this is `None` if all did. In long runs it is the time until a
-    /// leader first served, and `None` if none ever did.
+    /// The time until every live node had finished, in [pips](crate::Election::pips) or steps of
+    /// beeping. Runs that stalled are left out, so this is `None` if all did. In runs of a given
+    /// duration it is the time until a leader first served, and `None` if none ever did.
     pub time: Option<Summary>,
     /// The messages or beeps that all nodes together sent, over all runs.
     pub messages: Summary,
@@ -42,9 +43,9 @@ pub struct Measurement {
     pub two_leaders: Frequency,
     /// The runs that came to their end without a leader.
     pub no_leader: Frequency,
-    /// The runs that broke a property.
+    /// The runs that violated a property.
     pub any_violation: Frequency,
-    /// Each property that some run broke.
+    /// Each property that some run violated.
     pub violated: Vec<Violation>,
     /// The number of the first run that sent the most messages. Older results do not have it.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -71,17 +72,18 @@ pub struct Measurement {
     /// The model's own costs, by name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub costs: BTreeMap<String, Summary>,
-    /// What only long runs have.
+    /// Failovers and availability, if the runs had a given [duration](crate::Simulation::duration).
     #[serde(flatten)]
     pub long_runs: Option<LongRuns>,
-    /// The runs that had two leaders at any time, where those are more than stopped with two.
+    /// The runs that had two leaders at any time. It is present only if they outnumber the runs
+    /// that stopped with two.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ever_two_leaders: Option<Frequency>,
     /// The runs that ended with timers still set, as every node had finished. Only a run of a given
     /// [duration](crate::Simulation::duration) shows what those would do.
     #[serde(default, skip_serializing_if = "is_default")]
     pub timers_set: u64,
-    /// The properties that no run put to the test.
+    /// The properties that no run tested.
     #[serde(default, skip_serializing_if = "is_default")]
     pub untested: Vec<String>,
     /// Those of them that are liveness properties, and those that are deadlines.
@@ -94,7 +96,7 @@ pub struct Measurement {
     pub(crate) inputs_never_given: Vec<String>,
     #[serde(skip)]
     pub(crate) inputs_listed: Vec<String>,
-    /// The verdict on each thing that was [expected](crate::Simulation::expect).
+    /// The verdict on each [expectation](crate::Simulation::expect).
     #[serde(default, skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     pub expectations: Vec<GateVerdict>,
     /// Whether the untested properties are all, or include one that was asked for by name.
@@ -110,15 +112,16 @@ pub struct Measurement {
     /// Whether a limit on time or memory left out some of the runs that were asked for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub partial: bool,
-    /// At a later point of a [sweep](crate::Simulation::sweep): each quantity against the first,
-    /// unless some run gave only a lower bound of it.
+    /// At each later point of a [sweep](crate::Simulation::sweep), how each quantity differs from
+    /// the first point. A quantity is left out if some run gave only a lower bound for it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub differences: BTreeMap<String, Difference>,
     /// The quantities that are left out of those.
     #[serde(skip)]
     pub(crate) unknown_differences: Vec<String>,
-    /// Where it was [asked for](crate::Simulation::distribution), by a quantity's name: each value,
-    /// rising, and how often it came.
+    /// The distribution of each quantity, by name, if it was [asked
+    /// for](crate::Simulation::distribution): each value in increasing order, with how often it
+    /// occurred.
     #[serde(skip)]
     pub distributions: BTreeMap<String, Vec<(f64, u64)>>,
     /// The same, with what is censored.
@@ -126,7 +129,7 @@ pub struct Measurement {
     pub(crate) masses: BTreeMap<String, Vec<Mass>>,
 }
 
-/// How the leadership fared in runs of a given [duration](crate::Simulation::duration).
+/// Failovers and availability in runs of a given [duration](crate::Simulation::duration).
 ///
 /// A leader serves while it is up, is not paused, and can exchange messages with a
 /// [quorum](crate::Election::quorum) of nodes that are up and not paused.
@@ -137,31 +140,34 @@ pub struct LongRuns {
     pub failover: Failover,
     /// The mean share of a run in which no leader served, the first election included.
     pub leaderless_share: f64,
-    /// Student's 95% confidence interval for that, which a single run does not have. It has no upper
-    /// end if runs were cut off.
+    /// Student's 95% confidence interval for that share, or `None` for a single run. It has no
+    /// upper end if runs were cut off.
     #[serde(default, deserialize_with = "interval")]
     pub leaderless_ci95: Option<[f64; 2]>,
-    /// How often in a run a node came to serve that was not the last to.
+    /// How often in a run a different node became the serving leader.
     pub leader_changes: Summary,
-    /// The runs in which no leader ever served. They enter the time with all of their pips.
+    /// The number of runs in which no leader ever served. Their whole duration counts as their
+    /// time.
     pub unelected: u64,
     /// The runs that stopped with no serving leader, whether or not they ever had one.
     #[serde(default)]
     pub no_serving_leader: u64,
-    /// The runs that were disturbed too late to test `stable-leader` or an `eventually_always`.
+    /// The number of runs whose last fault was too late for them to test `stable-leader` or an
+    /// `eventually_always`.
     #[serde(default)]
     pub disturbed_late: u64,
-    /// The scripted events and the faults given by count, of all runs, that found no node to happen to.
+    /// How many scripted events, and faults given by count, were skipped because no node matched,
+    /// over all runs.
     pub skipped_events: u64,
 }
 
-/// A property that some runs broke.
+/// A property that some runs violated.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Violation {
     /// The property's name.
     pub property: String,
-    /// How many runs broke it.
+    /// How many runs violated it.
     pub count: u64,
     /// The number of the first of them, from 1.
     pub first_trial: u64,

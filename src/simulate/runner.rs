@@ -93,7 +93,7 @@ impl<'a> Runner<'a> {
     }
 
     /// What happened in one trial: the steps that led to its first violation, or else to its end.
-    /// The last steps of a long run say nothing, so more of its faults and elections are told.
+    /// The last steps of a long run say nothing, so more of its faults and elections are listed.
     pub fn log(&mut self, number: u64) -> Result<EventLog, Failure> {
         const STEPS_LOGGED: u64 = 60;
         let trial = self.run(number, None)?;

@@ -47,7 +47,7 @@ impl Target {
 }
 
 impl Incident {
-    /// Those that befall one node, by name.
+    /// Those that happen to one node, by name.
     pub fn on_node(target: Target) -> [(&'static str, Self); 7] {
         [
             ("crash", Self::Fail(Life::Crashed, target)),

@@ -27,12 +27,12 @@ pub struct Summary {
     pub p50: f64,
     /// The 99th percentile.
     pub p99: f64,
-    /// A 95% confidence interval for the median, which holds whatever the distribution. An upper end
-    /// that the runs are too few for, or that a censored value leaves open, is infinity here and null
-    /// in JSON. Results of formats 1 and 2 have no such interval.
+    /// A 95% confidence interval for the median, which is valid for any distribution. If there are
+    /// too few runs for an upper end, or a censored value leaves it open, that end is infinity here
+    /// and null in JSON. Results of formats 1 and 2 have no such interval.
     #[serde(default, deserialize_with = "interval")]
     pub p50_ci95: Option<[f64; 2]>,
-    /// The same for the 99th percentile, whose upper end takes 368 runs.
+    /// The same for the 99th percentile. Its upper end needs at least 368 runs.
     #[serde(default, deserialize_with = "interval")]
     pub p99_ci95: Option<[f64; 2]>,
 }
@@ -55,17 +55,19 @@ pub struct Frequency {
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Failover {
-    /// In pips, if there were any. The interval allows that the failovers of one run may be alike.
+    /// Their lengths in [pips](crate::Election::pips), if there were any. The interval allows for
+    /// correlation between the failovers of one run.
     #[serde(flatten)]
     pub time: Option<Summary>,
     /// How many there were, in all runs together.
     pub count: u64,
-    /// How many of those were still open as their run stopped. They enter with the time until then,
-    /// so unless this is 0 the times are lower bounds.
+    /// How many of those were unfinished when their run stopped. They count with the time until
+    /// then, so unless this is 0 the times are lower bounds.
     pub censored: u64,
 }
 
-/// By how much a quantity at one point of a sweep exceeds that at the first, run for run.
+/// By how much a quantity at one point of a sweep exceeds that at the first point, with the runs
+/// paired by their random numbers.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Difference {

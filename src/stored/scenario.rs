@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 /// What sets a network apart from an algorithm's own. A field is left out while it has its default.
 ///
-/// The size, identities, faults, drift and usual delay stand beside it. Searches hold those as counts
-/// and bounds, and simulations as rates and distributions.
+/// The size, identities, faults, drift and usual delay are stored next to it. Searches hold those
+/// as counts and bounds, and simulations as rates and distributions.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 pub(crate) struct Conditions {

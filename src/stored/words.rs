@@ -23,21 +23,21 @@ impl Content {
 
 impl From<Unreadable> for Error {
     fn from(Unreadable(path, content, flaw): Unreadable) -> Self {
-        let (name, (what, cure)) = (path.display(), content.words());
+        let (name, (what, advice)) = (path.display(), content.words());
         Self::Input(match flaw {
             Flaw::Io(why) => format!("cannot read {name}: {why}; give the path of {what}"),
             Flaw::TooLarge => {
-                format!("{name} is over the limit of 256 MB, so it is not {what}; {cure}")
+                format!("{name} is over the limit of 256 MB, so it is not {what}; {advice}")
             }
             Flaw::Encoding => format!(
                 "{name} is not text in UTF-8, or in UTF-16 with a byte-order mark; save it as UTF-8"
             ),
             Flaw::Json(why) if why.is_eof() => {
-                format!("{name} is cut short at line {}; {cure}", why.line())
+                format!("{name} is cut short at line {}; {advice}", why.line())
             }
-            Flaw::Json(why) => format!("{name} is not {what}: {why}; {cure}"),
+            Flaw::Json(why) => format!("{name} is not {what}: {why}; {advice}"),
             Flaw::Edges(why) => format!("{name}: {}", why.words("line")),
-            Flaw::Format(0) => format!("{name} has format 0, which no release wrote; {cure}"),
+            Flaw::Format(0) => format!("{name} has format 0, which no release wrote; {advice}"),
             Flaw::Format(format) => format!(
                 "{name} has format {format}, which is newer than format {FORMAT}; upgrade hustings"
             ),

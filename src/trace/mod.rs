@@ -55,13 +55,14 @@ pub(crate) enum Shows {
     Livelock,
     /// A run with the fewest messages, which bears on no property.
     Cheapest,
-    /// One with the most.
-    Dearest,
+    /// A run with the most messages.
+    #[serde(rename = "dearest")]
+    MostExpensive,
 }
 
 impl Shows {
     pub fn is_cost(self) -> bool {
-        matches!(self, Self::Cheapest | Self::Dearest)
+        matches!(self, Self::Cheapest | Self::MostExpensive)
     }
 }
 
@@ -185,7 +186,7 @@ impl Run {
 
 impl Trace {
     /// Each node's role as it is recorded, and whether the node is up: at the start and after each step.
-    pub fn standings(&self) -> impl Iterator<Item = Vec<(Role, bool)>> {
+    pub fn roles(&self) -> impl Iterator<Item = Vec<(Role, bool)>> {
         let seats = 0..self.network.n as u32;
         let nodes: Vec<_> =
             seats.map(|seat| (Role::Undecided, !self.network.dead.contains(&seat))).collect();
@@ -213,7 +214,7 @@ impl Trace {
 
     /// Whether what it records could be a violation of this `kind`, whatever the model was then.
     pub fn could_show(&self, kind: Kind) -> bool {
-        let last = self.standings().last().unwrap_or_default();
+        let last = self.roles().last().unwrap_or_default();
         let mut leaders = (0..last.len()).filter(|&node| last[node].0 == Role::Leader);
         let ids = self.network.identities();
         match kind {

@@ -63,9 +63,9 @@ pub struct WorstRun {
     pub swapped: Option<Vec<u32>>,
     /// The number of each seat's start state, if nodes have several.
     pub start_states: Option<Vec<u32>>,
-    /// Whether the run was cut off, and so has cost `value` without ending.
+    /// Whether the run was cut off, so that `value` is only what it cost until then.
     pub unfinished: bool,
-    /// The properties that the run breaks. The search ends at the first such run.
+    /// The properties that the run violates. The search ends at the first such run.
     pub violated: Vec<String>,
     /// How many runs of this size were tried.
     pub runs: u64,

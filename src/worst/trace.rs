@@ -51,7 +51,7 @@ impl WorstRun {
             algorithm: self.algorithm.clone(),
             params: self.params.clone(),
             property: format!("worst-{}", self.cost),
-            shows: Shows::Dearest,
+            shows: Shows::MostExpensive,
             network,
             shortest: false,
             stem: None,

@@ -43,7 +43,7 @@ fn thin_data_are_undecided_and_say_what_would_settle_it() {
     let thin = "estimate algorithm-p -n 10,20,30,40 --trials 5";
     let run = hustings(thin);
     assert_eq!(run.code, 0);
-    for words in ["undecided", "should settle it", "a measurement, not a proof"] {
+    for words in ["undecided", "Use six or more", "a measurement, not a proof"] {
         assert!(run.out.contains(words), "{}", run.out);
     }
     assert_eq!(hustings(&format!("{thin} --expect 'messages=n log n'")).code, 3);

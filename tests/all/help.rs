@@ -23,7 +23,7 @@ fn help_groups_the_flags() {
 
 #[test]
 fn a_refused_combination_says_what_to_type() {
-    for (arguments, cure) in [
+    for (arguments, advice) in [
         ("explore --trace a.json -n 3", "type `explore --trace FILE` alone"),
         ("explore --trace a.json --delay 1..2", "type `explore --trace FILE` alone"),
         ("explore --trace a.json --dead 1", "type `explore --trace FILE` alone"),
@@ -33,6 +33,6 @@ fn a_refused_combination_says_what_to_type() {
         ("check -n 2 -n 3", "give -n once"),
         ("check --trials 5", "see `simulate --help`"),
     ] {
-        hustings(arguments).is_refused_with(cure);
+        hustings(arguments).is_refused_with(advice);
     }
 }

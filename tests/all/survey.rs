@@ -60,7 +60,7 @@ fn bad_input_is_refused() {
 #[test]
 fn a_verdict_that_rests_on_a_premise_names_it() {
     let out = hustings("survey beep-feedback --param f=4").out;
-    assert!(out.contains("For beep-feedback, terminates holds\ngiven that"), "{out}");
+    assert!(out.contains("For beep-feedback, terminates holds\nassuming that"), "{out}");
     assert!(out.contains("n ≤ 10   S    "), "{out}");
 }
 

@@ -103,7 +103,7 @@ impl Beeping for DeafWhileBeeping {
     const MEDIUM: Medium = Medium::Complete;
 
     fn new(_: &(), _: u64) -> Self {
-        Self(Round::Standing)
+        Self(Round::Contending)
     }
 
     fn start(&self) -> Self {

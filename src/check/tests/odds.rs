@@ -44,7 +44,7 @@ macro_rules! beeping {
 /// The usual round, with a chance that depends on its number alone.
 macro_rules! counting {
     ($chance:expr) => {
-        beeping!(Round = Round::Standing, u64 = 2, $chance, |k, _, _| k + 1)
+        beeping!(Round = Round::Contending, u64 = 2, $chance, |k, _, _| k + 1)
     };
 }
 
@@ -93,7 +93,7 @@ fn a_violation_of_probability_zero_is_not_reported() {
 #[test]
 fn a_chance_that_grows_past_1_is_reported() {
     let error = run(&counting!(|k| (k, 4)), 2, &Job::default()).unwrap_err();
-    assert!(error.to_string().contains("chance 1.25"), "{error}");
+    assert!(error.to_string().contains("probability 1.25"), "{error}");
 }
 
 /// A node leads at once if nobody answers its first toss, which at p = 1 cannot happen. Otherwise
@@ -134,7 +134,7 @@ fn a_violation_that_cannot_happen_does_not_hide_one_that_can() {
 #[test]
 fn nodes_that_draw_their_own_backoff_are_not_caught_in_a_loop_of_equal_draws() {
     let backoff = beeping!(
-        Round = Round::Standing,
+        Round = Round::Contending,
         u8 = 0,
         |wait| ((wait == 0).into(), 1),
         |wait, _, luck| { wait.checked_sub(1).unwrap_or_else(|| (luck.uniform() * 4.0) as u8) }

@@ -46,7 +46,7 @@ impl<'a, N: Number> Chain<'a, N> {
         let Arrival { groups, rewards, .. } = network.start(n)?;
         let (mut process, mut stored, mut frontier) =
             (Process::new(Vec::new()), Stored::default(), Frontier::default());
-        // What the start breaks needs a branch to stand on.
+        // A violation in the start state needs a branch on which to be recorded.
         let before = (!rewards.is_clear()).then(|| process.add(Mark::Running));
         let (start, place) = store((&mut process, &mut stored), &network, groups, 0);
         before.inspect(|&before| {

@@ -53,9 +53,9 @@ fn agree(own: &Totals, other: &Totals) -> Result<(bool, bool), Halt> {
     Ok((means, deviations))
 }
 
-/// Solves ever more of a chain, until next to nothing is cut off. Tells the last threshold too.
+/// Solves ever more of a chain, until next to nothing is cut off. Returns the last threshold too.
 ///
-/// That alone says nothing of the mean, as the rarest runs may be the dearest by far. So the
+/// That alone says nothing of the mean, as the rarest runs may be the most expensive by far. So the
 /// last runs to be added must also have left it as it was. Nor may the runs with a fault of the
 /// `rarest` rate all be cut off.
 fn solve_enough(
@@ -159,11 +159,13 @@ impl Explored {
         self.export.processes.extend(other.export.processes);
         self.witnesses.extend(other.witnesses);
         let Sums { least, most, .. } = self.totals.messages();
-        let extreme =
-            |is_dearest| if is_dearest { most.map(|extreme| extreme.0) } else { least.0.known() };
-        self.witnesses.retain(|witness| Some(witness.messages) == extreme(witness.is_dearest));
-        self.witnesses.sort_by_key(|witness| witness.is_dearest);
-        self.witnesses.dedup_by_key(|witness| witness.is_dearest);
+        let extreme = |is_most_expensive| {
+            if is_most_expensive { most.map(|extreme| extreme.0) } else { least.0.known() }
+        };
+        self.witnesses
+            .retain(|witness| Some(witness.messages) == extreme(witness.is_most_expensive));
+        self.witnesses.sort_by_key(|witness| witness.is_most_expensive);
+        self.witnesses.dedup_by_key(|witness| witness.is_most_expensive);
         self
     }
 }

@@ -48,13 +48,13 @@ impl ExactJob {
             unreachable!("a system is of its rules' family")
         };
         let extremes = [(false, beeps.least.0.known()), (true, beeps.most.map(|most| most.0))];
-        let witness = |(is_dearest, messages)| {
+        let witness = |(is_most_expensive, messages)| {
             let run = Run::record(&system, &run_with(&system, messages, meter)?, |_| false).0;
-            Ok(Witness { is_dearest, messages, scenario: self.scenario.clone(), run })
+            Ok(Witness { is_most_expensive, messages, scenario: self.scenario.clone(), run })
         };
         extremes
             .into_iter()
-            .filter_map(|(is_dearest, beeps)| Some((is_dearest, beeps?)))
+            .filter_map(|(is_most_expensive, beeps)| Some((is_most_expensive, beeps?)))
             .map(witness)
             .collect()
     }

@@ -152,11 +152,11 @@ fn refusal(name: &str, refusal: Refusal) -> String {
             "--unreliable has no bound on delays; leave it out, and use --fault loss=any with --delay".to_owned()
         }
         Refusal::Undecidable { names, is_declared } => {
-            let (network, cure) = match is_declared {
+            let (network, advice) = match is_declared {
                 true => (format!("{name} declares an unreliable network, which"), "add --delay A..B or --schedule any"),
                 false => ("--unreliable".to_owned(), "leave it out, or give --delay A..B instead"),
             };
-            format!("{network} can decide only invariants and `sometimes` properties, and so not {}; {cure}", names.join(" or "))
+            format!("{network} can decide only invariants and `sometimes` properties, and so not {}; {advice}", names.join(" or "))
         }
         Refusal::TooManyWays { fault, max } => {
             format!("--fault {fault} can happen to {name} in too many ways; use -n {max} or less")

@@ -50,7 +50,7 @@ impl Flight<'_> {
     }
 
     /// Marks the point that it has come to, with `words`.
-    fn tell(&self, canvas: &mut Canvas, mark: Mark, words: &str) {
+    fn label(&self, canvas: &mut Canvas, mark: Mark, words: &str) {
         canvas.mark(mark, self.from);
         canvas.label(self.from[0], self.is_rightward == (mark == Mark::Message), mark.ink(), words);
     }
@@ -122,19 +122,19 @@ impl<'a> Messages<'a> {
         let Some(mut flight) = self.take(channel, message) else { return };
         let last = flight.advance(canvas, Mark::Message, canvas.at(channel.0));
         canvas.add(Layer::Marks, Mark::Message, arrowhead(last, flight.from));
-        flight.tell(canvas, Mark::Message, message);
+        flight.label(canvas, Mark::Message, message);
     }
 
     pub fn lose(&mut self, canvas: &mut Canvas, channel: Channel, message: &str) {
         let Some(mut flight) = self.take(channel, message) else { return };
         flight.advance(canvas, Mark::Lost, flight.short_of_receiver(canvas));
-        flight.tell(canvas, Mark::Lost, &format!("lost: {message}"));
+        flight.label(canvas, Mark::Lost, &format!("lost: {message}"));
     }
 
     fn tamper(&mut self, canvas: &mut Canvas, at: usize, how: &str) {
         let flight = &mut self.flights[at];
         flight.advance(canvas, Mark::Message, flight.short_of_receiver(canvas));
-        flight.tell(canvas, Mark::Tampered, &format!("{how}: {}", flight.sent.message));
+        flight.label(canvas, Mark::Tampered, &format!("{how}: {}", flight.sent.message));
     }
 
     pub fn duplicate(&mut self, canvas: &mut Canvas, channel: Channel, message: &str) {

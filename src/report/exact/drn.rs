@@ -26,7 +26,8 @@ struct Model<'a> {
     claims: &'a [Claim],
     measures: Vec<Measure>,
     zeros: String,
-    /// Whether fractions stand beside floating point, and must be rounded too.
+    /// Whether the file mixes fractions with floating point, so that the fractions must be rounded
+    /// too.
     is_rounded: bool,
     text: Vec<u8>,
     states: usize,

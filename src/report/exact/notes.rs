@@ -68,7 +68,7 @@ pub(super) fn assumptions(answers: &[&Answer]) -> String {
 
 /// Why a distribution is missing.
 pub(super) fn no_distribution(answer: &Answer, (measure, limit): (Measure, Limit)) -> String {
-    let cure = match limit {
+    let advice = match limit {
         Limit::States => {
             "is too long to compute; raise --max-states, or use `simulate --distribution`"
                 .to_owned()
@@ -77,7 +77,11 @@ pub(super) fn no_distribution(answer: &Answer, (measure, limit): (Measure, Limit
             format!("was stopped by {}; try --float, or `simulate --distribution`", limit.flag())
         }
     };
-    format!("at n = {} the distribution of {} {cure}", answer.job.scenario.n, answer.name(measure))
+    format!(
+        "at n = {} the distribution of {} {advice}",
+        answer.job.scenario.n,
+        answer.name(measure)
+    )
 }
 
 /// Paragraphs for below the tables.

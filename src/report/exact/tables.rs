@@ -4,6 +4,7 @@ use crate::exact::{
     Answer, Costs, ExactCost, ExactMass, ExactRange, ExactStart, NEGLIGIBLE, is_lower_bound,
 };
 use crate::report::text::{count, figure, tinted};
+use crate::report::trace::cost_label;
 use crate::report::{Outcome, Table};
 use crate::words::list;
 
@@ -199,7 +200,7 @@ pub(super) fn witnesses(answers: &[Answer]) -> Table {
         let witnesses = answer.solved.costs.witnesses().iter();
         let rows = witnesses.map(|witness| {
             vec![
-                witness.extreme.to_owned(),
+                cost_label(witness.extreme).to_owned(),
                 count(witness.messages),
                 seats(&witness.ids),
                 seats(&witness.initiators),

@@ -29,7 +29,7 @@ impl GateVerdict {
                 short(high, 5)
             ),
         };
-        let cure = match self.doubt {
+        let advice = match self.doubt {
             _ if self.outcome() != Outcome::Inconclusive => String::new(),
             Doubt::NoValues => " A time needs a run that elects a leader, and a failover needs a \
                 fault, such as --at TIME:crash=leader.".to_owned(),
@@ -42,7 +42,7 @@ impl GateVerdict {
             Doubt::Chance => format!(" The interval is too wide for a verdict after {}; raise --trials.", counted(runs, "run")),
         };
         format!(
-            "{}: {figures}.{cure}",
+            "{}: {figures}.{advice}",
             tinted(self.outcome(), &format!("{} {verdict}", self.expect))
         )
     }

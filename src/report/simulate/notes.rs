@@ -158,7 +158,7 @@ impl Measurement {
         format!("{} of {}", count(some), counted(self.trials, "run"))
     }
 
-    /// Each way in which runs were cut off, with its cure.
+    /// Each way in which runs were cut off, with advice on how to avoid it.
     fn cuts(&self) -> Vec<String> {
         let ((flooded, most), cut) = (self.flooded, tinted(Outcome::Inconclusive, "cut off"));
         let copies =
@@ -263,10 +263,10 @@ impl Measurement {
             0 => format!(", so the result is {}", tinted(Outcome::Inconclusive, "inconclusive")),
             _ => String::new(),
         };
-        for (names, cure) in self.untested_by_cause() {
+        for (names, advice) in self.untested_by_cause() {
             if !names.is_empty() && (self.vacuous || self.unfinished < self.trials) {
                 let verdict = if self.vacuous { inconclusive.as_str() } else { "" };
-                lines.push(format!("no run tested {}{verdict}; {cure}.", names.join(" or ")));
+                lines.push(format!("no run tested {}{verdict}; {advice}.", names.join(" or ")));
             }
         }
         let Some(long) = self.long_runs else { return lines };

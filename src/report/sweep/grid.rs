@@ -11,7 +11,7 @@ use indexmap::{IndexMap, IndexSet};
 pub(super) struct Grid<'a> {
     rows: Vec<(&'a Point, Row)>,
     keys: Vec<&'a str>,
-    /// The key with the most values, along which margins are told and curves are drawn.
+    /// The key with the most values, along which margins are reported and curves are drawn.
     main_key: &'a str,
     /// Where each of its values lies: at its number if all are numbers, and else in the order given.
     places: IndexMap<&'a str, f64>,

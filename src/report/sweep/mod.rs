@@ -11,7 +11,7 @@ use grid::Grid;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
-/// More margins would bury the verdict, and stand only below the table.
+/// More margins than this would bury the verdict, so they are printed only below the table.
 const MAX_MARGINS: usize = 3;
 
 /// A report for each point. Where nothing is swept, it is its one report in every format.
@@ -110,13 +110,14 @@ impl<R: Sweepable> Report for Swept<R> {
             let lines = margins.iter().map(|(subject, clause)| format!("{subject}: {clause}.\n"));
             whole.body.gap().paragraph("Of the values tried:").notes(&String::from_iter(lines));
         }
-        let (mut findings, mut told) = (Vec::new(), IndexSet::new());
+        let (mut findings, mut printed) = (Vec::new(), IndexSet::new());
         for (point, report) in &self.0 {
             let own = report.document();
             for (at, mut case) in own.cases.into_iter().enumerate() {
-                // Each outcome and trouble of a case is told in full at the first point that has it.
+                // Each outcome and problem of a case is printed in full at the first point that has
+                // it.
                 if !case.detail.is_empty()
-                    && told.insert((at, case.outcome, report.kinds_of_trouble(at)))
+                    && printed.insert((at, case.outcome, report.kinds_of_trouble(at)))
                 {
                     whole.body.gap().paragraph(&format!("At {point}:"));
                     match &case.counterexample {

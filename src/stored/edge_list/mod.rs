@@ -26,7 +26,7 @@ const HEADINGS: [[&str; 2]; 6] = [
     ["start", "end"],
 ];
 
-/// What may stand between two nodes, with the longest first.
+/// The separators that may come between two nodes, with the longest first.
 const ARROWS: [&str; 4] = ["<->", "->", "--", "-"];
 
 pub(crate) fn read(path: &Path) -> Result<Graph, Unreadable> {
@@ -145,7 +145,8 @@ fn heading(table: &Table, first: &StringRecord) -> Result<Option<Layout>, Malfor
             Ok(Some(layout))
         };
     }
-    // Pandas numbers its columns unless it is told their names, and gives its index none.
+    // Pandas numbers its columns unless it is given their names, and leaves its index column
+    // unnamed.
     let named = Vec::from_iter((0..first.len()).filter(|&at| !first[at].is_empty()));
     let (&[a, b] | &[a, b, _]) = &named[..] else { return Ok(None) };
     let (layout, has_weights) = (under(a, b), named.len() == 3);

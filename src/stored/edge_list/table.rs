@@ -83,8 +83,9 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Adds a line to `csv` without what CSV has no notion of: comments, NetworkX's attributes, padding,
-/// and other ways to quote. Tells which of the [`SEPARATORS`] stand between two of its words.
+/// Adds a line to `csv` without what CSV has no notion of: comments, NetworkX's attributes,
+/// padding, and other ways to quote. Returns which of the [`SEPARATORS`] occur between two of its
+/// words.
 fn write_as_csv(line: Line, separator: char, csv: &mut String) -> Result<[bool; 3], Malformed> {
     let (mut found, mut rest, mut is_first) = ([false; 3], line.text, true);
     loop {
