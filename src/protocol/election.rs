@@ -66,8 +66,8 @@ pub trait Election:
     /// Who can send to whom.
     const TOPOLOGY: Topology;
 
-    /// Whether nodes have no [`Identity`]. There is then no order of identities to vary, although a
-    /// node still has an address.
+    /// Whether nodes have no [identities](crate::Identity). There is then no order of them to vary,
+    /// although a node still has an address.
     const ANONYMOUS: bool = false;
 
     /// Whether a node of a ring behaves the same in every seat: it sends the same messages to the

@@ -24,7 +24,7 @@ fn a_question_that_no_certificate_covers_is_refused_with_the_reason() {
         ("chang-roberts", "--property at-most-one-leader,one-leader-at-end,largest-wins"),
         ("chang-roberts --unreliable", "not one-leader-at-end"),
         ("raft --delay 1..2", "uses clocks"),
-        ("beep-ring", "beeps"),
+        ("beep-ring", "is a beeping algorithm"),
         ("raft --schedule any --fault loss", "but not loss"),
         ("raft --shard 1/2", "leave out --shard"),
         ("raft --expect violated", "--traces"),

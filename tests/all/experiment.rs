@@ -67,7 +67,7 @@ fn no_engine_leaves_the_declared_network_unless_another_is_named() {
 
     let refusal = model.exact(2).run().unwrap_err().to_string();
     assert!(
-        refusal.contains("at least 5 pips") && refusal.contains("--schedule unit"),
+        refusal.contains("at least 5 units of time") && refusal.contains("--schedule unit"),
         "{refusal}"
     );
     assert!(model.exact(2).synchronous().run().unwrap().violated.is_empty());

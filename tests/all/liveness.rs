@@ -130,7 +130,7 @@ fn times_are_read_with_and_without_units() {
 }
 
 #[test]
-fn a_flag_that_cannot_apply_is_refused_with_its_cure() {
+fn a_flag_that_cannot_apply_is_refused_with_advice() {
     for (flags, words) in [
         ("raft --deadline 5s", "--delay"),
         ("raft --worst-case", "--delay"),
@@ -139,11 +139,11 @@ fn a_flag_that_cannot_apply_is_refused_with_its_cure() {
         ("bully --lasting", "--fault partition"),
         ("bully --inputs 1", "input"),
         ("bully -n 3 --fault partition@leader", "cannot be aimed"),
-        ("bully -n 3 --fault crash@3", "seat"),
+        ("bully -n 3 --fault crash@3", "there is no node 3"),
         ("bully -n 3 --fault crash@boss", "leader or follower"),
         ("bully -n 3 --cut all-to-all", "give a node's number"),
-        ("bully -n 3 --cut 3-to-all", "seat"),
-        ("bully -n 3 --delay 1..2 --delay 0-3=4..5", "seat"),
+        ("bully -n 3 --cut 3-to-all", "there is no node 3"),
+        ("bully -n 3 --delay 1..2 --delay 0-3=4..5", "there is no node 3"),
         ("bully --delay 1..2 --delay 1..3", "twice"),
         ("bully --start 5..1", "1..5"),
         ("lease -n 3 --fault crash@0", "never fails"),

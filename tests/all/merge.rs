@@ -141,16 +141,20 @@ fn a_shard_of_another_job_seed_or_version_is_named() {
     let shards = Shards::of(SIMULATION, 2);
     let refuses = |words: &str| shards.run("merge 1.json 2.json").is_refused_with(words);
     shards.write(2, shards.read(2).replace(env!("CARGO_PKG_VERSION"), "0.0.7"));
-    refuses("2.json is from another version than 1.json");
+    refuses("2.json is from a different version than 1.json");
     for (job, count, words) in [
-        (format!("{SIMULATION} --seed 2"), 2, "2.json is from another seed than 1.json"),
+        (format!("{SIMULATION} --seed 2"), 2, "2.json is from a different seed than 1.json"),
         (format!("{SIMULATION} --fault crash=0.5"), 2, "{crash: 0.5} for faults"),
         (SIMULATION.replace("30", "31"), 2, "{count: 31} for trials"),
         (SIMULATION.replace("20", "21"), 2, "21 for n, not 20"),
         (SIMULATION.replace("sweep", "fixed"), 2, "\"beep-fixed\" for algorithm"),
         (SIMULATION.replace("5,20", "5"), 2, "2 for number of results"),
         (SIMULATION.to_owned(), 3, "3 for number of shards"),
-        (CHECK.to_owned(), 2, "2.json is from another job than 1.json: it has check for command"),
+        (
+            CHECK.to_owned(),
+            2,
+            "2.json is from a different job than 1.json: it has check for command",
+        ),
     ] {
         shards.redo(2, &job, count);
         refuses(words);
@@ -323,5 +327,5 @@ fn merge_holds_the_shards_of_a_simulation_to_a_gate() {
     }
     shards.run("merge . --expect 'bits<=9'").is_refused_with("no quantity");
     shards.redo(2, &job.replace("wipe@1", "wipe@2"), 3);
-    shards.run("merge .").is_refused_with("another job");
+    shards.run("merge .").is_refused_with("a different job");
 }

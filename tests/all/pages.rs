@@ -96,7 +96,7 @@ fn a_banner_claims_no_more_than_was_searched() {
     assert!(banner(&format!("{check} -n 3"), 0).contains("every property holds at n = 3"));
     for (flags, words) in [
         ("-n 3 --property terminates --property largest-wins", "terminates hold at n = 3"),
-        ("--ids 3,1,2", "for the identities 3,1,2 alone"),
+        ("--ids 3,1,2", "only for the identities 3,1,2"),
         ("-n 3 --shard 1/2", "this shard found no violation"),
         ("-n 3 --shard 9/9", "only one shard"),
     ] {
@@ -106,7 +106,7 @@ fn a_banner_claims_no_more_than_was_searched() {
     let simulate = "simulate chang-roberts -n 3 --trials 4";
     assert!(
         banner(&format!("{simulate} --property terminates"), 0)
-            .contains("broke terminates at n = 3.")
+            .contains("violated terminates at n = 3.")
     );
     assert!(banner(&format!("{simulate} --shard 1/2"), 0).contains("only one shard"));
 }
@@ -120,7 +120,7 @@ fn a_sweeps_banner_names_what_is_violated_at_every_point() {
             1,
             "end is violated",
         ),
-        ("exact beep-fixed -n 2 --sweep fault.missed-beep=0.1,0.2", 0, "break one-leader-at-end"),
+        ("exact beep-fixed -n 2 --sweep fault.missed-beep=0.1,0.2", 0, "violate one-leader-at-end"),
     ] {
         let banner = banner(job, code);
         assert!(banner.contains(&format!("{words} at n = 2, at every point")), "{banner}");
