@@ -56,6 +56,8 @@ pub(super) struct Continuations<'a> {
     /// The moments from which a run has been seen to settle.
     settled: FxHashSet<u64>,
     seen: Observation,
+    /// The first run that was seen to violate the property, whatever it was continued for.
+    violation: Option<Vec<TimedMove>>,
     /// The least time that a run had left to the deadline when it met it, and that run.
     pub closest: Option<(u64, Vec<TimedMove>)>,
 }
@@ -80,6 +82,7 @@ impl<'a> Continuations<'a> {
             steps: (!scenario.has_clocks()).then_some(STEPS_A_NODE * scenario.n),
             settled: FxHashSet::default(),
             seen: Observation::default(),
+            violation: None,
             closest: None,
         })
     }
@@ -143,6 +146,8 @@ impl<'a> Continuations<'a> {
         };
         if fate == Fate::Recovers && !has_deadline {
             self.settled.extend(good);
+        } else if fate == Fate::Violates {
+            self.violation.get_or_insert_with(|| moves.clone());
         }
         Ok(fate)
     }
@@ -156,12 +161,13 @@ impl<'a> Continuations<'a> {
         }
     }
 
-    /// Whether one of several continuations of a run recovers.
+    /// Whether one of several continuations of a run recovers, before any violates the property.
     fn can_recover(&mut self, run: &[TimedMove], tries: usize) -> Result<bool, Limit> {
         let Some(moment) = self.walk.after(&mut self.tables, run) else { return Ok(false) };
         for _ in 0..tries {
-            if self.once(&mut moment.clone(), &mut Vec::new())? == Fate::Recovers {
-                return Ok(true);
+            match self.once(&mut moment.clone(), &mut run.to_vec())? {
+                Fate::GivesUp => {}
+                fate => return Ok(fate == Fate::Recovers),
             }
         }
         Ok(false)
@@ -203,14 +209,16 @@ impl<'a> Continuations<'a> {
             {
                 continue;
             }
-            let mut witness =
-                Witness { is_continued: true, ..Witness::new(self.property, moves, false) };
-            if fate == Fate::Violates {
-                findings.witnesses.push(witness);
+            let stem =
+                if self.violation.is_none() { self.last_hope(&moves, run.len())? } else { None };
+            let property = self.property;
+            let continued =
+                |moves| Witness { is_continued: true, ..Witness::new(property, moves, false) };
+            if let Some(moves) = self.violation.take() {
+                findings.witnesses.push(continued(moves));
             } else {
-                witness.stem = self.last_hope(&witness.moves, run.len())?;
-                witness.moves.truncate(witness.stem.unwrap_or(0) + STEPS_SHOWN);
-                findings.suspects.push(witness);
+                moves.truncate(stem.unwrap_or(0) + STEPS_SHOWN);
+                findings.suspects.push(Witness { stem, ..continued(moves) });
             }
             return Ok(false);
         }

@@ -1,7 +1,11 @@
 //! Whether a leader comes and how soon, at real timeouts and under the faults of production.
 
 use crate::command::{hustings, hustings_in, results};
+use hustings::stateright::actor::{Actor, Id, Out};
+use hustings::{About, Algorithm, Election, Property, Role, Seat, Topology, Verdict};
 use serde_json::json;
+use std::borrow::Cow;
+use std::time::Duration;
 
 const RAFT: &str = "check raft -n 3 --delay 5..10 --expect bounded";
 
@@ -61,6 +65,69 @@ fn a_bound_that_is_met_while_the_clock_is_stopped_lets_no_deadline_pass() {
     for method in ["", "--no-reduce"] {
         results(&format!("{job} --property leader-in-time --expect bounded {method}"), 1);
     }
+}
+
+/// Counts pips. After 1,500, which is more than one continuation lasts, it leads in one run of four.
+struct LateCoin;
+
+const LEADS: u32 = u32::MAX;
+const PIP: std::ops::Range<Duration> = Duration::from_millis(1)..Duration::from_millis(1);
+
+impl Actor for LateCoin {
+    type Msg = ();
+    type State = u32;
+    type Timer = ();
+    type Random = u8;
+    type Storage = ();
+
+    fn on_start(&self, _: Id, _: &Option<()>, o: &mut Out<Self>) -> u32 {
+        o.set_timer((), PIP);
+        0
+    }
+
+    fn on_timeout(&self, _: Id, pips: &mut Cow<u32>, (): &(), o: &mut Out<Self>) {
+        *pips.to_mut() += 1;
+        match **pips {
+            1500 => o.choose_random("", vec![0, 1, 2, 3]),
+            _ => o.set_timer((), PIP),
+        }
+    }
+
+    fn on_random(&self, _: Id, pips: &mut Cow<u32>, &coin: &u8, o: &mut Out<Self>) {
+        match coin {
+            0 => *pips.to_mut() = LEADS,
+            _ => o.set_timer((), PIP),
+        }
+    }
+}
+
+impl Election for LateCoin {
+    type Params = ();
+    const ABOUT: About = About::new("late-coin", "");
+    const TOPOLOGY: Topology = Topology::Complete;
+    const ANONYMOUS: bool = true;
+
+    fn new((): &(), _: Seat) -> Self {
+        Self
+    }
+
+    fn role(&pips: &u32) -> Role {
+        if pips == LEADS { Role::Leader } else { Role::Subordinate }
+    }
+
+    fn properties() -> Vec<Property<u32>> {
+        vec![Property::AT_MOST_ONE_LEADER]
+    }
+
+    fn beyond(&self, &pips: &u32) -> Option<String> {
+        (pips > 2).then(|| "pip 2".to_owned())
+    }
+}
+
+#[test]
+fn a_deadline_that_one_retry_misses_is_violated_although_another_recovers() {
+    let check = Algorithm::of::<LateCoin>().check([1]).delay(1, 1).deadline(1800);
+    assert_eq!(check.run().unwrap().of("leader-in-time"), Verdict::Violated);
 }
 
 #[test]
