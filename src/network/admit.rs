@@ -60,10 +60,8 @@ impl<A> Scenario<A> {
             Topology::Complete => Some(Misfit::Complete),
             Topology::Graph if *shape == Shape::All && names_seats => Some(Misfit::NamesSeats),
             Topology::Graph => shape.misfit(self.n).or_else(|| {
-                let graph = self.links.has_cuts().then(|| shape.graphs(self.n).remove(0))?;
-                let is_edge = |&(a, b): &(u32, u32)| {
-                    a.max(b) == ALL_SEATS || graph.edges().any(|edge| edge == (a.min(b), a.max(b)))
-                };
+                let has_link = self.link_test(topology);
+                let is_edge = |&(a, b): &(u32, u32)| a.max(b) == ALL_SEATS || has_link(a, b);
                 self.links.cuts().find(|cut| !is_edge(cut)).map(|(a, b)| Misfit::NoEdge(a, b))
             }),
         }
@@ -78,7 +76,8 @@ impl<A> Scenario<A> {
             return (!is_plain || self.drift > 0).then_some(Refusal::LockStep);
         };
         let wiring = self.wiring(actors.topology);
-        let has_link = |from: u32, to| from.max(to) == ALL_SEATS || wiring.has_link(None, from, to);
+        let joins = self.link_test(actors.topology);
+        let has_link = |from: u32, to| from.max(to) == ALL_SEATS || joins(from, to);
         let mut two_way =
             self.links.two_way_cuts().filter(|&(a, b)| !has_link(a, b) && !has_link(b, a));
         let missing =

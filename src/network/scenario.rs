@@ -7,6 +7,7 @@ use crate::protocol::Request;
 use crate::protocol::{
     Actors, Aim, Channels, Family, Fault, Graph, Identity, Rules, Seat, Topology,
 };
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The longest finite delay, in pips.
@@ -113,6 +114,17 @@ impl From<Option<u64>> for Initiators {
 impl<A> Scenario<A> {
     pub fn wiring(&self, topology: Topology) -> Wiring {
         Wiring { topology, n: self.n as u32 }
+    }
+
+    /// Tells whether one seat can send to another, on the graph if there is one. The shape must fit
+    /// n, and is built only when it is first asked about. Every graph together has every link.
+    pub fn link_test(&self, topology: Topology) -> impl Fn(u32, u32) -> bool {
+        let graph = LazyCell::new(move || {
+            let shape = self.shape.as_ref().unwrap_or(&Shape::USUAL);
+            (topology == Topology::Graph && *shape != Shape::All)
+                .then(|| shape.graphs(self.n).remove(0))
+        });
+        move |from, to| self.wiring(topology).has_link(graph.as_ref(), from, to)
     }
 
     /// The same network with no fault that has an amount.

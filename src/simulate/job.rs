@@ -269,11 +269,12 @@ impl SimulationJob {
 
     fn objection_to_script(&self, rules: &Rules) -> Option<Objection> {
         let n = self.scenario.n;
+        let Family::Actors(actors) = &rules.family else {
+            return self.script.first().map(|_| Objection::LongRun);
+        };
+        let has_link = self.scenario.link_test(actors.topology);
         self.script.iter().find_map(|event @ Scripted(pip, incident)| {
-            let Family::Actors(actors) = &rules.family else { return Some(Objection::LongRun) };
             let Some(last) = self.duration else { return Some(Objection::ScriptWithoutDuration) };
-            let has_link =
-                |from, to| self.scenario.wiring(actors.topology).has_link(None, from, to);
             let is_somewhere = match *incident {
                 Incident::Cut { from: Target::Seat(from), to: Target::Seat(to), is_one_way } => {
                     has_link(from, to) || !is_one_way && has_link(to, from)
