@@ -75,9 +75,9 @@ impl Verification {
             _ => format!("{} boxes of states", count(boxes)),
         };
         format!(
-            "- The model behaves as the certificate's table says: {}, for {}.\n- Every reachable \
-             state lies within {cover}, by the Lean theorem certificate_is_sound.\n- The \
-             properties hold in all of those.",
+            "The model behaves as the certificate's table says: {}, for {}.\n\
+             Every reachable state lies within {cover}, by the Lean theorem certificate_is_sound.\n\
+             The properties hold in all of those.",
             counted(rows, "row"),
             counted(self.certificate.arrangements.len() as u64, "arrangement"),
         )
@@ -114,5 +114,28 @@ impl Report for Verifications {
             document.body.gap().verbatim(ASSUMED);
         }
         document
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::network::Scenario;
+    use crate::report::render::markdown;
+
+    #[test]
+    fn each_step_has_one_bullet_in_markdown() {
+        let file = include_str!("../../tests/samples/certificate-boxes.json");
+        let mut file: serde_json::Value = serde_json::from_str(file).unwrap();
+        let verification = Verification {
+            certificate: serde_json::from_value(file["certificates"][0].take()).unwrap(),
+            scenario: Scenario { n: 2, ..Scenario::default() },
+            properties: vec!["one-leader-a-term"],
+            is_named: false,
+            any_start: false,
+            rejection: None,
+        };
+        let text = markdown::render(&Verifications(vec![verification]).document());
+        assert!(text.contains("\n- The model behaves") && text.contains("\n- Every reach"), "{text}");
     }
 }
