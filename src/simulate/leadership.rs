@@ -1,7 +1,8 @@
 //! Who serves as leader in the course of a long run.
 
 use super::sample::Sample;
-use crate::stored::simulate::Inputs;
+use crate::stored::simulate::{Events, Inputs};
+use std::fmt::Display;
 
 /// Times are in ticks.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +18,7 @@ pub(super) struct Leadership {
     pub changes: u64,
     /// Scripted events, and faults given by count, that found no node to happen to.
     pub skipped: u64,
+    pub events: Events,
     pub inputs: Inputs,
     /// Whether it was disturbed too late to test the liveness properties that were wanted.
     pub is_unquiet: bool,
@@ -35,12 +37,20 @@ impl Leadership {
             leaderless: 0,
             changes: 0,
             skipped: 0,
+            events: Events::default(),
             inputs: Inputs::default(),
             is_unquiet: false,
             duration: 0,
             last: None,
             vacant_since: Some(0),
         }
+    }
+
+    /// Takes in a scripted event or a fault given by count, and whether it found a node.
+    pub fn note_event(&mut self, event: &dyn Display, has_happened: bool) {
+        self.skipped += u64::from(!has_happened);
+        let names = if has_happened { &mut self.events.happened } else { &mut self.events.skipped };
+        names.insert(event.to_string());
     }
 
     /// Takes in the node that serves from `now` on.

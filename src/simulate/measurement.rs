@@ -96,6 +96,9 @@ pub struct Measurement {
     pub(crate) inputs_never_given: Vec<String>,
     #[serde(skip)]
     pub(crate) inputs_listed: Vec<String>,
+    /// The scripted events and the faults given by count that found no node in any run.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) events_always_skipped: Vec<String>,
     /// The verdict on each [expectation](crate::Simulation::expect).
     #[serde(default, skip_deserializing, skip_serializing_if = "Vec::is_empty")]
     pub expectations: Vec<GateVerdict>,
@@ -176,7 +179,9 @@ pub struct Violation {
 impl Measurement {
     /// The verdict on these runs alone. Runs that all failed to elect anyone earn none.
     pub(crate) fn verdict(&self) -> Verdict {
-        let is_untested = self.vacuous || !self.inputs_never_given.is_empty();
+        let is_untested = self.vacuous
+            || !self.inputs_never_given.is_empty()
+            || !self.events_always_skipped.is_empty();
         let own = if self.violations > 0 {
             Verdict::Violated
         } else if self.unfinished > 0 || self.time.is_none() || is_untested || self.partial {
@@ -288,6 +293,7 @@ impl Batch {
         let skips_deadline =
             options.conditions.deadline.is_some() && untested.last() == self.claims.last();
         let inputs = tally.long.as_ref().map(|long| long.inputs.clone()).unwrap_or_default();
+        let events = tally.long.as_ref().map(|long| long.events.clone()).unwrap_or_default();
         let is_unelected = tally.long.as_ref().is_some_and(|runs| runs.unelected == tally.trials);
         let masses = if distribution { self.distributions() } else { BTreeMap::new() };
         let counts = |(name, masses): (&String, &Vec<Mass>)| {
@@ -329,6 +335,7 @@ impl Batch {
             untested_deadlines: untested_among(self.deadlines),
             inputs_never_given: inputs.missed.difference(&inputs.given).cloned().collect(),
             inputs_listed: inputs.listed.into_iter().collect(),
+            events_always_skipped: events.skipped.difference(&events.happened).cloned().collect(),
             expectations: Vec::new(),
             vacuous: untested.len() >= tolerated || skips_deadline,
             untested,

@@ -7,7 +7,7 @@ use super::sample::Sample;
 use super::trial::{Ending, Trial, signed};
 use crate::protocol::{Mask, Rules, members};
 use crate::stored::is_default;
-use crate::stored::simulate::Inputs;
+use crate::stored::simulate::{Events, Inputs};
 use dashu_int::IBig;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
@@ -59,6 +59,8 @@ pub(super) struct LongTally {
     pub unelected: u64,
     pub skipped: u64,
     #[serde(default, skip_serializing_if = "is_default")]
+    pub events: Events,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub inputs: Inputs,
     /// The runs that were disturbed too late to test the liveness properties.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -85,6 +87,7 @@ impl LongTally {
     fn add(&mut self, run: &Leadership) {
         self.unelected += u64::from(run.first.is_none());
         self.skipped += run.skipped;
+        self.events.join(&run.events);
         self.inputs.join(&run.inputs);
         self.unquiet += u64::from(run.is_unquiet);
         self.censored += u64::from(run.is_censored);
@@ -99,6 +102,7 @@ impl LongTally {
     fn join(&mut self, other: &Self) {
         self.unelected += other.unelected;
         self.skipped += other.skipped;
+        self.events.join(&other.events);
         self.inputs.join(&other.inputs);
         self.unquiet += other.unquiet;
         self.censored += other.censored;
@@ -144,6 +148,7 @@ impl Tally {
             long: job.duration.map(|_| LongTally {
                 unelected: 0,
                 skipped: 0,
+                events: Events::default(),
                 inputs: Inputs::default(),
                 unquiet: 0,
                 censored: 0,

@@ -119,6 +119,22 @@ impl Inputs {
     }
 }
 
+/// What became of the scripted events and of the faults that are given by count, each spelled as
+/// its flag takes it.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+pub(crate) struct Events {
+    pub happened: BTreeSet<String>,
+    /// Those that at some time found no node to happen to.
+    pub skipped: BTreeSet<String>,
+}
+
+impl Events {
+    pub fn join(&mut self, other: &Self) {
+        self.happened.extend(other.happened.iter().cloned());
+        self.skipped.extend(other.skipped.iter().cloned());
+    }
+}
+
 /// Numbers are text, which tools that read JSON into doubles leave whole.
 #[derive(Deserialize, Serialize)]
 pub(crate) struct Sample {

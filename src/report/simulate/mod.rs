@@ -120,6 +120,7 @@ fn row(measured: &Measurement) -> Value {
         ("partial", json!(measured.partial)),
         ("unit", json!(measured.unit)),
         ("inputs_never_given", json!(measured.inputs_never_given)),
+        ("events_always_skipped", json!(measured.events_always_skipped)),
     ];
     if let Value::Object(fields) = &mut row {
         fields.retain(|key, _| {

@@ -287,6 +287,11 @@ impl Measurement {
                  and its node. The inputs that the nodes offered at that time: {listed}."
             ));
         }
+        for event in &self.events_always_skipped {
+            lines.push(format!(
+                "{event} was skipped in every run{inconclusive}; check its time and its node."
+            ));
+        }
         if long.skipped_events > 0 {
             lines.push(format!(
                 "{} skipped in all, as no node matched; in --at, `leader` means a leader that is serving.",

@@ -81,7 +81,7 @@ impl Cluster<'_> {
             let pip = self.agenda.rng.between(first, last);
             self.agenda.plan(pip * self.ticks, Change::ByCount(fault, number));
         } else {
-            self.leadership.iter_mut().for_each(|leadership| leadership.skipped += 1);
+            self.leadership.iter_mut().for_each(|run| run.note_event(&fault, false));
         }
     }
 
@@ -143,6 +143,7 @@ impl Cluster<'_> {
             self.plan_by_count(fault, number);
             return None;
         };
+        self.leadership.iter_mut().for_each(|run| run.note_event(&fault, true));
         let longest = self.quarter_of_run();
         let until = self.now + self.agenda.rng.between(1, longest) * self.ticks;
         Some(self.strike(fault, node, until))

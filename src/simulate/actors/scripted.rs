@@ -76,8 +76,8 @@ impl Cluster<'_> {
             Incident::Input(ref name, who) => self.give(name, who, offers),
             Incident::Heal => return self.agenda.on_links().map(Disturbance::Mend).collect(),
         };
+        self.leadership.iter_mut().for_each(|run| run.note_event(event, !disturbances.is_empty()));
         if disturbances.is_empty() {
-            self.leadership.iter_mut().for_each(|leadership| leadership.skipped += 1);
             self.note(true, &|| Event::Skipped(event.clone()));
         }
         disturbances

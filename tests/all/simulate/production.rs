@@ -100,6 +100,25 @@ fn conditions_see_links_and_pauses_at_once() {
 }
 
 #[test]
+fn an_event_that_is_skipped_in_every_run_tests_nothing() {
+    let job = "simulate raft -n 3 --delay 5..10 --trials 10";
+    for (flags, event) in [
+        ("--for 2s --at 5:crash=leader --at 1s:crash=leader", "5:crash=leader"),
+        ("--for 2s --at 1s:up=0", "1000:up=0"),
+        ("--for 500 --fault crash=1@leader", "crash@leader"),
+    ] {
+        let skipped = &results(&format!("{job} {flags}"), 3)[0]["events_always_skipped"];
+        assert_eq!(*skipped, serde_json::json!([event]));
+        let text = hustings(&format!("{job} {flags}")).out;
+        assert!(text.contains(&format!("{event} was skipped in every run")), "{text}");
+    }
+    // At this time only some runs have a leader.
+    let skipped =
+        &results(&format!("{job} --for 2s --at 200:crash=leader"), 0)[0]["skipped_events"];
+    assert!((1..10).contains(&skipped.as_u64().unwrap()), "{skipped}");
+}
+
+#[test]
 fn an_input_is_given_by_name_and_one_that_never_is_tests_nothing() {
     let job = "simulate raft -n 3 --delay 5..10 --for 2s --trials 10 --at 1s:input=";
     assert_eq!(results(&format!("{job}Transfer@leader"), 0)[0]["leader_changes"]["min"], 1.0);
