@@ -136,6 +136,9 @@ mod tests {
             rejection: None,
         };
         let text = markdown::render(&Verifications(vec![verification]).document());
-        assert!(text.contains("\n- The model behaves") && text.contains("\n- Every reach"), "{text}");
+        assert!(
+            text.contains("\n- The model behaves") && text.contains("\n- Every reach"),
+            "{text}"
+        );
     }
 }
