@@ -115,6 +115,7 @@ impl Search<'_> {
             any_start: all.starts() > 1,
             arrangements: all.count(),
             symmetry: all.symmetry,
+            left_out: Vec::new(),
         };
         Ok((scope, tally))
     }

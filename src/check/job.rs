@@ -1,17 +1,20 @@
 //! What a check is asked.
 
 use super::machines::lacks_key;
+use super::saved::CheckSettings;
 use crate::graph::Bounds;
 use crate::network::{Cause, Delay, Refusal, Scenario};
 use crate::protocol::{Family, Kind, Mask, Rules, Synchrony, mask_of, mask_where, members};
 use crate::system::{BeepSystem, MAX_TRACED_NODES};
+use serde::{Deserialize, Serialize};
 
 /// The usual limit on states where a property may fail by design. Its failure is rare because the
 /// nodes draw from large ranges, so a search could never be complete.
 const USUAL_STATES_IF_FALLIBLE: u64 = 500_000;
 
 /// Who does the searching.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Engine {
     /// The fast checker of hustings, which skips states that cannot change the verdict
@@ -34,7 +37,8 @@ pub(crate) enum Stated {
 }
 
 /// All that a result depends on, beside the algorithm and n.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(from = "CheckSettings", into = "CheckSettings")]
 pub(crate) struct Job {
     /// Its size is not read.
     pub scenario: Scenario,

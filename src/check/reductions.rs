@@ -1,6 +1,8 @@
 //! Which reductions a search made, and what kept it from the others.
 
+use super::saved::Reduction;
 use crate::protocol::Fault;
+use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum Technique {
@@ -48,7 +50,8 @@ pub(crate) enum Hindrance {
     Unrealised,
 }
 
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[serde(from = "Reduction", into = "Reduction")]
 pub(crate) enum Applied {
     Used(Technique),
     Unused(Technique, Hindrance),

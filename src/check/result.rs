@@ -1,6 +1,5 @@
 //! Verdicts, drawn from a tally.
 
-use super::saved::Saved;
 use super::tally::{Found, Tally};
 use super::{Applied, Job};
 use crate::error::Error;
@@ -8,6 +7,7 @@ use crate::graph::Bounds;
 use crate::meter::Limit;
 use crate::network::{Cause, Symmetry};
 use crate::protocol::{Mask, NO_PANIC, Rules, Verdict};
+use crate::stored::is_default;
 use crate::trace::Trace;
 use crate::work::Shard;
 use serde::{Deserialize, Serialize};
@@ -15,15 +15,19 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 /// The networks that a verdict covers.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Scope {
     /// Whether the identities 1 to n were tried in every order.
     pub permuted: bool,
     /// Whether every combination of start states was.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub any_start: bool,
     /// How many arrangements there are, up to the symmetry.
     pub arrangements: u64,
     pub symmetry: Symmetry,
+    /// The listed properties that format 2 gave no verdict, as the network could not decide them.
+    #[serde(default, skip_serializing)]
+    pub left_out: Vec<String>,
 }
 
 /// What a verdict leaves out, or rests on.
@@ -77,7 +81,7 @@ pub(crate) enum Note {
 }
 
 /// The verdict on one property.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(crate) struct Judgement {
     pub name: String,
     pub verdict: Verdict,
@@ -85,9 +89,12 @@ pub(crate) struct Judgement {
     pub trace: Option<String>,
     /// Why the verdict is inconclusive, or the premise under which it holds.
     pub note: Option<Note>,
+    #[serde(skip)]
     pub counterexample: Option<Trace>,
     /// A run that satisfies a `sometimes`, or that is suspected of a livelock.
+    #[serde(skip)]
     pub example: Option<Trace>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub suspected_livelock: bool,
 }
 
@@ -118,31 +125,36 @@ impl Judgement {
 
 /// The result of checking one size of network, or one shard of its arrangements.
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
-#[serde(from = "Saved", into = "Saved")]
 pub(crate) struct Part {
     pub algorithm: String,
     pub n: u64,
     pub verdict: Verdict,
     /// Whether the verdict is inconclusive, of a search that was complete within its bounds.
+    #[serde(default)]
     pub bounded: bool,
     pub states: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub reductions: Vec<Applied>,
     pub properties: Vec<Judgement>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub worst_case: Option<WorstCase>,
     pub params: BTreeMap<String, String>,
     pub scope: Scope,
     pub job: Job,
     pub shard: Shard,
     /// What `merge` needs, which only a shard has.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) raw: Option<Raw>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(super) struct Raw {
     /// The names of the properties that were wanted, by number.
     pub names: BTreeMap<usize, String>,
     /// Those that are a `sometimes`, and the persistence properties.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub sought: Mask,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub lasting: Mask,
     pub tally: Tally<Option<Trace>>,
 }
@@ -294,7 +306,8 @@ impl Part {
 
 /// The unsharded result, from all the shards of one job in their order. It is `None` if one of
 /// several shards lacks its tally.
-pub(crate) fn join(mut parts: Vec<Part>) -> Option<Part> {
+pub(crate) fn join(parts: Vec<Part>) -> Option<Part> {
+    let mut parts = Vec::from_iter(parts.into_iter().map(Part::restored));
     if parts.len() == 1 {
         return parts.pop();
     }

@@ -5,11 +5,20 @@ use super::{Applied, Note};
 use crate::graph::{Findings, Witness};
 use crate::meter::Limit;
 use crate::protocol::{Claim, Kind, Mask, mask_where, members};
-pub(super) use crate::stored::check::Found;
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+pub(super) struct Found<W> {
+    pub property: usize,
+    /// The states of the arrangements before the failing one, and with it.
+    pub before: u64,
+    pub through: u64,
+    pub witness: W,
+}
+use crate::stored::is_default;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 /// `W` is what shows a violation: moves during the search, and then a trace.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
 pub(super) struct Tally<W> {
     pub states: u64,
     /// For each violated property its first violation, and for each `sometimes` its first witness;
@@ -22,19 +31,34 @@ pub(super) struct Tally<W> {
     /// Properties that hold only under a premise, and which.
     pub premises: BTreeMap<usize, Note>,
     /// Whether some run passed the user's bounds.
+    #[serde(rename = "bounded", default, skip_serializing_if = "is_default")]
     pub is_bounded: bool,
     /// The properties that no state put to the test, once an arrangement has been searched.
+    #[serde(skip_serializing_if = "is_empty")]
     pub untested: Option<Mask>,
     /// Whether some node leads in some state.
+    #[serde(default)]
     pub has_leader: bool,
     /// The properties that only a state with a leader puts to the test.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub need_leader: Mask,
     /// For a liveness property, the first run that is suspected of a livelock.
+    #[serde(
+        rename = "undecided",
+        default = "BTreeMap::new",
+        skip_serializing_if = "BTreeMap::is_empty"
+    )]
     pub suspects: BTreeMap<usize, W>,
     /// By property, from how many runs a random continuation was seen to recover.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub sampled: BTreeMap<usize, u64>,
     /// Those of the first arrangement.
+    #[serde(skip)]
     pub reductions: Vec<Applied>,
+}
+
+fn is_empty(properties: &Option<Mask>) -> bool {
+    properties.unwrap_or(0) == 0
 }
 
 impl<W> Default for Tally<W> {

@@ -1,7 +1,6 @@
 //! The stored formats, apart from the engines' results.
 
 mod build;
-pub(crate) mod check;
 mod checksum;
 mod document;
 pub(crate) mod edge_list;
