@@ -6,7 +6,6 @@ use crate::graph::Witness;
 use crate::network::{Cause, Scenario};
 use crate::protocol::conduct::guard;
 use crate::protocol::{Kind, Mask};
-use crate::stored::FORMAT;
 use crate::system::{MAX_TRACED_NODES, System};
 use crate::trace::{Run, Shows, Trace};
 
@@ -80,17 +79,10 @@ impl Search<'_> {
         }
         let Some(run) = run else { return Ok(Confirmed::Walked) };
         let mut trace = Trace {
-            format: FORMAT,
-            algorithm: self.rules.name.to_owned(),
-            params: self.rules.params.clone(),
-            property: claim.name.to_owned(),
-            shows,
-            network: scenario,
             shortest: witness.is_shortest,
             stem: witness.stem.filter(|_| !is_suspect),
             recovers_until: witness.stem.filter(|_| is_suspect),
-            length: Some(run.steps.len()),
-            run,
+            ..Trace::new(self.rules, claim.name, shows, scenario, run)
         };
         if !ends_in_one_state && !is_suspect {
             let replay = Replay::within(self.rules, &trace, MAX_STATES_AFTER)?;

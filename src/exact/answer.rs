@@ -1,9 +1,11 @@
 //! A job with its figures, under either schedule.
 
+use super::Witness;
 use super::{
     ExactCost, ExactCosts, ExactJob, ExactRange, ExactViolation, ExactWitness, Measure, Solved,
 };
 use crate::error::Error;
+use crate::trace::{Shows, Trace};
 use std::path::Path;
 
 pub(crate) enum Costs {
@@ -21,6 +23,10 @@ impl Costs {
             Self::Unit(costs) => &costs.violated,
             Self::Any(range) => &range.violated,
         }
+    }
+
+    pub fn violation(&self, property: &str) -> Option<&ExactViolation> {
+        self.violated().iter().find(|violation| violation.property == property)
     }
 
     pub fn witnesses(&self) -> &[ExactWitness] {
@@ -82,9 +88,21 @@ impl Answer {
             Costs::Unit(costs) => &mut costs.witnesses,
             Costs::Any(range) => &mut range.witnesses,
         };
-        self.solved
-            .witnesses
-            .iter()
-            .try_for_each(|witness| witness.save(&self.job, folder).map(|saved| listed.push(saved)))
+        for Witness { is_most_expensive, messages, scenario, run } in &self.solved.witnesses {
+            let (extreme, shows) = if *is_most_expensive {
+                ("dearest", Shows::MostExpensive)
+            } else {
+                ("cheapest", Shows::Cheapest)
+            };
+            let trace = Trace::new(&self.job.rules, extreme, shows, scenario.clone(), run.clone());
+            listed.push(ExactWitness {
+                extreme,
+                messages: *messages,
+                ids: scenario.ids.clone(),
+                initiators: scenario.initiators.seats().cloned(),
+                trace: trace.save(folder)?.into(),
+            });
+        }
+        Ok(())
     }
 }

@@ -78,6 +78,11 @@ pub(crate) enum Orientation {
 }
 
 impl Orientation {
+    /// The seats whose sides are swapped, if those are fixed.
+    pub fn seats(&self) -> Option<&Vec<u32>> {
+        if let Self::Swapped(seats) = self { Some(seats) } else { None }
+    }
+
     pub fn is_swapped(&self, seat: u32) -> bool {
         matches!(self, Self::Swapped(seats) if seats.binary_search(&seat).is_ok())
     }
@@ -95,6 +100,11 @@ pub(crate) enum Initiators {
 }
 
 impl Initiators {
+    /// Their seats, if those are fixed.
+    pub fn seats(&self) -> Option<&Vec<u32>> {
+        if let Self::At(seats) = self { Some(seats) } else { None }
+    }
+
     /// How many there are, unless all nodes are.
     pub fn count(&self) -> Option<u64> {
         match self {

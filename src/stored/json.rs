@@ -34,6 +34,13 @@ impl Value {
         serde_json::from_str(&text).expect("it was written as JSON")
     }
 
+    /// Adds the fields of another object to this one.
+    pub fn extend(&mut self, other: Self) {
+        if let (Self::Object(own), Self::Object(fields)) = (self, other) {
+            own.extend(fields);
+        }
+    }
+
     pub fn is_null(&self) -> bool {
         *self == Self::Null
     }

@@ -89,10 +89,7 @@ impl From<Searched> for Scenario {
 
 impl From<&Scenario> for Arrangement {
     fn from(scenario: &Scenario) -> Self {
-        let initiators = match &scenario.initiators {
-            Initiators::At(seats) => Some(seats.clone()),
-            _ => None,
-        };
+        let initiators = scenario.initiators.seats().cloned();
         let ids = scenario.identities().to_vec();
         Self { n: scenario.n, ids, initiators, searched: scenario.into() }
     }

@@ -7,7 +7,7 @@ pub(crate) use words::joined;
 
 use crate::network::{Cause, Damage, Initiators, Orientation, Refusal, Scenario};
 use crate::protocol::{Kind, Role, Rules};
-use crate::stored::is_default;
+use crate::stored::{FORMAT, is_default};
 use crate::system::Panic;
 use crate::system::{Action, MAX_TRACED_NODES, Sent, System};
 use serde::{Deserialize, Serialize};
@@ -185,6 +185,23 @@ impl Run {
 }
 
 impl Trace {
+    /// A run that has no loop, and need not be a shortest one.
+    pub fn new(rules: &Rules, property: &str, shows: Shows, network: Scenario, run: Run) -> Self {
+        Self {
+            format: FORMAT,
+            algorithm: rules.name.to_owned(),
+            params: rules.params.clone(),
+            property: property.to_owned(),
+            shows,
+            network,
+            shortest: false,
+            stem: None,
+            recovers_until: None,
+            length: Some(run.steps.len()),
+            run,
+        }
+    }
+
     /// Each node's role as it is recorded, and whether the node is up: at the start and after each step.
     pub fn roles(&self) -> impl Iterator<Item = Vec<(Role, bool)>> {
         let seats = 0..self.network.n as u32;

@@ -11,7 +11,7 @@ mod trace;
 
 use crate::error::{Error, refuse, spelling, suggest};
 use crate::meter::Limits;
-use crate::network::{Delay, Initiators, Orientation, Scenario};
+use crate::network::{Delay, Scenario};
 use crate::protocol::{Family, Identity, Rules};
 use crate::simulate::{
     self, Course, Failure, Measurement, Sampler, Setting, SimulationJob, Source, Trials,
@@ -186,16 +186,8 @@ impl WorstJob {
             value: worst.value,
             exhaustive,
             ids: arrangement.ids.clone(),
-            initiators: if let Initiators::At(seats) = &arrangement.initiators {
-                Some(seats.clone())
-            } else {
-                None
-            },
-            swapped: if let Orientation::Swapped(seats) = &arrangement.orientation {
-                Some(seats.clone())
-            } else {
-                None
-            },
+            initiators: arrangement.initiators.seats().cloned(),
+            swapped: arrangement.orientation.seats().cloned(),
             start_states: Some(arrangement.start_states.clone())
                 .filter(|numbers| !numbers.is_empty()),
             unfinished: measured.unfinished > 0,

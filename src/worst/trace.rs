@@ -6,7 +6,6 @@ use crate::network::{Cause, Delay, Scenario, Shape};
 use crate::protocol::Rules;
 use crate::protocol::conduct::guard;
 use crate::simulate::{self, Event, EventLog, Sampler, SimulationJob};
-use crate::stored::FORMAT;
 use crate::system::{Reference, System};
 use crate::trace::{Run, Shows, Step, Trace};
 use crate::words::count;
@@ -46,19 +45,7 @@ impl WorstRun {
             Reference::Beeps(_) => unreachable!("a beeping algorithm is not admitted"),
         };
         let run = run.ok().flatten().ok_or(Cause::Unconfirmed(rules.name, None))?;
-        Ok(Trace {
-            format: FORMAT,
-            algorithm: self.algorithm.clone(),
-            params: self.params.clone(),
-            property: format!("worst-{}", self.cost),
-            shows: Shows::MostExpensive,
-            network,
-            shortest: false,
-            stem: None,
-            recovers_until: None,
-            length: Some(run.steps.len()),
-            run,
-        })
+        Ok(Trace::new(rules, &format!("worst-{}", self.cost), Shows::MostExpensive, network, run))
     }
 }
 

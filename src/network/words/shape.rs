@@ -1,6 +1,5 @@
 //! The words for graphs and unoriented rings.
 
-use crate::network::Initiators;
 use crate::network::{Defect, MAX_EDGES, MAX_LISTED, Misfit, Orientation, Scenario, Shape};
 use crate::protocol::{Graph, MAX_NODES};
 use crate::words::{count, counted, list};
@@ -47,14 +46,10 @@ impl<A> Scenario<A> {
 
     /// A line on each choice that an arrangement has made, with its list as a flag would take it.
     pub(crate) fn choices(&self) -> Vec<String> {
-        let swapped =
-            if let Orientation::Swapped(seats) = &self.orientation { Some(seats) } else { None };
-        let initiators =
-            if let Initiators::At(seats) = &self.initiators { Some(seats) } else { None };
         let lists = [
             ("identities", self.ids.as_ref()),
-            ("initiators at", initiators),
-            ("left and right swapped at", swapped),
+            ("initiators at", self.initiators.seats()),
+            ("left and right swapped at", self.orientation.seats()),
             ("start states", Some(&self.start_states)),
         ];
         let line = |(name, numbers): (&str, Option<&Vec<u32>>)| {

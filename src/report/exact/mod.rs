@@ -2,6 +2,7 @@
 
 mod drn;
 mod notes;
+mod record;
 mod sweep;
 mod tables;
 
@@ -12,7 +13,6 @@ use super::figure::{Axis, Dot, Panels, Plot};
 use super::text::{bold, count, figure, tinted};
 use super::{Case, Document, Finding, Outcome, Report, title};
 use crate::error::Error;
-use crate::exact::ExactRecord;
 use crate::exact::words::rate;
 use crate::exact::{Answer, ExactMass, NEGLIGIBLE, is_lower_bound};
 use crate::protocol::{Claim, Rules};
@@ -52,9 +52,7 @@ impl ExactReport {
     /// Whether a property was shown to hold, and if not, why.
     fn verdict(&self, answer: &Answer, claim: &Claim) -> (Outcome, String) {
         let (costs, caveats) = (&answer.solved.costs, &answer.solved.caveats);
-        let doubt = if let Some(broken) =
-            costs.violated().iter().find(|violation| violation.property == claim.name)
-        {
+        let doubt = if let Some(broken) = costs.violation(claim.name) {
             let probability = tables::bounded(broken.probability, costs.cut_off());
             return (Outcome::Failed, format!("it is violated with probability {probability}"));
         } else if !claim.kind.is_judged_by_exact() {
@@ -167,15 +165,10 @@ impl ExactReport {
     /// One for each size, or with distributions for each value of each cost.
     fn records(&self) -> Vec<Value> {
         let of_size = |answer: &Answer| {
-            let mut row = Value::of(&ExactRecord::from(answer));
+            let mut row = record::of(answer);
             row["violated"] = Value::Object(Default::default());
             for claim in self.rules.claims.iter().filter(|claim| claim.kind.is_judged_by_exact()) {
-                let found = answer
-                    .solved
-                    .costs
-                    .violated()
-                    .iter()
-                    .find(|violation| violation.property == claim.name);
+                let found = answer.solved.costs.violation(claim.name);
                 row["violated"][claim.name] =
                     json!(found.map_or(0.0, |violation| violation.probability));
             }
@@ -186,10 +179,7 @@ impl ExactReport {
             masses.iter().map(move |mass| {
                 let mut row =
                     json!({ "algorithm": algorithm, "params": params, "n": n, "cost": name });
-                let Value::Object(fields) = Value::of(mass) else {
-                    return row;
-                };
-                fields.into_iter().for_each(|(key, value)| row[&key[..]] = value);
+                row.extend(json!(mass));
                 row
             })
         });
@@ -242,7 +232,7 @@ impl Report for ExactReports {
     const COMMAND: &'static str = "exact";
 
     fn results(&self) -> impl Serialize {
-        Vec::from_iter(self.answers().map(ExactRecord::from))
+        Vec::from_iter(self.answers().map(record::of))
     }
 
     fn document(&self) -> Document {

@@ -46,12 +46,7 @@ impl Answer {
             rows.push(mean(&format!("{name}, worst"), range.worst_mean, &range.worst_fraction));
         }
         for property in broken {
-            let found = self
-                .solved
-                .costs
-                .violated()
-                .iter()
-                .find(|violation| violation.property == *property);
+            let found = self.solved.costs.violation(property);
             let p = found.map_or(0.0, |violation| violation.probability);
             let text = tables::bounded(p, self.cut_off());
             rows.push(row(

@@ -252,10 +252,7 @@ impl Report for Simulations {
             let stored::SimulationSettings { n, seed, .. } = part.job;
             let bare = || json!({ "algorithm": part.algorithm, "n": n, "trials": 0, "seed": seed });
             let mut result = part.measurement().map_or_else(bare, |measured| json!(measured));
-            let raw = json!(**part);
-            if let (Value::Object(result), Value::Object(raw)) = (&mut result, raw) {
-                result.extend(raw);
-            }
+            result.extend(json!(**part));
             result
         };
         match self.is_shard {
