@@ -2,12 +2,13 @@
 
 use super::html::PagedOutput;
 use super::options;
+use super::output::spare;
 use super::sampling::SamplingFlags;
 use crate::catalog::Catalog;
-use crate::error::{Error, refuse};
+use crate::error::Error;
 use crate::estimate::{self, Class, Expectation};
 use crate::experiment::Fitting;
-use crate::files::{Draft, is_same};
+use crate::files::Draft;
 use crate::report::{Estimates, Outcome, Program};
 use std::path::PathBuf;
 
@@ -68,15 +69,9 @@ impl Estimate {
     pub fn run(self, catalog: &Catalog) -> Result<Outcome, Error> {
         let outputs = [self.output.page(), ("--points", self.points.as_deref())];
         self.sampling.flags.network.spare(&outputs)?;
-        self.points.iter().try_for_each(|path| self.output.spare(path, "--points writes"))?;
+        spare(self.points.as_deref(), "--points writes", &[self.output.page()])?;
         for path in &self.from {
-            self.output.spare(path, "--from reads")?;
-            if self.points.as_deref().is_some_and(|points| is_same(points, path)) {
-                refuse!(
-                    "--points would overwrite {}, which --from reads; name another file",
-                    path.display()
-                );
-            }
+            spare(Some(path), "--from reads", &outputs)?;
         }
         let draft = self.points.as_deref().map(Draft::new).transpose()?;
         self.output.emit_until(|| {

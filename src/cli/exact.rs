@@ -2,6 +2,7 @@
 
 use super::html::PagedOutput;
 use super::options::{self, ExperimentFlags, MaxStates, Sweep};
+use super::output::spare;
 use crate::catalog::Catalog;
 use crate::error::{Error, refuse};
 use crate::exact::{Schedule, Wanted};
@@ -19,14 +20,6 @@ use std::time::Duration;
 
 /// If computing with fractions takes this long, a note suggests `--float`.
 const SLOW: Duration = Duration::from_secs(5);
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Scheduler {
-    /// Every message takes one unit of time (one pip, or 1 ms in a model with timers)
-    Unit,
-    /// The best and the worst case over all orders of delivery, for every cost except time
-    Any,
-}
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Expected {
@@ -54,7 +47,7 @@ pub(super) struct Exact {
     flags: ExperimentFlags,
     /// When messages arrive [default: unit, if the model allows a delay of one unit of time]
     #[arg(long, ignore_case = true)]
-    schedule: Option<Scheduler>,
+    schedule: Option<Schedule>,
     /// Inject a fault with this probability, as `simulate` does; for example loss=0.01 or
     /// missed-beep=1/10
     #[arg(long = "fault", value_name = "KIND=RATE", value_parser = parse::exact_rate, value_delimiter = ',')]
@@ -107,7 +100,7 @@ impl Exact {
         }
         let outputs = [self.output.page(), ("--export", self.export.as_deref())];
         self.flags.network.spare(&outputs)?;
-        self.export.iter().try_for_each(|path| self.output.spare(path, "--export writes"))?;
+        spare(self.export.as_deref(), "--export writes", &[self.output.page()])?;
         let draft = self.export.as_deref().map(Draft::new).transpose()?;
         self.output.emit_until(|| {
             let results = options::run(tasks)?;
@@ -132,10 +125,7 @@ impl Exact {
         Ok(Solving {
             scenario: self.flags.network.apply(Scenario::default()),
             rates,
-            schedule: self.schedule.map(|scheduler| match scheduler {
-                Scheduler::Unit => Schedule::Unit,
-                Scheduler::Any => Schedule::Any,
-            }),
+            schedule: self.schedule,
             wanted: Wanted { distribution, float, witnesses, export },
             expects_holds: self.expect.is_some(),
         })

@@ -1,7 +1,7 @@
 //! The flags that give a network its shape.
 
-use crate::error::{Error, refuse, spelling, suggest};
-use crate::files::is_same;
+use super::output::spare;
+use crate::error::{Error, spelling, suggest};
 use crate::network::{Orientation, Scenario, Shape};
 use crate::stored::edge_list;
 use std::path::{Path, PathBuf};
@@ -24,30 +24,14 @@ struct Spec(Shape, Option<PathBuf>);
 impl Layout {
     /// Refuses an output, given with its flag, that would take the place of the edge list.
     pub fn spare(&self, outputs: &[(&str, Option<&Path>)]) -> Result<(), Error> {
-        spare(("--graph", self.graph.as_ref().and_then(|Spec(_, file)| file.as_deref())), outputs)
+        let file = self.graph.as_ref().and_then(|Spec(_, file)| file.as_deref());
+        spare(file, "--graph reads", outputs)
     }
 
     pub fn apply<A>(&self, scenario: Scenario<A>) -> Scenario<A> {
         let orientation = if self.unoriented { Orientation::Any } else { Orientation::Shared };
         Scenario { shape: self.graph.clone().map(|spec| spec.0), orientation, ..scenario }
     }
-}
-
-/// Refuses an output that would take the place of an input. Each is given with its flag.
-pub(super) fn spare(
-    (reader, input): (&str, Option<&Path>),
-    outputs: &[(&str, Option<&Path>)],
-) -> Result<(), Error> {
-    let Some(input) = input else { return Ok(()) };
-    if let Some((flag, _)) =
-        outputs.iter().find(|(_, output)| output.is_some_and(|output| is_same(output, input)))
-    {
-        refuse!(
-            "{flag} would overwrite {}, which {reader} reads; name another file",
-            input.display()
-        );
-    }
-    Ok(())
 }
 
 /// A shape's name takes precedence over a file of that name; `./line` names the file.

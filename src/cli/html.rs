@@ -1,8 +1,8 @@
 //! `--html` and `--plots`.
 
 use super::output::{Output, or_interrupt};
-use crate::error::{Error, refuse};
-use crate::files::{Draft, is_same, prepare};
+use crate::error::Error;
+use crate::files::{Draft, prepare};
 use crate::report::{Document, Outcome, Report, command_line, html};
 use std::path::{Path, PathBuf};
 
@@ -41,15 +41,6 @@ impl PagedOutput {
     /// The file that it writes, with its flag.
     pub fn page(&self) -> (&'static str, Option<&Path>) {
         ("--html", self.html.as_deref())
-    }
-
-    /// Refuses a page that would overwrite another file that the command uses. `which` describes
-    /// that file, as in "--from reads".
-    pub fn spare(&self, file: &Path, which: &str) -> Result<(), Error> {
-        if self.html.as_deref().is_some_and(|page| is_same(page, file)) {
-            refuse!("--html would overwrite {}, which {which}; name another file", file.display());
-        }
-        Ok(())
     }
 
     /// Does the `work` once the page is known to be writable, and prints and writes its results.

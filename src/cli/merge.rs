@@ -1,6 +1,7 @@
 //! `hustings merge`.
 
 use super::html::PagedOutput;
+use super::output::spare;
 use crate::catalog::Catalog;
 use crate::check;
 use crate::error::{Error, refuse};
@@ -51,7 +52,7 @@ impl Merge {
         let mut files = Vec::new();
         for given in &self.files {
             for path in files_of(given)? {
-                self.output.spare(&path, "is a shard")?;
+                spare(Some(&path), "is a shard", &[self.output.page()])?;
                 files.push(Saved::read(&path)?);
             }
         }

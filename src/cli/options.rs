@@ -1,7 +1,8 @@
 //! The flags that several commands share.
 
-use super::graph::{Layout, spare};
+use super::graph::Layout;
 pub(super) use super::output::Output;
+use super::output::spare;
 use crate::catalog::{Algorithm, Catalog, with_params};
 use crate::error::{Error, refuse, spelling};
 use crate::experiment::{Experiment, Question, Results, Tasks};
@@ -82,7 +83,7 @@ impl NetworkFlags {
     /// Refuses an output, given with its flag, that would take the place of a file that these read.
     pub fn spare(&self, outputs: &[(&str, Option<&Path>)]) -> Result<(), Error> {
         self.layout.spare(outputs)?;
-        spare(("--ids", self.ids.as_ref().and_then(|Ids(_, file)| file.as_deref())), outputs)
+        spare(self.ids.as_ref().and_then(|Ids(_, file)| file.as_deref()), "--ids reads", outputs)
     }
 
     pub fn apply<A>(&self, mut scenario: Scenario<A>) -> Scenario<A> {

@@ -1,8 +1,10 @@
 //! Printing results, whole or as far as they were finished.
 
-use crate::error::Error;
+use crate::error::{Error, refuse};
+use crate::files::is_same;
 use crate::meter::{self, Limit};
 use crate::report::{Document, Format, Outcome, Report};
+use std::path::Path;
 
 #[derive(clap::Args)]
 pub(super) struct Output {
@@ -15,6 +17,21 @@ pub(super) struct Output {
 pub(super) fn or_interrupt(stop: Option<Error>) -> Option<Error> {
     let words = || format!("{} stopped the command before it was done", Limit::Interrupt.flag());
     stop.or_else(|| meter::is_interrupted().then(|| Error::OutOfReach(words())))
+}
+
+/// Refuses an output, given with its flag, that would overwrite another `file` that the command
+/// uses. `which` describes that file, as in "--from reads".
+pub(super) fn spare(
+    file: Option<&Path>,
+    which: &str,
+    outputs: &[(&str, Option<&Path>)],
+) -> Result<(), Error> {
+    for &(flag, output) in outputs {
+        if let Some((_, file)) = output.zip(file).filter(|(output, file)| is_same(output, file)) {
+            refuse!("{flag} would overwrite {}, which {which}; name another file", file.display());
+        }
+    }
+    Ok(())
 }
 
 impl Output {

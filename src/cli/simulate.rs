@@ -2,6 +2,7 @@
 
 use super::html::PagedOutput;
 use super::options::{self, Deadline, Sweep};
+use super::output::spare;
 use super::sampling::SamplingFlags;
 use crate::catalog::Catalog;
 use crate::error::{Error, refuse};
@@ -90,7 +91,7 @@ impl Simulate {
         let experiment = Experiment { sweep, shard: self.shard, ..experiment };
         let tasks = experiment.admit()?;
         flags.network.spare(&[self.output.page(), ("--samples", self.samples.as_deref())])?;
-        self.samples.iter().try_for_each(|path| self.output.spare(path, "--samples writes"))?;
+        spare(self.samples.as_deref(), "--samples writes", &[self.output.page()])?;
         let (draft, mut rows) = (self.samples.as_deref().map(Draft::new).transpose()?, Vec::new());
         let outcome = self.output.emit_until(|| {
             let Results { points, stop, .. } = options::run(tasks)?;

@@ -60,10 +60,11 @@ pub(crate) fn is_lower_bound(number: f64, cut_off: f64) -> bool {
 
 /// Who decides when a message arrives.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub(crate) enum Schedule {
-    /// Every hop takes one pip.
+    /// Every message takes one unit of time (one pip, or 1 ms in a model with timers)
     Unit,
-    /// A scheduler picks each delivery and timeout.
+    /// The best and the worst case over all orders of delivery, for every cost except time
     Any,
 }
 

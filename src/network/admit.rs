@@ -9,7 +9,7 @@ use super::{
     Cause, Count, Delay, MAX_AIMED, MAX_DELAY, Misfit, Orientation, Refusal, Scenario, Shape,
 };
 use crate::error::spelling;
-use crate::protocol::{Aim, Request, Seat, Service};
+use crate::protocol::{Aim, Service};
 use crate::protocol::{Claim, Family, Fault, Kind, MAX_NODES, Medium, Rules, Topology};
 use std::collections::HashSet;
 
@@ -107,8 +107,8 @@ impl<A> Scenario<A> {
             matches!(fault.kind.effect(), Effect::Outage(_))
                 && actors.topology == Topology::Complete
                 && actors
-                    .react(Seat { identity: 1, ..wiring.seat(seat) }, &Request::first_start())
-                    .is_ok_and(|start| start.status.service == Some(Service::Reliable))
+                    .first_start(wiring.seat(seat))
+                    .is_some_and(|start| start.status.service == Some(Service::Reliable))
         };
         Some(if let Some((a, b)) = missing {
             Refusal::NoLink { a, b, n }

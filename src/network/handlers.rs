@@ -55,6 +55,11 @@ impl Actors {
         Ok(reaction)
     }
 
+    /// What a node does as it first starts, for a question that no identity bears on.
+    pub(super) fn first_start(&self, seat: Seat) -> Option<Reaction> {
+        self.react(Seat { identity: 1, ..seat }, &Request::first_start()).ok()
+    }
+
     /// The same algorithm on a `graph`, if there is one.
     pub fn on(&self, graph: Option<&Graph>) -> Self {
         match graph.filter(|_| graph != self.graph.as_ref()) {

@@ -3,7 +3,6 @@
 use super::Unit;
 use super::faults::ANY;
 use super::{AbortPoints, Aimed, Budget, Count, Delay, Links, Shape, Wiring};
-use crate::protocol::Request;
 use crate::protocol::{
     Actors, Aim, Channels, Family, Fault, Graph, Identity, Rules, Seat, Topology,
 };
@@ -178,8 +177,7 @@ impl<A> Scenario<A> {
         }
         let starts_a_timer = || {
             let seat = Wiring { topology: actors.topology, n: 3 }.seat(0);
-            let start = actors.react(Seat { identity: 1, ..seat }, &Request::first_start());
-            start.is_ok_and(|start| !start.timers.is_empty())
+            actors.first_start(seat).is_some_and(|start| !start.timers.is_empty())
         };
         if actors.counts_milliseconds
             && (actors.names_timers || actors.topology == Topology::Complete && starts_a_timer())

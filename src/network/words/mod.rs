@@ -271,6 +271,13 @@ pub(crate) fn end_of_cut(seat: u32) -> String {
     if seat == ALL_SEATS { "all".to_owned() } else { seat.to_string() }
 }
 
+impl GroupDelay {
+    /// Its two groups of seats, as they are typed.
+    pub(crate) fn groups(&self) -> [String; 2] {
+        self.between.each_ref().map(|seats| list(&Vec::from_iter(seats.iter().copied())))
+    }
+}
+
 /// Bounds on a delay, as they are typed.
 pub(crate) fn delays(least: u64, most: u64) -> String {
     if most == FOR_EVER { format!("{least}..inf") } else { format!("{least}..{most}") }
@@ -302,9 +309,8 @@ impl<A> Scenario<A> {
         let lasting = self.lasting.then(|| "faults on links need not heal".to_owned());
         let start =
             self.start.map(|(first, last)| format!("starts within {first}..{last} {}", self.unit));
-        let by_group = self.links.by_group.iter().map(|GroupDelay { between, delay }| {
-            let [a, b] =
-                between.each_ref().map(|seats| list(&Vec::from_iter(seats.iter().copied())));
+        let by_group = self.links.by_group.iter().map(|group| {
+            let ([a, b], delay) = (group.groups(), group.delay);
             let (least, most) = delay.bounds();
             format!("{} {} between {a} and {b}", delays(least, most), self.unit)
         });
@@ -330,10 +336,9 @@ pub(crate) fn condition_flags<A>(network: &Scenario<A>) -> Vec<String> {
         .links
         .one_way_cuts()
         .map(|(from, to)| format!("--cut {}-to-{}", end_of_cut(from), end_of_cut(to)));
-    let by_group = network.links.by_group.iter().map(|GroupDelay { between, delay }| {
-        let [one, other] =
-            between.each_ref().map(|seats| list(&Vec::from_iter(seats.iter().copied())));
-        match *delay {
+    let by_group = network.links.by_group.iter().map(|group| {
+        let ([one, other], delay) = (group.groups(), group.delay);
+        match delay {
             Delay::Uniform(least, most) => format!("--delay {one}-{other}={}", delays(least, most)),
             _ => format!("--delay {one}-{other}={delay}"),
         }

@@ -7,7 +7,6 @@ use crate::report::command::Arguments;
 use crate::report::text::{count, counted, short, tinted};
 use crate::report::{Finding, Outcome, Program};
 use crate::simulate::{Delay, Measurement};
-use crate::words::list;
 
 pub(super) fn percent(share: f64) -> String {
     format!("{}%", short(100.0 * share, 3))
@@ -76,9 +75,8 @@ impl Measurement {
             .counted
             .iter()
             .map(|own| Aimed { kind: own.fault, aim: own.aim }.spelled(own.count));
-        let between = |GroupDelay { between, delay }: &GroupDelay| {
-            let [one, other] =
-                between.each_ref().map(|seats| list(&Vec::from_iter(seats.iter().copied())));
+        let between = |group: &GroupDelay| {
+            let ([one, other], delay) = (group.groups(), group.delay);
             ("delay", format!("{one}-{other}={delay}"))
         };
         let cut =
