@@ -58,6 +58,7 @@ mod protocol;
 mod report;
 #[cfg(all(feature = "catalog", feature = "cli"))]
 mod reproduce;
+mod shard;
 mod simulate;
 mod statistics;
 mod stored;

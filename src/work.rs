@@ -1,30 +1,13 @@
 //! Numbered pieces of work, shared among threads and shards so that neither changes a result.
 
 use crate::meter::usual_threads;
-use serde::{Deserialize, Serialize};
-use std::any::Any;
+use crate::trace::Trace;
 use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-/// One of several equal parts of a job.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
-pub(crate) struct Shard {
-    /// From 1.
-    pub index: u32,
-    pub of: u32,
-}
-
-impl Shard {
-    pub const WHOLE: Self = Self { index: 1, of: 1 };
-
-    /// This shard's stretch of the pieces `0..total`.
-    pub fn of(self, total: u64) -> Range<u64> {
-        let edge = |i: u32| (u128::from(total) * u128::from(i)).div_ceil(self.of.into()) as u64;
-        edge(self.index - 1)..edge(self.index)
-    }
-}
+pub(crate) use crate::shard::Shard;
 
 /// What a job tells its watcher while it works.
 pub(crate) enum Update<'a> {
@@ -33,12 +16,24 @@ pub(crate) enum Update<'a> {
     /// How many states a long search has found so far.
     States(u64),
     /// Something that the user should not have to wait for. Of the remarks on one `topic`, the
-    /// first is enough. If it tells of a counterexample, `evidence` is that `Trace`, a type that
-    /// this layer does not know.
-    Remark { topic: String, text: String, evidence: Option<&'a dyn Any> },
+    /// first is enough.
+    Remark { topic: String, text: String },
+    /// A violation that has been confirmed, while the check goes on.
+    Counterexample(&'a Trace),
 }
 
 pub(crate) type Progress = Arc<dyn Fn(Update) + Send + Sync>;
+
+/// Has so many threads do the same `labour`. It is not generic, as a thread is much code.
+fn on_threads(count: u64, labour: &(dyn Fn() + Sync)) {
+    std::thread::scope(|scope| {
+        let others = Vec::from_iter((1..count).map(|_| scope.spawn(labour)));
+        labour();
+        for other in others {
+            other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        }
+    })
+}
 
 /// The threads that a job may use, and who watches them.
 #[derive(Clone, Default)]
@@ -57,7 +52,7 @@ impl ThreadPool {
     pub fn without_remarks(&self) -> Self {
         let pool = self.clone();
         let progress = move |update: Update| {
-            if !matches!(update, Update::Remark { .. }) {
+            if !matches!(update, Update::Remark { .. } | Update::Counterexample(_)) {
                 pool.notify(update);
             }
         };
@@ -90,7 +85,8 @@ impl ThreadPool {
         let (taken, over) = (AtomicU64::new(0), AtomicBool::new(false));
         // The next stretch to fold, those that came early, and the fold.
         let queue = Mutex::new((0, BTreeMap::new(), fold));
-        let labour = || {
+        let workers = Mutex::new(Vec::new());
+        on_threads(threads, &|| {
             let mut own = worker();
             while !over.load(Relaxed) {
                 let number = taken.fetch_add(1, Relaxed);
@@ -109,16 +105,8 @@ impl ThreadPool {
                 }
                 self.notify(Update::Pieces(label, next.saturating_mul(stretch).min(total), total));
             }
-            own
-        };
-        std::thread::scope(|scope| {
-            let others: Vec<_> = (1..threads).map(|_| scope.spawn(labour)).collect();
-            let own = labour();
-            let joined = others.into_iter().map(|other| other.join());
-            joined
-                .map(|w| w.unwrap_or_else(|p| std::panic::resume_unwind(p)))
-                .chain([own])
-                .collect()
-        })
+            workers.lock().expect("no holder panics").push(own);
+        });
+        workers.into_inner().expect("no holder panics")
     }
 }

@@ -13,8 +13,7 @@ use crate::graph::{Bounds, Milestone, Witness};
 use crate::meter::{Limit, Meter};
 use crate::network::{Scenario, TimedMove};
 use crate::protocol::{Actors, Mask};
-use crate::trace::Trace;
-use crate::work::{ThreadPool, Update};
+use crate::work::Update;
 use std::cell::RefCell;
 
 /// A search with fewer states ends in a moment, and is left alone. A state with clocks counts for
@@ -133,11 +132,7 @@ impl<'a> Lookout<'a> {
         let name = self.search.rules.name;
         let text =
             format!("note: the search of {name} at n = {} may never end: {why}", self.scenario.n);
-        self.search.pool.notify(Update::Remark {
-            topic: format!("{name}\n\n{topic}"),
-            text,
-            evidence: None,
-        });
+        self.search.pool.notify(Update::Remark { topic: format!("{name}\n\n{topic}"), text });
     }
 
     /// If the search has just been paused, what the scout found.
@@ -160,25 +155,7 @@ impl Search<'_> {
             && let Ok(Confirmed::Spelled(trace)) =
                 self.confirm_timed(actors, scenario.clone(), witness.clone(), false)
         {
-            announce(self.pool, &trace);
+            self.pool.notify(Update::Counterexample(&trace));
         }
     }
-}
-
-/// Tells the watcher of a counterexample.
-pub(super) fn announce(pool: &ThreadPool, trace: &Trace) {
-    let Trace { algorithm, property, network, run, .. } = trace;
-    let mut text = format!(
-        "{algorithm}, {network}: {property} is violated; the check continues for the \
-            other properties. The run:"
-    );
-    for (number, step) in (1..).zip(&run.steps) {
-        let time = step.at.map(|at| format!("{}, ", network.unit.at(at, 0)));
-        text += &format!("\n  {number:>5}  {}{}", time.unwrap_or_default(), step.words());
-    }
-    pool.notify(Update::Remark {
-        topic: format!("{algorithm}\n{property}"),
-        text,
-        evidence: Some(trace),
-    });
 }

@@ -36,7 +36,7 @@ use crate::meter::Limits;
 use crate::network::{Cause, Scenario, Whereabouts};
 use crate::protocol::{Family, Kind, Mask, NO_PANIC, Rules, mask_of, mask_where, members};
 use crate::system::Space;
-use crate::work::{Shard, ThreadPool};
+use crate::work::{Shard, ThreadPool, Update};
 use lookout::Lookout;
 use result::Raw;
 use std::cell::RefCell;
@@ -122,9 +122,7 @@ pub(crate) fn run(
     let part = Part::new(rules, n, job, shard, scope, Raw { names, sought, lasting, tally });
     let counterexamples =
         part.properties.iter().filter_map(|judged| judged.counterexample.as_ref());
-    counterexamples
-        .filter(|_| pool.progress.is_some())
-        .for_each(|trace| lookout::announce(pool, trace));
+    counterexamples.for_each(|trace| pool.notify(Update::Counterexample(trace)));
     Ok(part.with_worst_case(worst_case))
 }
 

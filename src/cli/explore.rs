@@ -90,9 +90,7 @@ impl Search {
     fn start(&self, max_states: Option<u64>) {
         let (Self { rules, job, news }, early) = (self.clone(), self.news.clone());
         let watch = move |update: Update| {
-            if let Update::Remark { evidence: Some(evidence), .. } = update
-                && let Some(trace) = evidence.downcast_ref::<Trace>()
-            {
+            if let Update::Counterexample(trace) = update {
                 early.send(News::Counterexample(trace.clone().into())).ok();
             }
         };

@@ -1,6 +1,7 @@
 //! Shows on standard error how a long command is getting on: as a bar on a terminal, and as a line
 //! now and then in a log.
 
+use crate::trace::Trace;
 use crate::work::{Progress, Update};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use std::collections::HashSet;
@@ -38,10 +39,21 @@ impl Status {
                 });
             }
             Update::States(states) => self.states = Some(states),
-            Update::Remark { topic, text, .. } => {
-                self.remarks.extend(self.topics.insert(topic).then(|| (Instant::now(), text)));
+            Update::Remark { topic, text } => self.remark(topic, text),
+            Update::Counterexample(Trace { algorithm, property, network, run, .. }) => {
+                let mut lines = vec![format!(
+                    "{algorithm}, {network}: {property} is violated; the check continues for the \
+            other properties. The run:"
+                )];
+                lines
+                    .extend((1..).zip(&run.steps).map(|(at, step)| step.line(at, network.unit, 0)));
+                self.remark(format!("{algorithm}\n{property}"), lines.join("\n"));
             }
         }
+    }
+
+    fn remark(&mut self, topic: String, text: String) {
+        self.remarks.extend(self.topics.insert(topic).then(|| (Instant::now(), text)));
     }
 
     /// The lines that are due.
@@ -108,11 +120,7 @@ mod tests {
         status.update(Update::Pieces("checking", 1, 4));
         status.update(Update::States(12_345));
         for text in ["first", "second"] {
-            status.update(Update::Remark {
-                topic: "same".into(),
-                text: text.into(),
-                evidence: None,
-            });
+            status.update(Update::Remark { topic: "same".into(), text: text.into() });
         }
         status.remarks.iter_mut().for_each(|(made, _)| *made -= REMARK_DELAY);
         let lines = status.news();

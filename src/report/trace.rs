@@ -172,9 +172,11 @@ pub(crate) fn story(trace: &Trace, violates: bool) -> String {
             .iter()
             .filter(|mark| mark.0)
             .map(|mark| tinted(Outcome::Failed, &format!("  [{}]", mark.1)));
-        let time =
-            step.at.map_or(String::new(), |at| format!("{}, ", trace.network.unit.at(at, width)));
-        text += &format!("  {number:>5}  {time}{}{}\n", step.words(), marks.collect::<String>());
+        text += &format!(
+            "{}{}\n",
+            step.line(number, trace.network.unit, width),
+            marks.collect::<String>()
+        );
     }
     text
 }

@@ -1,6 +1,7 @@
 //! A run in the algorithm's words.
 
 use super::{Change, Effects, Step};
+use crate::network::Unit;
 use crate::protocol::{Role, Side};
 use crate::system::{Action, Origin, Sent};
 use std::collections::BTreeSet;
@@ -87,6 +88,12 @@ impl Effects {
 }
 
 impl Step {
+    /// Its line in a list of steps, with its time in a column of this `width`.
+    pub fn line(&self, number: usize, unit: Unit, width: usize) -> String {
+        let time = self.at.map(|at| format!("{}, ", unit.at(at, width)));
+        format!("  {number:>5}  {}{}", time.unwrap_or_default(), self.words())
+    }
+
     /// As in "node 2 receives <3> from the left and becomes leader".
     pub fn words(&self) -> String {
         let Effects { sends: sent, roles, saves, panic } = &self.effects;

@@ -12,6 +12,9 @@ fn watched(algorithm: &Algorithm, n: u64, job: &Job) -> (Part, Vec<String>) {
         let (remarks, early) = &mut *shared.lock().unwrap();
         match update {
             Update::Remark { text, .. } => remarks.push(text),
+            Update::Counterexample(trace) => {
+                remarks.push(format!("{} is violated", trace.property))
+            }
             Update::States(_) => *early = remarks.len(),
             Update::Pieces(..) => {}
         }

@@ -2,7 +2,7 @@
 
 use super::super::tables::Tables;
 use crate::network::{Aimed, Budget, Move, Scenario};
-use crate::work::Shard;
+use crate::shard::Shard;
 use std::hash::BuildHasher;
 
 /// The runs that one shard searches: those without a fault, and those whose first falls to it.

@@ -8,8 +8,8 @@ use super::share::Share;
 use super::successors::{Expander, Scratch};
 use crate::network::TimedMove;
 use crate::protocol::{Mask, Observation};
+use crate::shard::Shard;
 use crate::system::{Edge, Space, Stop};
-use crate::work::Shard;
 
 /// The successors of one state.
 #[derive(Default)]
