@@ -1,5 +1,6 @@
 //! Algorithms by name, with their types erased.
 
+use crate::compact::map_of;
 use crate::error::{Error, refuse, spelling, suggest};
 use crate::machine::{Adapter, Machine, Setup};
 #[cfg(feature = "catalog")]
@@ -144,7 +145,7 @@ impl Algorithm {
             .given
             .iter()
             .filter_map(|(key, value)| Some((self.parameter(key)?.name, &**value)));
-        declared.chain(given).map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+        map_of(declared.chain(given).map(|(key, value)| (key.to_owned(), value.to_owned())))
     }
 
     pub(crate) fn configure(&self) -> Result<Configured, Error> {
@@ -260,7 +261,7 @@ impl Catalog {
 
     /// For each algorithm, the values that its parameters have unless a command sets them.
     pub(crate) fn defaults(&self) -> BTreeMap<&'static str, BTreeMap<String, String>> {
-        self.algorithms.iter().map(|algorithm| (algorithm.about.name, algorithm.values())).collect()
+        map_of(self.algorithms.iter().map(|algorithm| (algorithm.about.name, algorithm.values())))
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<&Algorithm, Error> {

@@ -35,6 +35,7 @@ mod certificate;
 mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
+mod compact;
 mod components;
 mod error;
 mod estimate;

@@ -1,5 +1,6 @@
 //! The points of a sweep: the same job again, for each value of some parameters or faults.
 
+use crate::compact::map_of;
 use crate::error::{Error, refuse};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -35,7 +36,7 @@ pub(crate) fn grid(axes: &[Axis]) -> Result<Vec<Point>, Error> {
             refuse!("the sweep is over the limit of {MAX_POINTS} points; give fewer values");
         }
         let with = |point: &Point, value: &String| {
-            Point(point.0.clone().into_iter().chain([(key.clone(), value.clone())]).collect())
+            Point(map_of(point.0.clone().into_iter().chain([(key.clone(), value.clone())])))
         };
         Ok(points
             .iter()

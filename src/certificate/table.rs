@@ -2,6 +2,7 @@
 
 use super::Subject;
 use super::file::{Move, Row, World};
+use crate::compact::sort_by_key;
 use crate::network::faults::ANY;
 use crate::network::{Aimed, Count, Life, Link, Order, Scenario};
 use crate::protocol::{
@@ -285,7 +286,7 @@ impl Table {
         let travels =
             |(link, _): &&Message| !ends_run && !self.scenario.links.is_cut(next.seat, link.node);
         let mut sends = Vec::from_iter(sends.iter().filter(travels).cloned());
-        sends.sort_by_key(|&(link, _)| link);
+        sort_by_key(&mut sends, |&(link, _)| link);
         let sends =
             sends.into_iter().map(|sent| self.messages.insert_full(sent).0 as u32).collect();
         Move { target: self.locals.insert_full(next).0 as u32, sends, faults }

@@ -5,6 +5,7 @@ use super::arrangements::Located;
 use super::tally::Tally;
 use super::worker::Worker;
 use super::{Applied, Hindrance, Search, Technique};
+use crate::compact::sort_by_key;
 use crate::meter::Meter;
 use crate::network::Cause;
 use crate::network::{Initiators, Scenario};
@@ -42,7 +43,7 @@ impl Search<'_> {
         let used = tables.filter(|tables| tables.seats().next().is_some());
         let mut conflicts =
             Vec::from_iter(used.flat_map(|tables| tables.conflicts(&automorphisms, meter)));
-        conflicts.sort_by_key(|&(seats, _)| seats);
+        sort_by_key(&mut conflicts, |&(seats, _)| seats);
         conflicts.dedup_by_key(|&mut (seats, _)| seats);
         let hindrance = conflicts.first().map(|&(_, (a, b))| Hindrance::Conflict(a, b));
         let applied = Applied::unless(Technique::Automorphisms, hindrance);

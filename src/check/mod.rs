@@ -31,6 +31,7 @@ pub(crate) use replay::{Ending, Replay};
 pub use result::WorstCase;
 pub(crate) use result::{Judgement, Note, Part, join};
 
+use crate::compact::map_of;
 use crate::graph::{BreadthFirst, Failure, Findings, Goal, Until, Witness};
 use crate::meter::Limits;
 use crate::network::{Cause, Scenario, Whereabouts};
@@ -118,7 +119,7 @@ pub(crate) fn run(
     }
     let name = |property: usize| rules.claims.get(property).map_or(NO_PANIC, |claim| claim.name);
     let listed = members(wanted | undecidable | tally.broken());
-    let names = listed.map(|property| (property, name(property).to_owned())).collect();
+    let names = map_of(listed.map(|property| (property, name(property).to_owned())));
     let part = Part::new(rules, n, job, shard, scope, Raw { names, sought, lasting, tally });
     let counterexamples =
         part.properties.iter().filter_map(|judged| judged.counterexample.as_ref());

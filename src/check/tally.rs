@@ -2,6 +2,7 @@
 //! neither threads nor shards change a result.
 
 use super::{Applied, Note};
+use crate::compact::map_of;
 use crate::graph::{Findings, Witness};
 use crate::meter::Limit;
 use crate::protocol::{Claim, Kind, Mask, mask_where, members};
@@ -112,12 +113,10 @@ impl<M> Tally<Witness<M>> {
             untested: Some(mask_where(claims, is_untested)),
             has_leader: seen.has_leader,
             need_leader: mask_where(claims, Kind::is_about_leaders) | seen.read_leaders,
-            suspects: findings
-                .suspects
-                .into_iter()
-                .map(|suspect| (suspect.property, suspect))
-                .collect(),
-            doubts: members(unsettled).map(|property| (property, Note::Unsettled)).collect(),
+            suspects: map_of(
+                findings.suspects.into_iter().map(|suspect| (suspect.property, suspect)),
+            ),
+            doubts: map_of(members(unsettled).map(|property| (property, Note::Unsettled))),
             sampled,
             ..Self::default()
         }
@@ -187,7 +186,7 @@ impl<W> Tally<W> {
         };
         let found = self.found.into_iter().map(one).collect();
         let suspects =
-            self.suspects.into_iter().map(|(at, suspect)| (at, change(suspect, true))).collect();
+            map_of(self.suspects.into_iter().map(|(at, suspect)| (at, change(suspect, true))));
         Tally {
             states,
             found,

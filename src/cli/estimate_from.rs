@@ -1,5 +1,6 @@
 //! Measurements from the JSON that `simulate`, `merge`, `estimate` or `survey` printed.
 
+use crate::compact::sort_by_key;
 use crate::error::{Error, refuse, spelling, suggest};
 use crate::estimate::{Class, Estimate, MIN_SIZES};
 use crate::simulate::{Measurement, Summary};
@@ -96,7 +97,7 @@ pub(super) fn load(
     }
     groups.retain(|group| wanted.is_empty() || wanted.iter().any(|name| names(name, group)));
     let estimate = |mut group: Vec<Measurement>| {
-        group.sort_by_key(|row| (row.n, std::cmp::Reverse(row.trials)));
+        sort_by_key(&mut group, |row| (row.n, std::cmp::Reverse(row.trials)));
         group.dedup_by_key(|row| row.n);
         if group.len() < MIN_SIZES {
             refuse!(

@@ -1,6 +1,7 @@
 //! What `--help` and a refused command line say.
 
 use super::Cli;
+use crate::compact::sort_by;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, Command, CommandFactory, FromArgMatches};
 
@@ -57,7 +58,7 @@ fn grouped(command: Command) -> Command {
             .get_arguments()
             .filter_map(|argument| Some((place(argument)?, argument.get_id().clone()))),
     );
-    flags.sort();
+    sort_by(&mut flags, Ord::cmp);
     // Changing a flag moves it to the end.
     flags.into_iter().fold(command, |command, ((group, order), id)| {
         command.mut_arg(id, |flag| flag.help_heading(GROUPS[group].0).display_order(order))

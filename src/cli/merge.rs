@@ -4,6 +4,7 @@ use super::html::PagedOutput;
 use super::output::spare;
 use crate::catalog::Catalog;
 use crate::check;
+use crate::compact::{sort_by, sort_by_key};
 use crate::error::{Error, refuse};
 use crate::parse::gate::gate;
 use crate::report::text::counted;
@@ -111,7 +112,7 @@ fn files_of(path: &Path) -> Result<Vec<PathBuf>, Error> {
     if files.is_empty() {
         refuse!("{} has no .json file; give the folder that holds the shards", path.display());
     }
-    files.sort();
+    sort_by(&mut files, Ord::cmp);
     Ok(files)
 }
 
@@ -184,7 +185,7 @@ fn settings(results: [&Value; 2]) -> Vec<(String, [String; 2])> {
     // A job leaves out some settings while they have their defaults.
     let keys = jobs.iter().filter_map(|job| job.as_object()).flat_map(|job| job.keys());
     let mut keys = Vec::from_iter(BTreeSet::from_iter(keys.map(String::as_str)));
-    keys.sort_by_key(|key| ["max_steps", "trials"].iter().position(|field| field == key));
+    sort_by_key(&mut keys, |key| ["max_steps", "trials"].iter().position(|field| field == key));
     let causes = ["algorithm", "point", "params", "n", "seed"].map(|key| (key, results));
     let effects = ["claims", "scope"].map(|key| (key, results));
     let all = causes.into_iter().chain(keys.into_iter().map(|key| (key, jobs))).chain(effects);
@@ -219,7 +220,7 @@ fn compare_builds(files: &[Saved]) -> Result<(), Error> {
 
 /// Every shard once, from the first to the last.
 fn in_order(mut files: Vec<Saved>) -> Result<Vec<Saved>, Error> {
-    files.sort_by_key(|file| file.shard.index);
+    sort_by_key(&mut files, |file| file.shard.index);
     let of = files[0].shard.of;
     if let Some([a, b]) = files.windows(2).find(|pair| pair[0].shard == pair[1].shard) {
         let index = a.shard.index;

@@ -4,6 +4,7 @@ use super::graph::Layout;
 use super::html::PagedOutput;
 use super::options::{Seed, Settings, Threads};
 use crate::catalog::Catalog;
+use crate::compact::sort_by;
 use crate::error::Error;
 use crate::meter::is_interrupted;
 use crate::report::{Outcome, Profiles, Program};
@@ -65,7 +66,7 @@ impl Survey {
             }
         }
         if self.all {
-            profiles.sort_by(|a, b| a.messages().total_cmp(&b.messages()));
+            sort_by(&mut profiles, |a, b| a.messages().total_cmp(&b.messages()));
         }
         Ok((
             Profiles {

@@ -9,6 +9,7 @@ use super::growth::{Class, Growth};
 use super::regression::Regression;
 use super::sample::Point;
 use super::term::Term;
+use crate::compact::sort_by_key;
 use crate::statistics::{Z95, Z999, rounded};
 use serde::Serialize;
 
@@ -206,7 +207,7 @@ fn test(class: Class, points: &[Point]) -> ClassTest {
 
     let summand = |&(term, coefficient): &_| Summand { term, coefficient: round_7(coefficient) };
     let mut terms: Vec<_> = plain(points, &best).iter().map(summand).collect();
-    terms.sort_by_key(|summand| std::cmp::Reverse(summand.term));
+    sort_by_key(&mut terms, |summand| std::cmp::Reverse(summand.term));
     // Terms that cancel can mimic anything, so the leading one must carry the cost, unless the
     // formula is exact.
     let values: Vec<_> = terms

@@ -1,6 +1,7 @@
 //! The growth classes, and the terms that each is fitted with.
 
 use super::term::{Term, UNIT};
+use crate::compact::sort_by;
 use serde::Serialize;
 use std::fmt;
 
@@ -83,7 +84,7 @@ impl Class {
     /// The usual classes and the user's `own`, from the slowest to the fastest.
     pub fn all(own: &[Self]) -> Vec<Self> {
         let mut all = [&Growth::ALL.map(Self::from), own].concat();
-        all.sort();
+        sort_by(&mut all, Ord::cmp);
         all.dedup();
         all
     }

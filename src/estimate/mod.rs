@@ -21,6 +21,7 @@ pub use growth::Growth;
 pub(crate) use plan::{Failure, Plan};
 pub(crate) use term::{Term, UNIT};
 
+use crate::compact::{map_of, sort_by_key};
 use crate::protocol::Verdict;
 use crate::simulate::{Measurement, Summary};
 use sample::{Sample, points};
@@ -139,7 +140,7 @@ pub struct Estimate {
 impl Estimate {
     /// Fits the time and the messages of one algorithm, measured at one or more distinct sizes.
     pub(crate) fn of(mut costs: Vec<Measurement>, classes: &[Class]) -> Self {
-        costs.sort_by_key(|measured| measured.n);
+        sort_by_key(&mut costs, |measured| measured.n);
         let (algorithm, params) = (costs[0].algorithm.clone(), costs[0].params.clone());
         let (time, messages, own_costs, sd, between) = Default::default();
         let classes = classes.to_vec();
@@ -155,11 +156,10 @@ impl Estimate {
     /// The same, with the fits of the model's own costs and of each standard deviation.
     pub(crate) fn completed(self) -> Self {
         let fit = |quantity: Quantity| Some((quantity.cost.to_owned(), self.fitted(quantity)?));
-        let own_costs = self.means().skip(Cost::BOTH.len()).filter_map(fit).collect();
-        let sd = self
-            .means()
-            .filter_map(|quantity| fit(Quantity { is_deviation: true, ..quantity }))
-            .collect();
+        let own_costs = map_of(self.means().skip(Cost::BOTH.len()).filter_map(fit));
+        let sd = map_of(
+            self.means().filter_map(|quantity| fit(Quantity { is_deviation: true, ..quantity })),
+        );
         Self { own_costs, sd, ..self }
     }
 

@@ -4,6 +4,7 @@
 //! on every machine.
 
 use super::{Class, Cost, Estimate, MIN_SIZES};
+use crate::compact::sort_by_key;
 use crate::network::Shape;
 use crate::protocol::Rules;
 use crate::simulate::{self, MAX_TRIALS, Measurement, Sampler, SimulationJob, Trials};
@@ -203,7 +204,7 @@ impl Measurer<'_> {
             // It is no power of two, and would bring the wobble of ⌊lg n⌋ into the fit.
             let is_troubled = extra_size.is_troubled();
             estimate.costs.push(extra_size);
-            estimate.costs.sort_by_key(|measured| measured.n);
+            sort_by_key(&mut estimate.costs, |measured| measured.n);
             if is_troubled {
                 return Ok(self.fit(estimate.costs));
             }

@@ -6,6 +6,7 @@
 use super::process::{Mark, Measure};
 use super::solve::Solver;
 use super::{NEGLIGIBLE, Number};
+use crate::compact::map_of;
 use crate::components::strong_components;
 use crate::meter::Limit;
 use dashu_ratio::RBig;
@@ -113,7 +114,7 @@ impl<'a, N: Number> Flow<'a, N> {
 
     /// Where a run goes from a state once it pays something or comes to a higher rank.
     fn without_cycles(&self, rank: u32) -> Result<Outflow<N>, Limit> {
-        let mut onward = Outflow::from([((0, rank), N::ONE)]);
+        let mut onward = map_of([((0, rank), N::ONE)]);
         let mut next = onward.pop_first();
         while let Some(((_, via), mass)) = next {
             self.solver.meter.allows(0)?;
@@ -163,8 +164,8 @@ impl<N: Number> Solver<'_, N> {
         let (flow, can_stop) = (Flow::new(self, measure)?, self.can_stop(measure));
         let horizon = if self.has_cycle() { horizon } else { u64::MAX };
         let exactly = |mass: N| mass.fraction().unwrap_or_default();
-        let start = Level { by_rank: BTreeMap::from([(flow.rank[0], N::ONE)]), total: 1.0 };
-        let (mut levels, mut masses) = (BTreeMap::from([(0u64, start)]), BTreeMap::new());
+        let start = Level { by_rank: map_of([(flow.rank[0], N::ONE)]), total: 1.0 };
+        let (mut levels, mut masses) = (map_of([(0u64, start)]), BTreeMap::new());
         let (mut lost, mut followed) = (N::ZERO, 0);
         while let Some((value, mut level)) = levels.pop_first() {
             while let Some((rank, mass)) = level.by_rank.pop_first() {

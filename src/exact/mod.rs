@@ -38,6 +38,7 @@ pub use results::{
     ExactWitness,
 };
 
+use crate::compact::map_of;
 use crate::meter::{Limit, Limits};
 use crate::network::faults::Effect;
 use crate::network::{Life, Scenario, Symmetry};
@@ -165,7 +166,7 @@ impl ExactJob {
                 self.beeper(beepers)?;
             }
         }
-        let faults = self.rates.keys().map(|&fault| (fault, 1)).collect();
+        let faults = map_of(self.rates.keys().map(|&fault| (fault, 1)));
         Scenario { faults, ..self.scenario.clone() }.admit(&self.rules).map_err(Halt::Shared)?;
         let lasts = |fault: &&Fault| match fault.effect() {
             Effect::Outage(life) => life != Life::Crashed,

@@ -1,5 +1,6 @@
 //! Every connected graph on a few nodes, once up to isomorphism.
 
+use crate::compact::sort_by_key;
 use crate::protocol::Graph;
 use std::collections::BTreeSet;
 
@@ -22,7 +23,7 @@ pub(super) fn graphs(n: u32) -> Vec<Graph> {
     };
     let mut graphs: Vec<_> =
         (1..n).fold(BTreeSet::from([vec![0]]), grow).into_iter().map(graph).collect();
-    graphs.sort_by_key(Graph::edge_count);
+    sort_by_key(&mut graphs, Graph::edge_count);
     graphs
 }
 

@@ -5,6 +5,7 @@ use super::document::Blocks;
 use super::text::{count, sizes, tinted};
 use super::{Document, Finding, Outcome, Program, Report, Table, title, trace};
 use crate::check::{Judgement, Note, Part, Stated, WorstCase};
+use crate::compact::sort_by_key;
 use crate::network::words::amount;
 use crate::network::{Initiators, Scenario, Symmetry, faults};
 use crate::protocol::Verdict;
@@ -277,7 +278,7 @@ impl Checks {
         self.liveness(parts, body);
         // The smallest network tells the story best.
         let (mut by_size, mut printed) = (Vec::from_iter(judgements(parts)), IndexSet::new());
-        by_size.sort_by_key(|(part, _)| part.n);
+        sort_by_key(&mut by_size, |(part, _)| part.n);
         for (part, judgement) in by_size {
             let found = judgement.counterexample.as_ref().zip(self.counterexample(part, judgement));
             let Some((run, words)) = found else { continue };

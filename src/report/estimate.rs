@@ -6,13 +6,13 @@ use super::labels::Labels;
 use super::render::csv;
 use super::text::{count, figure, tinted, typeset};
 use super::{Case, Document, Finding, Outcome, Program, Report, Table};
+use crate::compact::map_of;
 use crate::estimate::{Class, Cost, Estimate, Expectation, Fit, Quantity};
 use crate::network::Unit;
 use crate::simulate::Measurement;
 use crate::stored::json::{Value, json};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
-use std::collections::BTreeMap;
 
 /// The results of `estimate`.
 pub(crate) struct Estimates {
@@ -161,8 +161,8 @@ impl Estimate {
             "time": self.columns(Cost::Time),
             "messages": self.columns(Cost::Messages),
             "settings": self.title(),
-            "own_costs": BTreeMap::from_iter(self.means().skip(Cost::BOTH.len()).map(columns)),
-            "sd": BTreeMap::from_iter(deviations.map(columns)),
+            "own_costs": map_of(self.means().skip(Cost::BOTH.len()).map(columns)),
+            "sd": map_of(deviations.map(columns)),
             "lg": IndexMap::<_, _>::from_iter(self.means().map(|cost| (cost.cost, self.lg_columns(cost)))),
         })
     }

@@ -2,6 +2,7 @@
 
 use super::document::Document;
 use super::text::sizes;
+use crate::compact::sort_by_key;
 use crate::trace::Trace;
 use anstream::adapter::strip_str;
 use indexmap::IndexMap;
@@ -85,7 +86,7 @@ impl Document {
                 findings.push(Finding::new("Other cases", worst, &format!("{more} more")));
             }
         }
-        findings.sort_by_key(|finding| Reverse(finding.outcome));
+        sort_by_key(&mut findings, |finding| Reverse(finding.outcome));
         let mut subjects = IndexMap::<_, (Outcome, IndexMap<_, Vec<u64>>)>::new();
         for Finding { subject, outcome, clause, n, qualifier } in &findings {
             let (_, clauses) = subjects.entry(subject).or_insert((*outcome, IndexMap::new()));

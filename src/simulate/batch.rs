@@ -5,6 +5,7 @@ use super::gate::Gate;
 use super::leadership::Leadership;
 use super::tally::Tally;
 use super::trial::{ONE, Trial};
+use crate::compact::map_of;
 use crate::network::Unit;
 use crate::protocol::Mask;
 use crate::protocol::NO_PANIC;
@@ -85,7 +86,7 @@ impl Batch {
                 ("leaderless_share", Some(real(led.leaderless_share()))),
                 ("leader_changes", Some(led.changes as f64)),
             ];
-            figures.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+            map_of(figures.into_iter().filter_map(|(name, value)| Some((name, value?))))
         };
         let names = || self.tally.costs.iter().map(|cost| cost.0.clone());
         self.kept.iter().map(move |(number, trial)| Run {
@@ -93,7 +94,7 @@ impl Batch {
             unfinished: trial.is_cut(),
             time: (!trial.is_stalled()).then(|| trial.time as f64 / ticks as f64),
             messages: trial.messages,
-            costs: names().zip(trial.costs.iter().copied()).collect(),
+            costs: map_of(names().zip(trial.costs.iter().copied())),
             leaders: trial.leaders,
             violated: members(trial.broken)
                 .map(|at| self.property(at).unwrap_or_default().to_owned())

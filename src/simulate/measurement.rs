@@ -5,6 +5,7 @@ use super::gate::GateVerdict;
 use super::sample::{Mass, Sample};
 use super::summary::{Difference, Failover, Frequency, Summary, interval};
 use super::trial::ONE;
+use crate::compact::map_of;
 use crate::network::Delay;
 use crate::network::Unit;
 use crate::protocol::{Fault, Identity, Mask, Verdict};
@@ -208,9 +209,9 @@ impl Batch {
     /// Each quantity's distribution. Unless the job asked for those, values that are within a part
     /// in 8,000 may be counted as one.
     pub fn distributions(&self) -> BTreeMap<String, Vec<Mass>> {
-        self.samples()
-            .map(|(name, sample, unit)| (name.to_owned(), sample.distribution(unit)))
-            .collect()
+        map_of(
+            self.samples().map(|(name, sample, unit)| (name.to_owned(), sample.distribution(unit))),
+        )
     }
 
     fn unsupported(&self) -> Vec<String> {
@@ -325,7 +326,7 @@ impl Batch {
             trial: if let Trials::Only(number) = trials { Some(number) } else { None },
             work: tally.work,
             options,
-            costs: tally.costs.iter().filter_map(cost).collect(),
+            costs: map_of(tally.costs.iter().filter_map(cost)),
             long_runs: self.long_runs(),
             ever_two_leaders: (tally.two_leaders_earlier > 0)
                 .then(|| share(tally.two_leaders + tally.two_leaders_earlier)),
@@ -342,12 +343,12 @@ impl Batch {
             unsupported: self.unsupported(),
             flooded: tally.flooded,
             partial: self.stop.is_some(),
-            differences: known.into_iter().filter_map(difference).collect(),
+            differences: map_of(known.into_iter().filter_map(difference)),
             unknown_differences: unknown
                 .into_iter()
                 .map(|difference| difference.0.clone())
                 .collect(),
-            distributions: masses.iter().map(counts).collect(),
+            distributions: map_of(masses.iter().map(counts)),
             masses,
         })
     }

@@ -2,6 +2,7 @@
 
 use super::job::{SimulationJob, Trials};
 use super::sample::{Bin, Sample};
+use crate::compact::map_of;
 use crate::network::timing::FULL_DRIFT;
 use crate::network::{Aimed, Delay};
 use crate::protocol::Aim;
@@ -9,7 +10,6 @@ use crate::protocol::Rules;
 use crate::stored::scenario::Conditions;
 use crate::stored::simulate as stored;
 use dashu_int::IBig;
-use std::collections::BTreeMap;
 
 const DAMAGED: &str = "its tallies are damaged";
 
@@ -41,7 +41,7 @@ impl SimulationJob {
             options: stored::Options {
                 conditions: Conditions::of(scenario),
                 drift: f64::from(scenario.drift) / f64::from(FULL_DRIFT),
-                outages: unaimed.map(|(fault, &pips)| (fault.kind, pips)).collect(),
+                outages: map_of(unaimed.map(|(fault, &pips)| (fault.kind, pips))),
                 aimed: scenario.aimed.iter().map(aimed).collect(),
                 counted: self.counts.iter().map(counted).collect(),
                 duration: self.duration,
@@ -104,7 +104,7 @@ fn read(stored: &stored::Sample) -> Option<Sample> {
     (sample.sum, sample.squares) = (stored.sum.parse().ok()?, stored.squares.parse().ok()?);
     sample.cubes = stored.cubes.as_deref().map(str::parse).transpose().ok()?;
     sample.max = stored.max.parse().ok()?;
-    let censored = BTreeMap::from_iter(stored.censored.iter().copied());
+    let censored = map_of(stored.censored.iter().copied());
     for (at, bin) in (0..).zip(stored.bins.split_whitespace()) {
         let (least, count) = bin.split_once(':')?;
         // Under this bound no sum of counts overflows.

@@ -2,6 +2,7 @@
 
 use super::is_default;
 use super::scenario::Conditions;
+use crate::compact::map_of;
 use crate::network::Unit;
 use crate::network::faults::ANY;
 use crate::network::timing::FOR_EVER;
@@ -56,7 +57,7 @@ impl From<&Scenario> for Searched {
         let aim =
             |(fault, &count): (&Aimed, &Count)| (fault.kind, fault.aim, count.try_into().ok());
         Self {
-            faults: faults.iter().filter_map(counted).collect(),
+            faults: map_of(faults.iter().filter_map(counted)),
             unlimited: faults.keys().copied().filter(|fault| faults[fault] == ANY).collect(),
             timing: links.delay.map(|delay| match (delay, delay.bounds()) {
                 (Delay::Unit, _) => Clocks::Unit,

@@ -1,5 +1,6 @@
 //! What a search may choose, and the small changes by which it moves from one course to the next.
 
+use crate::compact::sort_by_key;
 use crate::network::{Orientation, Scenario};
 use crate::protocol::{Identity, Topology};
 use crate::simulate::{Course, NodeChoices, Pick, Rng, Setting, Tape};
@@ -76,7 +77,7 @@ impl Freedom {
             node.is_swapped &= self.has_sides;
         }
         // Those that ask to be initiators come first, and then the smallest identities.
-        by_rank.sort_by_key(|&seat| !nodes[seat].is_initiator);
+        sort_by_key(&mut by_rank, |&seat| !nodes[seat].is_initiator);
         for (place, seat) in by_rank.into_iter().enumerate() {
             nodes[seat].is_initiator = place < self.initiators;
         }

@@ -4,6 +4,7 @@
 //! a seed gives the same result on every machine.
 
 use super::freedom::Freedom;
+use crate::compact::sort_by_key;
 use crate::network::{Arrangements, Symmetry};
 use crate::simulate::{Course, Failure, Outcome, Rng, Sampler, Setting, Source, Steered, Tape};
 use crate::work::ThreadPool;
@@ -150,7 +151,7 @@ impl<'a> Search<'a> {
         let test =
             |tester: &mut Tester, at| Ok((tester.test_extremes(starts[at as usize].clone())?, ()));
         self.each(starts.len() as u64, test, |start, ()| population.push(start))?;
-        population.sort_by_key(|start| Reverse(start.badness()));
+        sort_by_key(&mut population, |start| Reverse(start.badness()));
         let Candidate { course, outcome, .. } = &population[0];
         let (each, left) = (work_of(course, outcome), work.saturating_sub(self.work));
         let runs =
@@ -265,7 +266,7 @@ impl<'a> Search<'a> {
                 freedom.climb(tester, start, (heat, work / (climbers * rounds)), rng)
             };
             self.each(climbers, climb, |_, last| next.push(last))?;
-            next.sort_by_key(|climber| Reverse(climber.badness()));
+            sort_by_key(&mut next, |climber| Reverse(climber.badness()));
             let better = &next[..next.len().div_ceil(2)];
             population = better.iter().cycle().take(climbers as usize).cloned().collect();
         }

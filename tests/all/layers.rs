@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// The modules of `src/`, from the lowest up. A module may use only those before it.
-const LAYERS: &str = "error words numbers statistics components files protocol machine meter shard network system \
+const LAYERS: &str = "compact error words numbers statistics components files protocol machine meter shard network system \
     graph stored trace work explore check certificate exact simulate worst models proofs catalog estimate survey \
     reproduce sweep parse experiment report library cli";
 

@@ -2,6 +2,7 @@
 
 use super::super::file::Swap;
 use super::super::table::Table;
+use crate::compact::sort_by_key;
 
 /// Every exchange of two seats that keeps the start and the table.
 pub(super) fn learn(table: &Table) -> Vec<Swap> {
@@ -22,8 +23,8 @@ fn exchange(table: &Table, a: u32, b: u32) -> Option<Swap> {
     let pair_sends = |images: &mut [Option<u32>], own: &[u32], other: &[u32]| {
         let moved = |&sent: &u32| ends[sent as usize].map(|seat| seats[seat] as usize);
         let (mut own, mut other) = (own.to_vec(), other.to_vec());
-        own.sort_by_key(moved);
-        other.sort_by_key(|&sent| ends[sent as usize]);
+        sort_by_key(&mut own, moved);
+        sort_by_key(&mut other, |&sent| ends[sent as usize]);
         own.iter().map(moved).eq(other.iter().map(|&sent| ends[sent as usize])).then_some(())?;
         own.into_iter().zip(other).try_for_each(|(sent, image)| pair(images, sent, image))
     };

@@ -12,6 +12,7 @@ use super::solve::Solver;
 use super::sums::Sums;
 use super::totals::{Analysis, Totals};
 use super::{ExactJob, Explored, Halt, Kept, Number, Schedule, Unfit};
+use crate::compact::sort_by_key;
 use crate::meter::{Limit, Limits, Meter};
 use crate::network::{Arrangements, Symmetry};
 use crate::protocol::{Beeper, Beepers, Medium, Spread};
@@ -164,7 +165,7 @@ impl Explored {
         };
         self.witnesses
             .retain(|witness| Some(witness.messages) == extreme(witness.is_most_expensive));
-        self.witnesses.sort_by_key(|witness| witness.is_most_expensive);
+        sort_by_key(&mut self.witnesses, |witness| witness.is_most_expensive);
         self.witnesses.dedup_by_key(|witness| witness.is_most_expensive);
         self
     }

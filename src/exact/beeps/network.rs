@@ -5,6 +5,7 @@
 //! seats. On a ring or a graph they are listed.
 
 use super::binomial::{self, Split, each_count, each_outcome, none_one_many};
+use crate::compact::map_of;
 use crate::exact::ends::safety;
 use crate::exact::number::{Bias, Number};
 use crate::exact::process::{FixedRewards, Mark, Reward};
@@ -81,11 +82,8 @@ impl<'a, N: Number> Network<'a, N> {
         lumps: bool,
         meter: &'a Meter,
     ) -> Self {
-        let rates = job
-            .rates
-            .iter()
-            .map(|(&fault, rate)| (fault, (Bias::of(rate), bits_of(rate))))
-            .collect();
+        let rates =
+            map_of(job.rates.iter().map(|(&fault, rate)| (fault, (Bias::of(rate), bits_of(rate)))));
         let (rules, table) = (&job.rules, BeepTable::new(beeper.clone()));
         let reads_seats = rules.claims.iter().any(|claim| claim.kind.has_condition());
         let (charges, steps, outcomes, bits, roundings) = Default::default();

@@ -1,5 +1,6 @@
 //! One algorithm at one size, as JSON and CSV hold it.
 
+use crate::compact::sort_by_key;
 use crate::exact::{Answer, Costs, ExactCost, ExactJob, ExactRange};
 use crate::stored::json::{Value, json};
 use crate::stored::scenario::Conditions;
@@ -61,7 +62,7 @@ pub(super) fn of(Answer { job, solved }: &Answer) -> Value {
         "timers_left": solved.caveats.timers_left,
     }));
     let mut faults = Vec::from_iter(rates.iter().map(|(fault, rate)| (fault.name(), rate)));
-    faults.sort_by_key(|&(name, _)| name);
+    sort_by_key(&mut faults, |&(name, _)| name);
     faults.iter().for_each(|(name, rate)| record["faults"][*name] = json!(rate.to_string()));
     record.extend(json!(Conditions::of(scenario)));
     for witness in solved.costs.witnesses() {

@@ -1,6 +1,7 @@
 //! Plots as SVG that stands by itself, with no style sheet, script or font to fetch.
 
 use super::axis::Scale;
+use crate::compact::sort_by;
 use crate::report::figure::{Dot, Plot, Series};
 use crate::report::markup::{dark_style, file_text, px};
 use crate::report::text::{lines_within, shortened};
@@ -126,7 +127,7 @@ impl Series {
             1.0 + 0.5 * later.iter().filter(|other| self.is_under(other, y)).take(2).count() as f64;
         let place = |&[at, value]: &[f64; 2]| Some([x.place(at)?, y.place(value)?]);
         let mut dots = Vec::from_iter(&self.dots);
-        dots.sort_by(|a, b| a.x.total_cmp(&b.x));
+        sort_by(&mut dots, |a, b| a.x.total_cmp(&b.x));
         let stretches = || dots.chunk_by(|a, b| !a.is_lower_bound() && !b.is_lower_bound());
         let has_band = |stretch: &[&Dot]| self.is_joined && stretch.len() > 1;
         let mark = |dot: &Dot, has_band: bool| {

@@ -1,6 +1,7 @@
 //! A sweep's rows as a table, as margins in words, and as plots.
 
 use super::{Row, Sweepable, Swept};
+use crate::compact::sort_by;
 use crate::report::document::{Blocks, Table};
 use crate::report::figure::{Axis, Dot, Panels};
 use crate::report::text::count;
@@ -95,7 +96,7 @@ impl<'a> Grid<'a> {
             _ => format!("{} for {key} = {}", alike[0].0, alike[0].1),
         };
         let margin = |(subject, mut verdicts): (String, Vec<(&str, &str)>)| {
-            verdicts.sort_by(|a, b| self.places[a.1].total_cmp(&self.places[b.1]));
+            sort_by(&mut verdicts, |a, b| self.places[a.1].total_cmp(&self.places[b.1]));
             let stretches = Vec::from_iter(verdicts.chunk_by(|a, b| a.0 == b.0).map(stretch));
             (stretches.len() > 1).then(|| (subject, stretches.join("; ")))
         };
