@@ -25,8 +25,9 @@
 //! Both Cargo features are on by default. `catalog` has the built-in [`models`], and `cli` the
 //! command line with its pages. A crate that only tests its own algorithm needs neither.
 
-// Each engine keeps results that only the command line prints.
-#![cfg_attr(not(all(feature = "catalog", feature = "cli")), allow(dead_code, unused_imports))]
+// A module that only the command line needs is left out without it. The others keep some fields and
+// small functions that only it uses.
+#![cfg_attr(not(all(feature = "catalog", feature = "cli")), allow(dead_code))]
 
 extern crate self as hustings;
 

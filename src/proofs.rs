@@ -5,12 +5,13 @@
 
 #[cfg(feature = "catalog")]
 use crate::models::*;
-use crate::protocol::Proof::{self, Cost, Safety, Termination};
+use crate::protocol::Proof;
 use std::any::TypeId;
 
 /// What is proved of a model, at its default parameters.
 #[cfg(feature = "catalog")]
 pub(crate) fn of(model: TypeId) -> &'static [Proof] {
+    use Proof::{Cost, Safety, Termination};
     const ALL: &[Proof] = &[Safety, Termination, Cost];
     let table = [
         (TypeId::of::<BeepRing>(), ALL),

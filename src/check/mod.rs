@@ -29,7 +29,9 @@ pub(crate) use job::{Admitted, Engine, Job, Stated};
 pub(crate) use reductions::{Applied, Hindrance, Technique};
 pub(crate) use replay::{Ending, Replay};
 pub use result::WorstCase;
-pub(crate) use result::{Judgement, Note, Part, join};
+#[cfg(feature = "cli")]
+pub(crate) use result::join;
+pub(crate) use result::{Judgement, Note, Part};
 
 use crate::compact::map_of;
 use crate::graph::{BreadthFirst, Failure, Findings, Goal, Until, Witness};

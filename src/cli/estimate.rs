@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::estimate::{self, Class, Expectation};
 use crate::experiment::Fitting;
 use crate::files::Draft;
-use crate::report::{Estimates, Outcome, Program};
+use crate::report::{Estimates, Outcome, Program, csv};
 use std::path::PathBuf;
 
 /// The flags that say what to run. They conflict with `--from`, which reads a saved result.
@@ -82,7 +82,7 @@ impl Estimate {
             let (expectations, program) =
                 (self.expect.clone(), Program::new(super::program(), catalog));
             let report = Estimates { estimates, expectations, program };
-            let unsaved = draft.and_then(|draft| draft.finish(&report.points()).err());
+            let unsaved = draft.and_then(|draft| draft.finish(&csv(&report.points())).err());
             Ok((report, unsaved.map(Error::from).or(stop)))
         })
     }

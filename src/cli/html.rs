@@ -3,7 +3,7 @@
 use super::output::{Output, or_interrupt};
 use crate::error::Error;
 use crate::files::{Draft, prepare};
-use crate::report::{Document, Outcome, Report, command_line, html};
+use crate::report::{Document, Outcome, Report, command_line, document_until, html};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -60,7 +60,7 @@ impl PagedOutput {
         self.plots.as_deref().map(prepare).transpose()?;
         let (report, stop) = work()?;
         let stop = or_interrupt(stop);
-        let document = report.document_until(stop.as_ref());
+        let document = document_until(&report, stop.as_ref());
         let outcome = self.output.print(&report, &document, stop);
         draft.map_or(Ok(()), |draft| draft.finish(&html::page(&document, &command())))?;
         self.plots.iter().try_for_each(|folder| save_plots(&document, folder))?;

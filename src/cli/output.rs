@@ -3,7 +3,7 @@
 use crate::error::{Error, refuse};
 use crate::files::is_same;
 use crate::meter::{self, Limit};
-use crate::report::{Document, Format, Outcome, Report};
+use crate::report::{Document, Format, Outcome, Report, document_until, formatted};
 use std::path::Path;
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ pub(super) fn spare(
 impl Output {
     pub fn emit(&self, report: &impl Report) -> Result<Outcome, Error> {
         let stop = or_interrupt(None);
-        self.print(report, &report.document_until(stop.as_ref()), stop)
+        self.print(report, &document_until(report, stop.as_ref()), stop)
     }
 
     /// Prints the finished results, and then returns the error that stopped the rest.
@@ -47,7 +47,7 @@ impl Output {
         document: &Document,
         stop: Option<Error>,
     ) -> Result<Outcome, Error> {
-        super::print(&report.render(document, self.format, stop.as_ref()))?;
+        super::print(&formatted(report, document, self.format, stop.as_ref()))?;
         match (stop, document.outcome()) {
             (None, outcome) => Ok(outcome),
             (Some(stop @ Error::OutOfReach(_)), Outcome::Failed) => {

@@ -32,7 +32,9 @@ pub(crate) use answer::{Answer, Costs};
 pub(crate) use halt::{Failure, Halt, Unfit};
 pub(crate) use kept::{Export, Kept};
 pub(crate) use number::{Number, decimal};
-pub(crate) use process::{Mark, Measure, Process, Transition};
+pub(crate) use process::Measure;
+#[cfg(feature = "cli")]
+pub(crate) use process::{Mark, Process, Transition};
 pub use results::{
     ExactCost, ExactCosts, ExactMass, ExactProbability, ExactRange, ExactStart, ExactViolation,
     ExactWitness,

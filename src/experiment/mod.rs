@@ -12,7 +12,9 @@ mod worst;
 
 pub(crate) use certificate::verify;
 pub(crate) use estimate::Fitting;
-pub(crate) use exact::{Solution, Solving};
+#[cfg(feature = "cli")]
+pub(crate) use exact::Solution;
+pub(crate) use exact::Solving;
 pub(crate) use simulate::{Sampled, Sampling};
 pub(crate) use worst::Maximising;
 

@@ -1,13 +1,16 @@
 //! The values of flags, as people type them. An error says what to type instead.
 
+#[cfg(feature = "cli")]
 pub(crate) mod delay;
 pub(crate) mod gate;
+#[cfg(feature = "cli")]
 mod ids;
 pub(crate) mod sampling;
 pub(crate) mod sweep;
 
 pub(crate) use crate::numbers::*;
 
+#[cfg(feature = "cli")]
 pub(crate) use ids::{Ids, ids};
 
 use crate::error::{spelling, suggest};

@@ -3,7 +3,6 @@
 use super::growth::{Base, CAVEAT, mean_cells, undecided};
 use super::growth_plots::compare;
 use super::labels::Labels;
-use super::render::csv;
 use super::text::{count, figure, tinted, typeset};
 use super::{Case, Document, Finding, Outcome, Program, Report, Table};
 use crate::compact::map_of;
@@ -177,9 +176,9 @@ pub(super) fn seeds<'a>(estimates: impl IntoIterator<Item = &'a Estimate>) -> St
 }
 
 impl Estimates {
-    /// The measured points, as CSV.
-    pub fn points(&self) -> String {
-        csv::of_records(&Vec::from_iter(self.estimates.iter().flat_map(Estimate::points)))
+    /// The measured points, as rows of CSV.
+    pub fn points(&self) -> Vec<Value> {
+        self.estimates.iter().flat_map(Estimate::points).collect()
     }
 
     /// What the table of fits does and does not say.

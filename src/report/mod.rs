@@ -4,6 +4,7 @@
 //! report builds one [`Document`], which [`render`] prints and [`html`] makes a page of.
 
 mod check;
+#[cfg(feature = "cli")]
 mod check_sweep;
 mod check_verdict;
 mod command;
@@ -11,18 +12,23 @@ mod command;
 pub(crate) mod diagram;
 mod document;
 mod estimate;
+#[cfg(feature = "cli")]
 mod exact;
 #[cfg(feature = "cli")]
 pub(crate) mod explorer;
 mod figure;
+#[cfg(feature = "cli")]
+mod format;
 mod growth;
 mod growth_plots;
 #[cfg(feature = "cli")]
 pub(crate) mod html;
 mod labels;
+#[cfg(feature = "cli")]
 mod list;
 #[cfg(feature = "cli")]
 mod markup;
+#[cfg(feature = "cli")]
 mod proofs;
 mod render;
 #[cfg(all(feature = "catalog", feature = "cli"))]
@@ -31,9 +37,12 @@ mod reproduce;
 mod reproduce_plots;
 #[cfg(all(feature = "catalog", feature = "cli"))]
 mod reproduce_tables;
+mod runs;
+#[cfg(feature = "cli")]
 mod simulate;
 #[cfg(feature = "cli")]
 mod survey;
+#[cfg(feature = "cli")]
 mod sweep;
 pub(crate) mod text;
 pub(crate) mod trace;
@@ -46,34 +55,30 @@ pub(crate) use check::{Checks, Expected};
 pub(crate) use command::Program;
 pub(crate) use document::{Document, Table};
 pub(crate) use estimate::Estimates;
+#[cfg(feature = "cli")]
 pub(crate) use exact::{ExactReport, ExactReports, write_drn};
+#[cfg(feature = "cli")]
+pub(crate) use format::{Format, document_until, formatted};
+#[cfg(feature = "cli")]
 pub(crate) use list::Listing;
+#[cfg(feature = "cli")]
+pub(crate) use render::csv::of_records as csv;
 #[cfg(all(feature = "catalog", feature = "cli"))]
 pub(crate) use reproduce::Reproductions;
-pub(crate) use simulate::{Simulations, narrate, write_samples};
+pub(crate) use runs::log::narrate;
+#[cfg(feature = "cli")]
+pub(crate) use simulate::{Simulations, write_samples};
 #[cfg(feature = "cli")]
 pub(crate) use survey::Profiles;
+#[cfg(feature = "cli")]
 pub(crate) use sweep::Swept;
 pub(crate) use verdict::{Case, Finding, Outcome};
 pub(crate) use verify::Verifications;
 pub(crate) use worst::WorstRuns;
 
-use crate::error::Error;
-use crate::stored::{self, FORMAT, checksum};
+use crate::stored;
 use serde::Serialize;
 use std::collections::BTreeMap;
-
-/// How results are printed.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub(crate) enum Format {
-    Text,
-    Json,
-    Csv,
-    Junit,
-    Markdown,
-    Latex,
-}
 
 /// The results of one command.
 pub(crate) trait Report {
@@ -94,48 +99,9 @@ pub(crate) trait Report {
 
     fn document(&self) -> Document;
 
-    /// The document, with a word on what it lacks if it is a shard or something `stop`ped it early.
-    fn document_until(&self, stop: Option<&Error>) -> Document {
-        let mut document = self.document();
-        let mut lacks = |subject, why: &str| {
-            document.findings.insert(0, Finding::new(subject, Outcome::Inconclusive, why))
-        };
-        if self.is_shard() {
-            lacks("This is only one shard", "merge all shards for the verdict of the whole job");
-        }
-        if let Some(why) = stop.map(Error::to_string) {
-            lacks("These results are incomplete", &why);
-            let suite = format!("hustings {}", Self::COMMAND);
-            document.cases.push(Case::new(&suite, "finishes", Outcome::Inconclusive, &why));
-        }
-        document
-    }
-
     /// For a terminal, with ANSI styles.
     fn text(&self) -> String {
         render::terminal::render(&self.document())
-    }
-
-    /// `document` is that which [`document_until`](Self::document_until) gives for this `stop`.
-    fn render(&self, document: &Document, format: Format, stop: Option<&Error>) -> String {
-        let is_shard = self.is_shard() && stop.is_none();
-        match format {
-            Format::Json => stored::text(&stored::Document {
-                format: FORMAT,
-                command: Self::COMMAND.to_owned(),
-                version: env!("CARGO_PKG_VERSION").to_owned(),
-                checksum: is_shard.then(|| checksum(&self.results())),
-                build: is_shard.then(stored::build).flatten().map(str::to_owned),
-                stopped: stop.map(Error::to_string),
-                results: self.results(),
-                appendix: self.appendix(),
-            }),
-            Format::Text => render::terminal::render(document),
-            Format::Csv => render::csv::render(document),
-            Format::Junit => render::junit::render(document, Self::COMMAND),
-            Format::Markdown => render::markdown::render(document),
-            Format::Latex => render::latex::render(document),
-        }
     }
 }
 

@@ -61,6 +61,10 @@ pub(crate) fn short(number: f64, digits: i32) -> String {
     if whole { count(number as u64) } else { figure(number, digits) }
 }
 
+pub(super) fn percent(share: f64) -> String {
+    format!("{}%", short(100.0 * share, 3))
+}
+
 /// The longest start of `text` that fits in so many columns, and the rest.
 fn split_at_column(text: &str, columns: usize) -> (&str, &str) {
     let mut used = 0;

@@ -37,11 +37,14 @@ pub(crate) use course::{Course, NodeChoices, Pick, Source, Tape};
 pub(crate) use failure::{Failure, Obstacle};
 pub use gate::GateVerdict;
 pub(crate) use gate::{Doubt, Gate, Statistic};
-pub(crate) use job::{Amount, MAX_COUNT, MAX_PIPS, MAX_TRIALS, SimulationJob, Trials, USUAL_SEED};
+#[cfg(feature = "cli")]
+pub(crate) use job::USUAL_SEED;
+pub(crate) use job::{Amount, MAX_COUNT, MAX_PIPS, MAX_TRIALS, SimulationJob, Trials};
 pub(crate) use log::{Cohort, Event, EventLog};
 pub use measurement::{LongRuns, Measurement, Violation};
 pub(crate) use rng::Rng;
 pub(crate) use runner::Sampler;
+#[cfg(feature = "cli")]
 pub(crate) use sample::Mass;
 pub(crate) use script::{Incident, Scripted, Target};
 pub(crate) use setting::Setting;

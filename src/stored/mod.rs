@@ -1,6 +1,8 @@
 //! The stored formats, apart from the engines' results.
 
+#[cfg(feature = "cli")]
 mod build;
+#[cfg(feature = "cli")]
 mod checksum;
 mod document;
 pub(crate) mod edge_list;
@@ -10,12 +12,15 @@ pub(crate) mod search;
 pub(crate) mod simulate;
 mod words;
 
+#[cfg(feature = "cli")]
 pub(crate) use build::{build, hold_program};
+#[cfg(feature = "cli")]
 pub(crate) use checksum::{canonical, checksum};
 pub(crate) use document::{
-    Ambiguity, Content, Document, FORMAT, Flaw, MAX_BYTES, Malformed, Unreadable, read, read_text,
-    read_value, text, write,
+    Ambiguity, Content, FORMAT, Flaw, MAX_BYTES, Malformed, Unreadable, read, write,
 };
+#[cfg(feature = "cli")]
+pub(crate) use document::{Document, read_text, read_value, text};
 
 /// Whether a field is left out.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -37,7 +37,7 @@ pub(in crate::report) fn render(Document { records, usual_columns, .. }: &Docume
     if records.is_empty() { format!("{usual_columns}\n") } else { of_records(records) }
 }
 
-pub(in crate::report) fn of_records(records: &[Value]) -> String {
+pub(crate) fn of_records(records: &[Value]) -> String {
     let flat = |value| {
         let mut row = IndexMap::new();
         flatten(String::new(), value, &mut row);

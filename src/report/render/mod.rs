@@ -1,8 +1,12 @@
 //! A [`Document`](super::Document) in each format that is printed. [`super::html`] has the page.
 
+#[cfg(feature = "cli")]
 pub(super) mod csv;
+#[cfg(feature = "cli")]
 pub(super) mod junit;
+#[cfg(feature = "cli")]
 pub(super) mod latex;
+#[cfg(feature = "cli")]
 pub(super) mod markdown;
 pub(super) mod terminal;
 

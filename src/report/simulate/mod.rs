@@ -1,26 +1,22 @@
 //! What Monte Carlo measured.
 
-mod gates;
-mod log;
-mod notes;
 mod quantity;
 mod samples;
 mod sweep;
 
-pub(crate) use log::narrate;
 pub(crate) use samples::write_samples;
 
 use super::figure::Panels;
 use super::labels::Labels;
+use super::runs::log;
 use super::sweep::Sweepable;
-use super::text::{count, tinted};
+use super::text::{count, percent, tinted};
 use super::{Case, Document, Outcome, Report, Table, title};
 use crate::report::Program;
 use crate::simulate::{Batch, EventLog, Frequency, Mass, Measurement};
 use crate::stored::json::{Value, json};
 use crate::stored::search::Arrangement;
 use crate::stored::simulate as stored;
-use notes::percent;
 use serde::Serialize;
 use std::sync::Arc;
 

@@ -1,9 +1,9 @@
 //! The quantities of a measurement, as rows of a table.
 
-use super::notes::percent;
 use crate::network::Unit;
 use crate::report::Table;
 use crate::report::document::Blocks;
+use crate::report::text::percent;
 use crate::report::text::{count, counted, figure, short};
 use crate::simulate::{Mass, Measurement, Summary};
 use crate::statistics::clopper_pearson;

@@ -1,11 +1,11 @@
 //! A simulation as the rows of a sweep.
 
 use super::Simulations;
-use super::notes::percent;
 use super::quantity::{caveats, endings};
 use crate::protocol::Verdict;
 use crate::report::document::Blocks;
 use crate::report::sweep::{Row, Sweepable};
+use crate::report::text::percent;
 use crate::report::text::{count, short};
 use crate::report::title;
 use crate::simulate::{Batch, Frequency, Mass, Measurement};

@@ -96,7 +96,7 @@ fn moment(time: f64) -> String {
 }
 
 /// A table of a log's events, with a row of dots wherever steps are left out.
-pub(super) fn events(log: &EventLog) -> Table {
+pub(in crate::report) fn events(log: &EventLog) -> Table {
     let (mut rows, mut last) = (Vec::new(), 0);
     for entry in &log.entries {
         if entry.step > last + 1 {

@@ -4,13 +4,9 @@ use crate::network::words::end_of_cut;
 use crate::network::{Aimed, GroupDelay};
 use crate::protocol::{Fault, NO_PANIC};
 use crate::report::command::Arguments;
-use crate::report::text::{count, counted, short, tinted};
+use crate::report::text::{count, counted, tinted};
 use crate::report::{Finding, Outcome, Program};
 use crate::simulate::{Delay, Measurement};
-
-pub(super) fn percent(share: f64) -> String {
-    format!("{}%", short(100.0 * share, 3))
-}
 
 impl Measurement {
     pub(crate) fn outcome(&self) -> Outcome {
@@ -18,7 +14,7 @@ impl Measurement {
     }
 
     /// What these runs show where nothing went wrong, as the words after "no run violated".
-    pub(super) fn unbroken(&self) -> String {
+    pub(in crate::report) fn unbroken(&self) -> String {
         let mut named = self.options.properties.clone();
         if named.is_empty() {
             named.push("a property".to_owned());
@@ -52,7 +48,7 @@ impl Measurement {
         clauses.into_iter().map(finding).collect()
     }
 
-    pub(super) fn heading(&self) -> String {
+    pub(in crate::report) fn heading(&self) -> String {
         format!("{}, n = {}", self.algorithm, count(self.n))
     }
 
@@ -122,7 +118,7 @@ impl Measurement {
     }
 
     /// A line on how to find the ring of the most expensive trial, if rings were drawn and differed.
-    pub(super) fn most_expensive_trial(&self) -> Option<String> {
+    pub(in crate::report) fn most_expensive_trial(&self) -> Option<String> {
         let has_rings = self.ids.is_none() && !self.beeping && self.long_runs.is_none();
         let trial = self
             .most_messages_trial
@@ -138,7 +134,7 @@ impl Measurement {
     }
 
     /// The settings that the table does not show.
-    pub(super) fn conditions(&self) -> Vec<String> {
+    pub(in crate::report) fn conditions(&self) -> Vec<String> {
         let mut words = vec![format!("Seed {}", self.seed)];
         words.extend(self.trial.map(|trial| format!("trial {trial}")));
         words.extend(self.ids.as_ref().map(|_| "fixed identities".to_owned()));

@@ -5,7 +5,7 @@ use crate::report::text::{counted, short, tinted};
 use crate::simulate::{Doubt, GateVerdict, Measurement};
 
 impl GateVerdict {
-    pub(super) fn outcome(&self) -> Outcome {
+    pub(in crate::report) fn outcome(&self) -> Outcome {
         self.verdict.outcome()
     }
 
@@ -50,7 +50,7 @@ impl GateVerdict {
 
 impl Measurement {
     /// A line for each gate that holds, or for each that does not.
-    pub(super) fn gate_lines(&self, holds: bool) -> impl Iterator<Item = String> {
+    pub(in crate::report) fn gate_lines(&self, holds: bool) -> impl Iterator<Item = String> {
         let gates =
             self.expectations.iter().filter(move |gate| (gate.outcome() == Outcome::Held) == holds);
         gates.map(|gate| gate.words(self.trials))
