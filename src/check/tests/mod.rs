@@ -6,6 +6,7 @@ mod conduct;
 mod damaged;
 mod deadlines;
 mod earned;
+mod forecasts;
 mod graphs;
 mod in_flight;
 mod lookout;

@@ -107,7 +107,8 @@ impl<'a> Learner<'a> {
             .symmetry
             .then(|| Symmetry::new(&tables, &layout, scenario, &starts, &[]))
             .flatten();
-        let knowledge = Knowledge { tables, dead, symmetry, judge };
+        let forecasts = (lessons.dead_messages && scenario.has_clocks()).then(Default::default);
+        let knowledge = Knowledge { tables, dead, forecasts, symmetry, judge };
         let (store, boundary, conflicts, contradicted_at, walk) = Default::default();
         Ok(Self {
             scenario,
@@ -127,7 +128,7 @@ impl<'a> Learner<'a> {
     /// Forgets every state, and gives up the symmetries that have proved false.
     pub(in super::super) fn begin(&mut self) {
         let obstacle = self.obstacle();
-        let Knowledge { tables, dead, symmetry, judge, .. } = &mut self.knowledge;
+        let Knowledge { tables, dead, forecasts, symmetry, judge } = &mut self.knowledge;
         match obstacle {
             Some(Obstacle::Conflict(a, b)) => {
                 self.conflicts.push((a, b));
@@ -144,6 +145,7 @@ impl<'a> Learner<'a> {
             _ => {}
         }
         dead.iter_mut().for_each(DeadMessages::begin);
+        forecasts.take_if(|forecasts| forecasts.is_contradicted);
         self.store.reset(self.layout.width());
         (self.boundary, self.contradicted_at) = Default::default();
         self.scratches.iter_mut().for_each(|scratch| scratch.colouring.swaps.clear());
@@ -178,7 +180,7 @@ impl<'a> Learner<'a> {
 
     /// Why the search so far does not stand, if it does not.
     pub fn obstacle(&self) -> Option<Obstacle> {
-        let Knowledge { dead, symmetry, judge, .. } = &self.knowledge;
+        let Knowledge { dead, forecasts, symmetry, judge, .. } = &self.knowledge;
         let has_outages = || self.scenario.budget().has(|fault| fault.kind.strikes_links());
         if let Some((a, b)) = symmetry.as_ref().and_then(|symmetry| symmetry.conflict) {
             Some(Obstacle::Conflict(a, b))
@@ -187,9 +189,9 @@ impl<'a> Learner<'a> {
         } else if symmetry.is_some() && self.reads_outages() && has_outages() {
             Some(Obstacle::ReadsOutages)
         } else {
-            dead.as_ref()
-                .is_some_and(|dead| dead.is_contradicted)
-                .then_some(Obstacle::Contradiction)
+            let is_contradicted = dead.as_ref().is_some_and(|dead| dead.is_contradicted)
+                || forecasts.as_ref().is_some_and(|forecasts| forecasts.is_contradicted);
+            is_contradicted.then_some(Obstacle::Contradiction)
         }
     }
 

@@ -6,6 +6,7 @@
 mod batch;
 mod closure;
 mod dead;
+mod forecast;
 mod images;
 mod learner;
 mod orbits;

@@ -6,6 +6,7 @@ use super::super::enabled::EnabledMoves;
 use super::super::step::{Layout, Stepper};
 use super::super::tables::Tables;
 use super::dead::{DeadMessages, LIVE};
+use super::forecast::Forecasts;
 use super::orbits::Judge;
 use super::symmetry::{Colouring, Symmetry};
 use crate::network::{Link, Move};
@@ -18,6 +19,7 @@ pub(super) const MAX_CHAIN: u8 = 3;
 pub(crate) struct Knowledge {
     pub tables: Tables,
     pub dead: Option<DeadMessages>,
+    pub forecasts: Option<Forecasts>,
     pub symmetry: Option<Symmetry>,
     pub judge: Judge,
 }

@@ -230,13 +230,14 @@ impl Transitions<'_> {
 
     /// Takes the dead messages out of the draft, and their clocks with them.
     fn drop_dead(&mut self, clocks: &mut Vec<Clock>) -> Result<(), Stop> {
-        let layout = self.expander.layout;
-        for index in
-            (0..if self.expander.knowledge.dead.is_some() { clocks.len() } else { 0 }).rev()
-        {
+        if self.expander.knowledge.dead.is_none() {
+            return Ok(());
+        }
+        let (layout, mut forecast) = (self.expander.layout, self.expander.forecast()?);
+        for index in (0..clocks.len()).rev() {
             let Clock { place, message, .. } = clocks[index];
             if let Some(link) = layout.link_at(place as usize)
-                && self.expander.is_dead(link, message, 0)?
+                && (forecast.pop() == Some(true) || self.expander.is_dead(link, message, 0)?)
             {
                 let position =
                     clocks[..index].iter().rev().take_while(|ahead| ahead.place == place).count();
