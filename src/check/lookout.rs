@@ -33,7 +33,7 @@ pub(super) struct Lookout<'a> {
     actors: Actors,
     scenario: &'a Scenario,
     meter: &'a Meter,
-    scout: Option<Scout<'a>>,
+    scout: Option<Box<Scout<'a>>>,
     /// The properties that have no witness yet.
     pub open: Mask,
     /// The states at which the search itself had first found a violation.
@@ -114,7 +114,9 @@ impl<'a> Lookout<'a> {
             return None;
         }
         if self.scout.is_none() {
-            self.scout = Scout::new(&self.actors, (claims, wanted), self.scenario, self.meter).ok();
+            self.scout = Scout::new(&self.actors, (claims, wanted), self.scenario, self.meter)
+                .ok()
+                .map(Box::new);
         }
         let found = self.scout.as_mut()?.look(wanted, steps);
         if self.scout.as_ref()?.sees_growth() {

@@ -112,11 +112,12 @@ impl Arrangements {
             }
         };
         // Digits in the factorial base give the orders lexicographically. 21! exceeds any number.
-        let free = &mut ids[free];
-        for at in free.len().saturating_sub(21)..free.len() {
-            let place = factorial((free.len() - at - 1) as u64);
-            free[at..=at + (number / place) as usize].rotate_right(1);
-            number %= place;
+        let (free, mut digits) = (&mut ids[free], [0; 21]);
+        for (base, digit) in (1..).zip(&mut digits).take(free.len()) {
+            (*digit, number) = ((number % base) as usize, number / base);
+        }
+        for (at, digit) in (0..free.len()).rev().zip(digits).rev() {
+            (at..at + digit).rev().for_each(|seat| free.swap(seat, seat + 1));
         }
         ids
     }

@@ -59,7 +59,7 @@ impl Wiring {
         if !self.topology.is_ring() {
             let port = if node == own { self.n - 1 } else { sender - u32::from(own > node) };
             let link = Link { node: node as u32, port };
-            return is_seated.then_some(link).ok_or(Breach::NotANeighbour(address));
+            return only_if(is_seated, link, address);
         }
         // The common case comes first: in a ring of three or more, an index that is one off.
         let is_two_way = self.topology == Topology::TwoWayRing;
@@ -74,7 +74,7 @@ impl Wiring {
         let side = seat.side_of(address);
         let exists = address == seat.neighbour(side) && (is_two_way || side == Side::Right);
         let link = Link { node: seat.next_to(side), port: u32::from(side == Side::Left) };
-        exists.then_some(link).ok_or(Breach::NotANeighbour(address))
+        only_if(exists, link, address)
     }
 
     /// The address from which the messages of a channel come.
@@ -113,7 +113,13 @@ impl Wiring {
 pub(crate) fn reach(graph: Option<&Graph>, sender: u32, link: Link) -> Result<Link, Breach> {
     let joins = |graph: &Graph| graph.adjacent(sender).binary_search(&link.node).is_ok();
     let exists = link.node == sender || graph.is_none_or(joins);
-    exists.then_some(link).ok_or(Breach::NotANeighbour(Id::from(link.node as usize)))
+    only_if(exists, link, Id::from(link.node as usize))
+}
+
+/// Every simulated message passes here, and `ok_or` would build and drop a breach for each.
+#[inline]
+fn only_if(exists: bool, link: Link, address: Id) -> Result<Link, Breach> {
+    if exists { Ok(link) } else { Err(Breach::NotANeighbour(address)) }
 }
 
 /// The actor for a seat, which is shown the graph if there is one.

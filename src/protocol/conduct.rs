@@ -166,7 +166,8 @@ pub(crate) fn total_weight(weights: impl Iterator<Item = Weight>) -> Result<u64,
     let mut total = 0u64;
     for weight in weights {
         let weight = u64::try_from(weight).map_err(|_| Breach::NegativeWeight(weight))?;
-        total = total.checked_add(weight).ok_or(Breach::TooMuchWeight)?;
+        let Some(sum) = total.checked_add(weight) else { return Err(Breach::TooMuchWeight) };
+        total = sum;
     }
     if total == 0 { Err(Breach::NoWeight) } else { Ok(total) }
 }

@@ -41,6 +41,7 @@ pub(super) struct Cohorts<'a, B: Beeping> {
     job: &'a SimulationJob,
     setting: &'a Setting,
     properties: Vec<Property<B::State>>,
+    goal: Option<usize>,
     graph: Option<&'a Graph>,
     cohorts: Vec<(Member<B>, u64)>,
     next: CohortSet<B>,
@@ -67,6 +68,7 @@ impl<'a, B: Beeping> Cohorts<'a, B> {
             params,
             job: &setting.job,
             setting,
+            goal: setting.rules.goal(),
             graph: None,
             cohorts: Vec::new(),
             next: CohortSet::new(is_seated),
@@ -134,7 +136,8 @@ impl<'a, B: Beeping> Cohorts<'a, B> {
             self.current = cohort as usize;
             let node = &self.cohorts[cohort as usize].0;
             let beeps_at = |seat: usize| self.subgroups[seat].beeped;
-            let on_graph = self.graph.map(|graph| hears_on(graph, cohort as usize, beeps_at));
+            let graph = self.graph.filter(|_| B::MEDIUM != Medium::Ring);
+            let on_graph = graph.map(|graph| hears_on(graph, cohort as usize, beeps_at));
             let [first_hears, others_hear] =
                 [std::mem::replace(&mut neighbour_beeped, beeped), beeped].map(|left_beeped| {
                     on_graph.unwrap_or(hears(B::MEDIUM, beeped, left_beeped, beeps))
@@ -233,8 +236,9 @@ impl<'a, B: Beeping> Cohorts<'a, B> {
         numbers
     }
 
+    #[inline]
     fn reached_goal(&self) -> Option<usize> {
-        self.setting.rules.goal().filter(|&goal| self.properties[goal].holds(self, &*self.params))
+        self.goal.filter(|&goal| self.properties[goal].holds(self, &*self.params))
     }
 
     fn judge(
@@ -292,7 +296,7 @@ impl<'a, B: Beeping> Cohorts<'a, B> {
                 break Ending::Reached(End::Finished);
             } else if !is_live {
                 let any_up = self.cohorts.iter().any(|(node, _)| !node.crashed);
-                break Ending::Reached(End::of(self.setting.rules.goal().is_none(), any_up));
+                break Ending::Reached(End::of(self.goal.is_none(), any_up));
             } else if self.steps >= max_steps || self.obstacle.is_some() {
                 break Ending::CutOff;
             }

@@ -103,7 +103,9 @@ impl EnabledMoves {
         }
         let heads = self.heads(tables, words);
         self.moves.clear();
-        if heads == 0 {
+        let is_idle =
+            || tables.only_wait(locals) && channels.iter().all(|&channel| channel == EMPTY);
+        if heads == 0 && !is_idle() {
             self.steps(self.reduction, &tables.environments[0], tables, locals, channels);
         }
         self.moves.extend(members(heads).map(|channel| Move::head_of(self.links[channel])));
