@@ -39,7 +39,7 @@ const RUNS_A_STATE: u64 = 10;
 const STEPS_A_PAIR: u64 = 20;
 
 thread_local! {
-    /// A real question with no more states than this is simply searched. Tests lower it.
+    /// A search with no more states than this needs no coarser question and no forecasts. Tests lower it.
     pub(in crate::check) static PATIENCE: Cell<u64> = const { Cell::new(2_000) };
 }
 

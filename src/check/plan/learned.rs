@@ -49,6 +49,7 @@ impl<'a> Task<'a> {
     pub(super) fn lessons(&self, goal: Goal) -> Lessons {
         Lessons {
             dead_messages: goal.bounds == Bounds::NONE,
+            states_before_forecasts: super::coarser::PATIENCE.get(),
             symmetry: self.actors().topology == Topology::Complete,
             postpones_faults: self.postpones_faults,
         }

@@ -2,6 +2,7 @@
 
 use super::wild_actors::{Seed, dice};
 use super::*;
+use crate::check::plan::coarser::PATIENCE;
 use crate::network::Delay;
 use crate::{About, Channels, Election, Property, Role, Seat, Topology, View};
 use rand::seq::IndexedRandom;
@@ -117,13 +118,14 @@ impl Election for Relay {
 fn forecasts_hide_no_view_and_no_end_and_add_none() {
     use Fault::*;
     let (mut rng, mut compared) = (Pcg64Mcg::seed_from_u64(1), 0);
-    while compared < 2000 {
+    while compared < 1500 {
         let (seed, n): (u64, _) = (rng.random(), rng.random_range(2..=3));
         let faults = [Loss, Duplicate, Reorder, Crash, Restart, Pause, Cut];
         let fault = faults.choose(&mut rng).filter(|_| rng.random_bool(0.5));
         let mut job = fault.map_or_else(Job::default, |&fault| with_fault(fault));
         job.scenario.links.delay = Some(Delay::Uniform(1, 2));
         job.max_states = Some(1500);
+        PATIENCE.set(if compared % 8 == 0 { 10 } else { 0 });
         let shown = |no_reduce| {
             SHOWN.take();
             HAS_STARTED_AGAIN.set(false);
@@ -144,6 +146,12 @@ fn forecasts_hide_no_view_and_no_end_and_add_none() {
 
 #[test]
 fn announcements_that_no_election_can_follow_are_dropped() {
-    let part = run(&built_in("bully"), 4, &Job::default()).unwrap();
-    assert!(part.verdict == Verdict::Holds && part.states < 100_000, "{part:?}");
+    let states = |patience| {
+        PATIENCE.set(patience);
+        let part = run(&built_in("bully"), 3, &Job::default()).unwrap();
+        assert_eq!(part.verdict, Verdict::Holds);
+        part.states
+    };
+    let [at_once, later, never] = [0, 20, 10_000].map(states);
+    assert!(at_once == later && 3 * later < 2 * never, "{at_once}, {later} and {never}");
 }

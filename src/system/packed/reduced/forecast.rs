@@ -13,7 +13,7 @@
 //! There are two conditions. No fault may be left or open, which is tested in each state. And no timer
 //! may fire, as when every timeout is longer than the wait that it guards. That is assumed until the
 //! search fires one. Up to its first timeout a real run is forecast rightly, so the search does reach
-//! that timeout. It then starts again without forecasts, if it has relied on any.
+//! that timeout. It then starts again without forecasts.
 
 use super::super::access::Access;
 use super::super::channels::EMPTY;
@@ -22,29 +22,45 @@ use super::dead::Arrival;
 use super::successors::{Expander, Knowledge};
 use crate::network::{Input, Life, Link};
 use crate::system::Stop;
-use rustc_hash::FxHashMap;
 
-/// Forecasts are given up once one has this many local states for a node, as with a counter.
+/// Forecasts are given up once one has this many local states or arrivals for a node, as with a counter.
 const MAX_LOCALS: usize = 32;
 
-/// What the forecasts of one search have in common.
-#[derive(Default)]
-pub(crate) struct Forecasts {
-    /// What each call does, unless the model misbehaves in it. No run need make these calls, so they
-    /// are kept out of the tables.
-    effects: FxHashMap<(u32, Input), Option<Effect>>,
-    is_relied_on: bool,
-    /// They were given up after the search had relied on one, so it must start again without them.
-    pub is_contradicted: bool,
+/// Whether a search makes forecasts. That changes only as it starts again, because its paths are
+/// followed a second time to make real runs.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Forecasts {
+    Off,
+    /// Off until the search has this many states. Most fire a timer or end long before.
+    After(u64),
+    /// Off, and the search is to start again with them.
+    Due,
+    On,
+    /// On, and the search must start again without them.
+    Refuted,
 }
 
-impl Knowledge {
-    /// A search that has relied on a forecast keeps them to its end, as its paths are followed again.
-    pub fn give_up_forecasts(&mut self) {
-        self.forecasts.take_if(|forecasts| {
-            forecasts.is_contradicted = true;
-            !forecasts.is_relied_on
-        });
+impl Forecasts {
+    /// Those of a search that starts, or starts again.
+    pub fn begun(self) -> Self {
+        match self {
+            Self::Due | Self::After(0) => Self::On,
+            Self::Refuted => Self::Off,
+            _ => self,
+        }
+    }
+
+    /// Those of a search that has this many `states`.
+    pub fn grown(self, states: u64) -> Self {
+        if matches!(self, Self::After(enough) if states > enough) { Self::Due } else { self }
+    }
+
+    pub fn need_a_fresh_start(self) -> bool {
+        matches!(self, Self::Due | Self::Refuted)
+    }
+
+    fn are_made(self) -> bool {
+        matches!(self, Self::On | Self::Refuted)
     }
 }
 
@@ -70,17 +86,9 @@ impl Forecast<'_> {
         if brief.halted || brief.options > 0 && !matches!(input, Input::Coin(_)) {
             return Ok(None);
         }
-        let forecasts = self.knowledge.forecasts.as_ref();
-        let effect = match forecasts.and_then(|all| all.effects.get(&(local, input))) {
-            Some(&known) => known,
-            None => {
-                let Knowledge { tables, forecasts, .. } = self.knowledge.exclusive()?;
-                let call = Call::Handle(input);
-                let effect =
-                    tables.probe(local, call).or_else(|| tables.call_anew(local, call).ok());
-                forecasts.iter_mut().for_each(|all| _ = all.effects.insert((local, input), effect));
-                effect
-            }
+        let effect = match self.knowledge.tables.known(local, Call::Handle(input)) {
+            None => self.knowledge.exclusive()?.tables.call(local, Call::Handle(input)).ok(),
+            known => known,
         };
         self.has_failed |= effect.is_none();
         Ok(effect)
@@ -146,6 +154,15 @@ impl Forecast<'_> {
 }
 
 impl Expander<'_> {
+    pub fn give_up_forecasts(&mut self) -> Result<(), Stop> {
+        let next =
+            if self.knowledge.forecasts.are_made() { Forecasts::Refuted } else { Forecasts::Off };
+        if self.knowledge.forecasts != next {
+            self.knowledge.exclusive()?.forecasts = next;
+        }
+        Ok(())
+    }
+
     /// Tells of each message in the draft, channel by channel, whether a forecast shows it to be
     /// dead. The list is empty where no forecast is made.
     pub fn forecast(&mut self) -> Result<Vec<bool>, Stop> {
@@ -155,7 +172,7 @@ impl Expander<'_> {
             *tables.environment(words) == Default::default()
                 && words[..layout.n].iter().all(|&local| is_settled(tables.brief(local).life))
         };
-        if self.knowledge.forecasts.is_none() || !is_calm() {
+        if !self.knowledge.forecasts.are_made() || !is_calm() {
             return Ok(Vec::new());
         }
         let channels = || layout.wiring.links().zip(layout.channels(words));
@@ -180,16 +197,9 @@ impl Expander<'_> {
         for (link, &channel) in channels().filter(|&(_, &channel)| channel != EMPTY) {
             forecast.read(link, words[link.node as usize], channel, &mut dead)?;
         }
-        let is_relied_on = |known: &Knowledge| known.forecasts.iter().all(|all| all.is_relied_on);
         if forecast.has_failed {
-            self.knowledge.exclusive()?.give_up_forecasts();
+            self.give_up_forecasts()?;
             dead.clear();
-        } else if dead.contains(&true) && !is_relied_on(&self.knowledge) {
-            self.knowledge
-                .exclusive()?
-                .forecasts
-                .iter_mut()
-                .for_each(|all| all.is_relied_on = true);
         }
         Ok(dead)
     }

@@ -8,6 +8,7 @@ use super::super::store::Store;
 use super::super::tables::{Effect, Tables};
 use super::super::walk::{Act, Walk};
 use super::dead::DeadMessages;
+use super::forecast::Forecasts;
 use super::orbits::Judge;
 use super::successors::{Knowledge, Scratch};
 use super::symmetry::{Conflict, Symmetry};
@@ -24,6 +25,7 @@ use std::sync::atomic::Ordering::Relaxed;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lessons {
     pub dead_messages: bool,
+    pub states_before_forecasts: u64,
     pub symmetry: bool,
     /// Whether faults wait for the head of a FIFO channel, which needs no learning.
     pub postpones_faults: bool,
@@ -47,7 +49,7 @@ pub(crate) enum Image<'a> {
 /// Why a search does not stand.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Obstacle {
-    /// It dropped a message that was not dead.
+    /// It dropped a message that was not dead, or is to drop more by forecasts.
     Contradiction,
     /// It took these two seats for interchangeable.
     Conflict(u32, u32),
@@ -107,7 +109,10 @@ impl<'a> Learner<'a> {
             .symmetry
             .then(|| Symmetry::new(&tables, &layout, scenario, &starts, &[]))
             .flatten();
-        let forecasts = (lessons.dead_messages && scenario.has_clocks()).then(Default::default);
+        let forecasts = match lessons.dead_messages && scenario.has_clocks() {
+            true => Forecasts::After(lessons.states_before_forecasts),
+            false => Forecasts::Off,
+        };
         let knowledge = Knowledge { tables, dead, forecasts, symmetry, judge };
         let (store, boundary, conflicts, contradicted_at, walk) = Default::default();
         Ok(Self {
@@ -145,7 +150,7 @@ impl<'a> Learner<'a> {
             _ => {}
         }
         dead.iter_mut().for_each(DeadMessages::begin);
-        forecasts.take_if(|forecasts| forecasts.is_contradicted);
+        *forecasts = forecasts.begun();
         self.store.reset(self.layout.width());
         (self.boundary, self.contradicted_at) = Default::default();
         self.scratches.iter_mut().for_each(|scratch| scratch.colouring.swaps.clear());
@@ -169,6 +174,7 @@ impl<'a> Learner<'a> {
     /// goes on a while after a contradiction finds others, and saves fresh starts.
     pub(in super::super) fn review(&mut self, states: usize) -> Result<(), Stop> {
         self.validate()?;
+        self.knowledge.forecasts = self.knowledge.forecasts.grown(states as u64);
         let is_hopeless = match self.obstacle() {
             Some(Obstacle::Contradiction) => {
                 states > 2 * *self.contradicted_at.get_or_insert(states) + 128
@@ -190,7 +196,7 @@ impl<'a> Learner<'a> {
             Some(Obstacle::ReadsOutages)
         } else {
             let is_contradicted = dead.as_ref().is_some_and(|dead| dead.is_contradicted)
-                || forecasts.as_ref().is_some_and(|forecasts| forecasts.is_contradicted);
+                || forecasts.need_a_fresh_start();
             is_contradicted.then_some(Obstacle::Contradiction)
         }
     }

@@ -19,7 +19,7 @@ pub(super) const MAX_CHAIN: u8 = 3;
 pub(crate) struct Knowledge {
     pub tables: Tables,
     pub dead: Option<DeadMessages>,
-    pub forecasts: Option<Forecasts>,
+    pub forecasts: Forecasts,
     pub symmetry: Option<Symmetry>,
     pub judge: Judge,
 }

@@ -17,7 +17,7 @@ use super::super::reduced::Expander;
 use super::super::tables::Tables;
 use super::matrix::{Matrix, NONE};
 use super::timeline::{Clock, Guard, Source, Timeline, Window};
-use crate::network::{Life, Link, Move};
+use crate::network::{Input, Life, Link, Move};
 use crate::system::Stop;
 
 /// What one move asks of the clocks and does to them.
@@ -111,6 +111,8 @@ impl Transitions<'_> {
             };
             if !is_due {
                 continue;
+            } else if matches!(step.input(), Some((_, Input::Timer(_)))) {
+                self.expander.give_up_forecasts()?;
             }
             self.expander.scratch.draft.copy_from_slice(words);
             if can_abort {

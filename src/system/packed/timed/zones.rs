@@ -7,7 +7,7 @@ use super::matrix::{Matrix, NONE, Packed};
 use super::schedule::{Pace, Schedule};
 use super::timeline::{Deadline, Timeline, Window};
 use super::transition::{Stage, Transitions, Zone};
-use crate::network::{Input, Move, TimedMove};
+use crate::network::{Move, TimedMove};
 use crate::protocol::{Mask, Observation};
 use crate::system::{Edge, Label, Space, Stop};
 use indexmap::{IndexMap, IndexSet};
@@ -325,9 +325,6 @@ impl Space for Zones<'_> {
             })?;
         self.kept.nodes[zone as usize].local.take_if(|_| self.covering != Covering::Merges);
         for (edge, (step, variant, found)) in (0..).zip(successors) {
-            if matches!(step.input(), Some((_, Input::Timer(_)))) {
-                self.learner.knowledge.give_up_forecasts();
-            }
             let to =
                 found.unwrap_or_else(|found| self.insert(*found, (zone, edge), (step, variant)));
             edges.push(Edge::of(step, to));
