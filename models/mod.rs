@@ -5,6 +5,8 @@
 //! The models of Xu and Jeavons's and of Lavault's algorithms follow the original papers. The
 //! others follow secondary sources.
 
+// A saved trace has states, messages and coins as `Debug` prints them, so their names must stay.
+
 pub(crate) mod anonymous;
 pub(crate) mod beeping;
 pub(crate) mod complete;

@@ -33,7 +33,7 @@ pub struct Round {
     is_active: bool,
     /// The step of the round, from 0.
     step: u32,
-    is_candidate: bool,
+    stood: bool,
     /// The pebbles that have come, of which a candidate's own is the last.
     pebbles: u32,
     /// Whether one came in the last step.
@@ -42,8 +42,8 @@ pub struct Round {
 
 impl State {
     fn new_round(n: u32, active: u32, is_active: bool) -> Self {
-        let (step, is_candidate, pebbles, relay) = (0, false, 0, false);
-        Self::Counting(Round { n, active, is_active, step, is_candidate, pebbles, relay })
+        let (step, stood, pebbles, relay) = (0, false, 0, false);
+        Self::Counting(Round { n, active, is_active, step, stood, pebbles, relay })
     }
 }
 
@@ -58,19 +58,15 @@ impl Control for State {
 
     fn next(&self, beeped: bool, heard: bool) -> Self {
         let Self::Counting(round @ Round { n, step, .. }) = *self else { return *self };
-        let is_candidate = if step == 0 { beeped } else { round.is_candidate };
+        let stood = if step == 0 { beeped } else { round.stood };
         match round.pebbles + u32::from(heard) {
-            pebbles if step + 1 < n => Self::Counting(Round {
-                step: step + 1,
-                is_candidate,
-                pebbles,
-                relay: heard,
-                ..round
-            }),
+            pebbles if step + 1 < n => {
+                Self::Counting(Round { step: step + 1, stood, pebbles, relay: heard, ..round })
+            }
             0 => Self::new_round(n, round.active, round.is_active),
-            1 if is_candidate => Self::Terminated(Role::Leader),
+            1 if stood => Self::Terminated(Role::Leader),
             1 => Self::Terminated(Role::Subordinate),
-            candidates => Self::new_round(n, candidates, is_candidate),
+            candidates => Self::new_round(n, candidates, stood),
         }
     }
 

@@ -119,7 +119,7 @@ impl Beeping for BeepFeedback {
     }
 
     fn start(&self) -> Round {
-        Round::Contending
+        Round::Standing
     }
 
     fn first_odds(&self, luck: &mut Luck) -> Odds {

@@ -28,7 +28,7 @@ impl Beeping for BeepFixed {
     }
 
     fn start(&self) -> Round {
-        Round::Contending
+        Round::Standing
     }
 
     fn first_odds(&self, _: &mut Luck) {}

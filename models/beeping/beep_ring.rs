@@ -18,7 +18,7 @@ pub struct BeepRing {
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum State {
     /// Lines 2 to 9: it may become a candidate in step 0, and relays signals in the other steps.
-    Contending {
+    Standing {
         /// The number of steps in a phase, which is the size of the ring.
         n: u32,
         /// The step of the phase, from 0.
@@ -43,25 +43,25 @@ pub enum State {
 
 impl State {
     fn new_round(n: u32) -> Self {
-        Self::Contending { n, step: 0, candidate: false, relay: false }
+        Self::Standing { n, step: 0, candidate: false, relay: false }
     }
 }
 
 impl Control for State {
     fn act(&self) -> Act {
         match self {
-            Self::Contending { step: 0, .. } => Act::Toss,
-            Self::Contending { relay: true, .. } | Self::Announcing(_) => Act::Beep,
+            Self::Standing { step: 0, .. } => Act::Toss,
+            Self::Standing { relay: true, .. } | Self::Announcing(_) => Act::Beep,
             _ => Act::Listen,
         }
     }
 
     fn next(&self, beeped: bool, heard: bool) -> Self {
         match *self {
-            Self::Contending { n, step, candidate, .. } => {
+            Self::Standing { n, step, candidate, .. } => {
                 let candidate = if step == 0 { beeped } else { candidate };
                 if step + 1 < n {
-                    Self::Contending {
+                    Self::Standing {
                         n,
                         step: step + 1,
                         candidate: candidate && !heard,

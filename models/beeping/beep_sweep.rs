@@ -33,7 +33,7 @@ impl Beeping for BeepSweep {
     }
 
     fn start(&self) -> Round {
-        Round::Contending
+        Round::Standing
     }
 
     fn first_odds(&self, _: &mut Luck) -> Odds {

@@ -67,7 +67,7 @@ pub enum Timer {
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Toss {
     Abstain,
-    Compete,
+    Stand,
     Among(Draw),
 }
 
@@ -124,7 +124,7 @@ impl Actor for Kutten {
         if self.n == 1 {
             return State { stage: Stage::Decided(Role::Leader), best: None };
         }
-        o.choose_random("", vec![Toss::Abstain, Toss::Compete]);
+        o.choose_random("", vec![Toss::Abstain, Toss::Stand]);
         State { stage: Stage::Tossing, best: None }
     }
 
@@ -132,7 +132,7 @@ impl Actor for Kutten {
         let stage = &mut state.to_mut().stage;
         *stage = match *toss {
             Toss::Abstain => Stage::Decided(Role::Subordinate),
-            Toss::Compete => self.draw_digit(self.ranks.map(|_| 0), o),
+            Toss::Stand => self.draw_digit(self.ranks.map(|_| 0), o),
             Toss::Among(part) => match (part.settle(o), &mut *stage) {
                 (Some(digit), Stage::Ranking(None)) => self.draw_digit(Some(digit), o),
                 (Some(digit), Stage::Ranking(Some(first))) => {
@@ -203,7 +203,7 @@ impl Election for Kutten {
         let candidacy = || (2.0 * self.ln_n() * PRECISION as f64).round() as Weight;
         match toss {
             Toss::Abstain => self.n as Weight * PRECISION - candidacy(),
-            Toss::Compete => candidacy(),
+            Toss::Stand => candidacy(),
             Toss::Among(part) => part.weight(),
         }
     }

@@ -8,7 +8,7 @@ use hustings::{Act, Control, Role};
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Round {
     /// The first step: it becomes a candidate, with some probability.
-    Contending,
+    Standing,
     /// The second step, for a candidate that heard no other: it announces that it leads.
     Announcing,
     /// The second step, for any other node: it listens for an announcement.
@@ -20,7 +20,7 @@ pub enum Round {
 impl Control for Round {
     fn act(&self) -> Act {
         match self {
-            Self::Contending => Act::Toss,
+            Self::Standing => Act::Toss,
             Self::Announcing => Act::Beep,
             Self::Listening | Self::Terminated(_) => Act::Listen,
         }
@@ -28,11 +28,11 @@ impl Control for Round {
 
     fn next(&self, beeped: bool, heard: bool) -> Self {
         match self {
-            Self::Contending if beeped && !heard => Self::Announcing,
-            Self::Contending => Self::Listening,
+            Self::Standing if beeped && !heard => Self::Announcing,
+            Self::Standing => Self::Listening,
             Self::Announcing => Self::Terminated(Role::Leader),
             Self::Listening if heard => Self::Terminated(Role::Subordinate),
-            Self::Listening => Self::Contending,
+            Self::Listening => Self::Standing,
             Self::Terminated(_) => *self,
         }
     }

@@ -31,7 +31,7 @@ pub enum Node {
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Token {
     /// A candidate's identity.
-    Candidate(Identity),
+    Stand(Identity),
     /// Positive feedback for this candidate.
     Feedback(Identity),
 }
@@ -52,7 +52,7 @@ impl Encoded for Token {
 
     #[inline]
     fn fields(&self, widths: Widths) -> u64 {
-        let (Self::Candidate(identity) | Self::Feedback(identity)) = *self;
+        let (Self::Stand(identity) | Self::Feedback(identity)) = *self;
         widths.identity(identity)
     }
 }
@@ -68,7 +68,7 @@ impl Contestant for Node {
     const LARGEST_WINS: bool = true;
 
     fn start(ring: &mut Ring<Self>) -> Self {
-        ring.send_both_ways(Token::Candidate(ring.own_identity()));
+        ring.send_both_ways(Token::Stand(ring.own_identity()));
         Self::Comparing(Inbox::EMPTY)
     }
 
@@ -79,10 +79,9 @@ impl Contestant for Node {
             Self::Defeated => relay(from, token, ring),
         }
         let (own, is_candidate) =
-            (ring.own_identity(), |token: &Token| matches!(token, Token::Candidate(_)));
+            (ring.own_identity(), |token: &Token| matches!(token, Token::Stand(_)));
         if let Self::Comparing(inbox) = self
-            && let Some((Token::Candidate(left), Token::Candidate(right))) =
-                inbox.pair(is_candidate)
+            && let Some((Token::Stand(left), Token::Stand(right))) = inbox.pair(is_candidate)
         {
             let rival = left.max(right);
             if rival == own {
@@ -103,7 +102,7 @@ impl Contestant for Node {
             if inbox.oldest().any(is_candidate) {
                 *self = defeat(inbox, ring);
             } else if inbox.pair(|token| !is_candidate(token)).is_some() {
-                ring.send_both_ways(Token::Candidate(own));
+                ring.send_both_ways(Token::Stand(own));
                 *self = Self::Comparing(inbox.clone());
             }
         }

@@ -58,7 +58,7 @@ instance : Text AlgorithmD.State where
 
 instance : Text Round where
   text
-    | .standing => "Contending"
+    | .standing => "Standing"
     | .announcing => "Announcing"
     | .listening => "Listening"
     | .terminated role => s!"Terminated({text role})"
@@ -66,7 +66,7 @@ instance : Text Round where
 instance : Text BeepRing.State where
   text
     | .standing n step candidate relay =>
-      s!"Contending \{ n: {n}, step: {step}, candidate: {candidate}, relay: {relay} }"
+      s!"Standing \{ n: {n}, step: {step}, candidate: {candidate}, relay: {relay} }"
     | .listening n step => s!"Listening \{ n: {n}, step: {step} }"
     | .announcing role => s!"Announcing({text role})"
     | .terminated role => s!"Terminated({text role})"

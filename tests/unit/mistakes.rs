@@ -103,7 +103,7 @@ impl Beeping for DeafWhileBeeping {
     const MEDIUM: Medium = Medium::Complete;
 
     fn new(_: &(), _: u64) -> Self {
-        Self(Round::Contending)
+        Self(Round::Standing)
     }
 
     fn start(&self) -> Self {

@@ -44,7 +44,7 @@ macro_rules! beeping {
 /// The usual round, with a chance that depends on its number alone.
 macro_rules! counting {
     ($chance:expr) => {
-        beeping!(Round = Round::Contending, u64 = 2, $chance, |k, _, _| k + 1)
+        beeping!(Round = Round::Standing, u64 = 2, $chance, |k, _, _| k + 1)
     };
 }
 
@@ -134,7 +134,7 @@ fn a_violation_that_cannot_happen_does_not_hide_one_that_can() {
 #[test]
 fn nodes_that_draw_their_own_backoff_are_not_caught_in_a_loop_of_equal_draws() {
     let backoff = beeping!(
-        Round = Round::Contending,
+        Round = Round::Standing,
         u8 = 0,
         |wait| ((wait == 0).into(), 1),
         |wait, _, luck| { wait.checked_sub(1).unwrap_or_else(|| (luck.uniform() * 4.0) as u8) }
