@@ -128,10 +128,13 @@ fn standard_output_can_be_named_as_a_file() {
 #[test]
 fn a_limit_on_address_space_ends_a_search_as_inconclusive() {
     let folder = tempfile::tempdir().unwrap();
-    let check = |job: &str| shell(folder.path(), &format!("ulimit -v 400000; \"$0\" check {job}"));
-    assert_eq!(check("algorithm-p -n 1..4").code, 0);
+    let check = |kilobytes: u32, job: &str| {
+        shell(folder.path(), &format!("ulimit -v {kilobytes}; \"$0\" check {job}"))
+    };
+    // The allocator may reserve 128 MB of addresses for each thread that overlaps with another.
+    assert_eq!(check(1_500_000, "algorithm-p -n 1..4 --threads 2").code, 0);
     for job in ["algorithm-p -n 14 --no-reduce", "chang-roberts -n 1e7 --max-memory 100GB"] {
-        let run = check(job);
+        let run = check(400_000, job);
         assert!(run.code == 3 && run.out.contains("--max-memory"), "{}{}", run.out, run.err);
     }
 }
