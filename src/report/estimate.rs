@@ -242,8 +242,11 @@ impl Report for Estimates {
             .gap();
         for (at, estimate) in all.iter().enumerate() {
             self.judge(estimate, &labels.of(at), &mut document);
-            estimate
-                .measurements(document.evidence.heading(&estimate.title(), estimate.units()), at);
+            estimate.measurements(
+                estimate.means(),
+                document.evidence.heading(&estimate.title(), estimate.units()),
+                at,
+            );
             document.records.push(estimate.record());
         }
         if all.iter().any(Estimate::is_of_worst_cases) {

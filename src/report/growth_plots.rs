@@ -64,9 +64,14 @@ impl Estimate {
         }
     }
 
-    /// Adds a plot of each cost, and the table of its means.
-    pub(super) fn measurements(&self, blocks: &mut Blocks, pen: usize) {
-        blocks.figure(self.means().map(|cost| self.close_up(cost, pen)).collect(), caption(self));
+    /// Adds a plot of each of the `costs`, and the table of all means.
+    pub(super) fn measurements<'a>(
+        &self,
+        costs: impl Iterator<Item = Quantity<'a>>,
+        blocks: &mut Blocks,
+        pen: usize,
+    ) {
+        blocks.figure(costs.map(|cost| self.close_up(cost, pen)).collect(), caption(self));
         blocks.folded_table("", self.cost_table());
     }
 }

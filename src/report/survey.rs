@@ -221,7 +221,14 @@ impl Report for Profiles {
             let (estimate, title) =
                 (profile.estimate.clone().completed(), profile.estimate.title());
             body.extra(&format!("{title}: {}", estimate.units()), |blocks| {
-                estimate.measurements(blocks, pen)
+                // A survey makes enough runs to decide time and messages. If that is too few for
+                // another cost, it is left to `estimate`, and not called undecided.
+                let (usual, own) = (
+                    estimate.means().take(Cost::BOTH.len()),
+                    estimate.means().skip(Cost::BOTH.len()),
+                );
+                let decided = own.filter(|&cost| estimate.decided(cost).is_some());
+                estimate.measurements(usual.chain(decided), blocks, pen)
             });
             let troubles = profile.troubles(&self.program);
             document.cases.push(Case::new(&title, "survey", self.outcome_of(profile), &troubles));

@@ -134,12 +134,12 @@ impl Canvas {
         }
     }
 
-    pub fn finish(self, title: &str, width: f64, style: Markup) -> Markup {
+    pub fn finish(self, title: &str, width: f64, head: Markup) -> Markup {
         let (width, height) = (width.ceil(), (self.y + 18.0).ceil());
         html! {
             svg.diagram xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
                 fill="currentColor" font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="12" {
-                title { (title) } (style)
+                title { (title) } (head)
                 rect.paper width=(width) height=(height) fill="#fff" {}
                 @for shape in self.layers.iter().flatten() { (shape) "\n" }
             }

@@ -5,7 +5,7 @@ mod graph;
 mod mark;
 mod messages;
 
-use super::markup::{dark_style, file_text};
+use super::markup::{file_head, file_text};
 use crate::network::{Orientation, Scenario};
 use crate::protocol::Role;
 use crate::system::Action;
@@ -220,7 +220,7 @@ impl<'a> Diagram<'a> {
     }
 
     /// Ends each lane with how its node is, and with its name if the run `is_long`.
-    fn finish(mut self, is_long: bool) -> Canvas {
+    fn finish(mut self, services: &[u32], is_long: bool) -> Canvas {
         std::mem::take(&mut self.messages).finish(&mut self.canvas, ROW);
         self.canvas.y += ROW;
         self.heal();
@@ -231,7 +231,10 @@ impl<'a> Diagram<'a> {
             self.canvas.y += LINE;
         }
         for &(node, Lane { role, .. }) in &lanes {
-            self.canvas.centre(node, Mark::from(role).ink(), role.word());
+            match services.contains(&node) {
+                true => self.canvas.centre(node, Ink::Violet, "service"),
+                false => self.canvas.centre(node, Mark::from(role).ink(), role.word()),
+            }
         }
         let troubles =
             Vec::from_iter(lanes.iter().filter_map(|&(node, lane)| Some((node, lane.trouble?))));
@@ -300,7 +303,7 @@ impl Run {
             let tint = Mark::Loop.behind([0.0, top], [width, diagram.canvas.y + ROW / 2.0]);
             diagram.canvas.add(Layer::Tints, Mark::Loop, tint);
         }
-        let mut canvas = diagram.finish(self.steps.len() > PAGE / 2);
+        let mut canvas = diagram.finish(&self.services, self.steps.len() > PAGE / 2);
         canvas.key(width);
         if captions.layout != Layout::File {
             return file_text(canvas.finish(captions.title, width, Markup::default()));
@@ -312,6 +315,6 @@ impl Run {
             canvas.flush_right(numbers + COLUMN, ink, &format!("{number}."));
             canvas.paragraph([numbers + 2.0 * COLUMN, width - MARGIN], ink, &step.words());
         }
-        file_text(canvas.finish(captions.title, width, dark_style()))
+        file_text(canvas.finish(captions.title, width, file_head(width)))
     }
 }

@@ -88,14 +88,15 @@ async function ask(route, method = "GET") {
   return response?.json().catch(() => null);
 }
 
-/** Scrolls the diagram to its last step, which is the selected one, and to the lane of that step.
+/** Scrolls the diagram to its last step, which is the selected one, and to the lane of that step if
+ * it is out of sight. Scrolling sideways hides the steps' numbers.
  * @param {string} action */
 function followStep(action) {
   const frame = find(".hscroll");
   const node = action.match(/node \d+/)?.[0];
   const name = Array.from(frame.querySelectorAll("text")).find((text) => text.textContent === node);
   frame.scrollTo(0, frame.scrollHeight);
-  if (name) {
+  if (name && name.getBoundingClientRect().right > frame.getBoundingClientRect().left + frame.clientWidth) {
     const { left, width } = name.getBoundingClientRect();
     frame.scrollLeft = left + width / 2 - frame.getBoundingClientRect().left - frame.clientWidth / 2;
   }

@@ -155,6 +155,7 @@ impl<S: System> Scene<S> {
                 .boundary(state)
                 .map(|bound| format!("beyond {bound}, where the model bounds the search")),
         );
+        let services = self.system.services(state);
         for (node, view) in self.system.views(state).into_iter().enumerate() {
             let identity = self.scenario.identities().get(node);
             let identity = identity.map_or(String::new(), |id| format!(" (identity {id})"));
@@ -162,7 +163,9 @@ impl<S: System> Scene<S> {
                 lines.push(format!("node {node}{identity} is dead"));
                 continue;
             }
-            lines.push(format!("node {node}{identity} is {}: {}", view.role.word(), view.state));
+            let role =
+                if services.contains(&(node as u32)) { "a service" } else { view.role.word() };
+            lines.push(format!("node {node}{identity} is {role}: {}", view.state));
             lines.extend(view.pending.iter().map(|pending| format!("    {pending}")));
         }
         lines.join("\n")

@@ -3,7 +3,7 @@
 use super::axis::Scale;
 use crate::compact::sort_by;
 use crate::report::figure::{Dot, Plot, Series};
-use crate::report::markup::{dark_style, file_text, px};
+use crate::report::markup::{file_head, file_text, px};
 use crate::report::text::{lines_within, shortened};
 use maud::{Markup, html};
 
@@ -233,7 +233,7 @@ impl Plot {
 }
 
 /// Some panels of a `figure` in rows of two, with their frames level.
-fn svg(plots: &[Plot], figure: &[Plot], style: Markup) -> Markup {
+fn svg(plots: &[Plot], figure: &[Plot], head: fn(f64) -> Markup) -> Markup {
     let lines = figure.iter().map(|plot| plot.heading().len()).max().unwrap_or(0);
     let panels = Vec::from_iter(plots.iter().map(|plot| plot.draw(lines)));
     let row = panels.iter().map(|panel| panel.1).fold(0.0, f64::max);
@@ -241,7 +241,7 @@ fn svg(plots: &[Plot], figure: &[Plot], style: Markup) -> Markup {
     html! {
         svg.plot xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
             role="img" color="#222" fill="currentColor" font-size="12" font-family="Helvetica, Arial, sans-serif" {
-            title { (Vec::from_iter(plots.iter().map(|plot| plot.title.as_str())).join("; ")) } (style)
+            title { (Vec::from_iter(plots.iter().map(|plot| plot.title.as_str())).join("; ")) } (head(width))
             rect.paper width=(width) height=(height) fill="#fff" {}
             @for (at, (panel, _)) in panels.iter().enumerate() {
                 g transform={ "translate(" (WIDTH * (at % 2) as f64) " " (row * (at / 2) as f64) ")" } { (panel) }
@@ -252,12 +252,12 @@ fn svg(plots: &[Plot], figure: &[Plot], style: Markup) -> Markup {
 
 /// One plot of a `figure` on a page.
 pub(super) fn panel(plot: &Plot, figure: &[Plot]) -> Markup {
-    svg(std::slice::from_ref(plot), figure, Markup::default())
+    svg(std::slice::from_ref(plot), figure, |_| Markup::default())
 }
 
 /// Plots as the text of an SVG file.
 pub(super) fn file(plots: &[Plot]) -> String {
-    file_text(svg(plots, plots, dark_style()))
+    file_text(svg(plots, plots, file_head))
 }
 
 #[cfg(test)]

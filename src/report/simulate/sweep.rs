@@ -102,6 +102,7 @@ impl Sweepable for Simulations {
     const TITLE: &'static str = "A sweep of simulated elections";
     const HEADINGS: &'static [&'static str] =
         &["cost", ">trials", ">mean", ">95%", ">p50", ">p99", ">change", ">95%"];
+    const COMPARES_WITH_FIRST: bool = true;
 
     fn sweep_rows(&self, all: &[&Self]) -> Vec<Row> {
         let all = Vec::from_iter(all.iter().flat_map(|report| &report.measurements));

@@ -28,6 +28,20 @@ fn number(value: &str) -> Option<f64> {
     Some(parse(above)? / parse(below)?).filter(|number| number.is_finite())
 }
 
+/// Puts rows that differ only in one `key` together, in the order of its values' `places`.
+fn sort_along(key: &str, places: &IndexMap<&str, f64>, rows: &mut Vec<(&Point, Row)>) {
+    let mut curves = IndexMap::<_, Vec<_>>::new();
+    for (point, row) in rows.drain(..) {
+        let rest = Vec::from_iter(point.0.iter().filter(|(other, _)| *other != key));
+        curves.entry(rest).or_default().push((point, row));
+    }
+    let place = |point: &Point| places[point.0[key].as_str()];
+    for mut curve in curves.into_values() {
+        curve.sort_by(|a, b| place(a.0).total_cmp(&place(b.0)));
+        rows.extend(curve);
+    }
+}
+
 impl<'a> Grid<'a> {
     pub fn of<R: Sweepable>(Swept(points): &'a Swept<R>) -> Self {
         let reports = Vec::from_iter(points.iter().map(|(_, report)| report));
@@ -47,10 +61,16 @@ impl<'a> Grid<'a> {
         let numbers: Option<Vec<_>> = values.iter().map(|value| number(value)).collect();
         let is_numeric = numbers.is_some();
         let places = numbers.unwrap_or_else(|| (0..values.len()).map(|at| at as f64).collect());
+        let places = IndexMap::<_, f64>::from_iter(values.into_iter().zip(places));
+        if !R::COMPARES_WITH_FIRST {
+            for rows in networks.values_mut().flat_map(IndexMap::values_mut) {
+                sort_along(main_key, &places, rows);
+            }
+        }
         Self {
             has_one_network: networks.len() == 1,
             rows: networks.into_values().flat_map(IndexMap::into_values).flatten().collect(),
-            places: values.into_iter().zip(places).collect(),
+            places,
             keys,
             main_key,
             is_numeric,

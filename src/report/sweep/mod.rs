@@ -52,6 +52,9 @@ pub(super) trait Sweepable: Report {
     /// That of the quantity, and then those of the cells.
     const HEADINGS: &'static [&'static str];
 
+    /// Whether its rows compare each point with the first, and so must stay in the order given.
+    const COMPARES_WITH_FIRST: bool = false;
+
     /// Its rows, as one of `all` the reports.
     fn sweep_rows(&self, all: &[&Self]) -> Vec<Row>;
 

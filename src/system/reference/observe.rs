@@ -19,12 +19,53 @@ fn is_up(state: &State, node: u32) -> bool {
 }
 
 impl ActorSystem {
-    fn origin(&self, link: Link) -> Origin {
+    pub(super) fn origin(&self, link: Link) -> Origin {
         Origin::of(Wiring::of(self.seat(0)), link)
     }
 
     pub(super) fn links(&self) -> impl Iterator<Item = Link> {
         (0..self.n()).flat_map(|node| self.links_into(node))
+    }
+
+    /// Each node without its timers and messages, of which a system with clocks has more to say.
+    pub(super) fn views_of_nodes(&self, state: &State) -> Vec<View> {
+        let view = |(node, role): (u32, Role)| {
+            let mut pending = Vec::from_iter(
+                match life(state, node) {
+                    Life::Up => None,
+                    Life::Crashed => Some("crashed"),
+                    Life::Down | Life::Wiped => Some("down"),
+                    Life::Unstarted => Some("not started yet"),
+                    Life::Paused => Some("paused"),
+                    Life::Dead => Some("dead"),
+                    Life::Starting => Some("about to start"),
+                }
+                .map(str::to_owned),
+            );
+            pending.extend(state.history.outages.iter().filter_map(|&outage| match outage {
+                Outage::Partition(group) if group >> node & 1 == 1 => {
+                    Some(format!("parted, in the group {:?}", self.members(group)))
+                }
+                Outage::Isolation(isolated) if isolated == node => Some("isolated".to_owned()),
+                Outage::OneWayCut(from, to) if to == node => {
+                    Some(format!("cannot hear node {from}"))
+                }
+                Outage::Cut(a, b) if a == node || b == node => {
+                    Some(format!("cut off from node {}", a + b - node))
+                }
+                _ => None,
+            }));
+            pending.extend(storage(state, node).map(|saved| format!("has saved {saved:?}")));
+            let options: Vec<_> = coin(state, node).iter().map(|option| &option.0).collect();
+            pending
+                .extend((!options.is_empty()).then(|| format!("about to draw from {options:?}")));
+            let state = match &*state.actor_states[node as usize] {
+                Ok(status) => format!("{:?}", status.state),
+                Err(breach) => breach.to_string(),
+            };
+            View { role, state, pending }
+        };
+        (0..).zip(self.roles(state)).map(view).collect()
     }
 
     fn in_flight<'a>(&self, state: &'a State) -> Vec<InFlight<'a>> {
@@ -248,48 +289,15 @@ impl System for ActorSystem {
     }
 
     fn views(&self, state: &State) -> Vec<View> {
-        let view = |(node, role): (u32, Role)| {
-            let mut pending = Vec::from_iter(
-                match life(state, node) {
-                    Life::Up => None,
-                    Life::Crashed => Some("crashed"),
-                    Life::Down | Life::Wiped => Some("down"),
-                    Life::Unstarted => Some("not started yet"),
-                    Life::Paused => Some("paused"),
-                    Life::Dead => Some("dead"),
-                    Life::Starting => Some("about to start"),
-                }
-                .map(str::to_owned),
-            );
-            pending.extend(state.history.outages.iter().filter_map(|&outage| match outage {
-                Outage::Partition(group) if group >> node & 1 == 1 => {
-                    Some(format!("parted, in the group {:?}", self.members(group)))
-                }
-                Outage::Isolation(isolated) if isolated == node => Some("isolated".to_owned()),
-                Outage::OneWayCut(from, to) if to == node => {
-                    Some(format!("cannot hear node {from}"))
-                }
-                Outage::Cut(a, b) if a == node || b == node => {
-                    Some(format!("cut off from node {}", a + b - node))
-                }
-                _ => None,
-            }));
-            pending.extend(storage(state, node).map(|saved| format!("has saved {saved:?}")));
-            let options: Vec<_> = coin(state, node).iter().map(|option| &option.0).collect();
-            pending
-                .extend((!options.is_empty()).then(|| format!("about to draw from {options:?}")));
+        let mut views = self.views_of_nodes(state);
+        for (node, View { pending, .. }) in (0..).zip(&mut views) {
             pending
                 .extend(timers(state, node).iter().map(|timer| format!("timer {timer:?} is set")));
             for link in self.links_into(node) {
                 let (channel, from) = (self.channel(state, link), self.origin(link));
                 pending.extend((!channel.is_empty()).then(|| format!("from {from}: {channel:?}")));
             }
-            let state = match &*state.actor_states[node as usize] {
-                Ok(status) => format!("{:?}", status.state),
-                Err(breach) => breach.to_string(),
-            };
-            View { role, state, pending }
-        };
-        (0..).zip(self.roles(state)).map(view).collect()
+        }
+        views
     }
 }

@@ -392,11 +392,13 @@ impl System for TimedSystem {
     }
 
     fn views(&self, state: &State) -> Vec<View> {
-        let mut views = self.0.views(&state.untimed);
-        let messages = state.clocks.channels.iter().map(|(link, messages)| (link.node, messages));
-        for (node, all) in
-            state.clocks.timers.iter().map(|entry| (*entry.0, entry.1)).chain(messages)
-        {
+        let mut views = self.0.views_of_nodes(&state.untimed);
+        let Clocks { timers, channels, .. } = &state.clocks;
+        let timers = timers.iter().map(|(&node, timers)| (node, "timer".to_owned(), timers));
+        let messages = channels.iter().map(|(&link, messages)| {
+            (link.node, format!("from {}:", self.0.origin(link)), messages)
+        });
+        for (node, kind, all) in timers.chain(messages) {
             views[node as usize].pending.extend(all.iter().map(|(what, window)| {
                 let at = |wait| self.0.scenario.unit.time(state.now + wait);
                 let when = match (window.first, window.last) {
@@ -407,7 +409,7 @@ impl System for TimedSystem {
                     (0, last) => format!("is due by {}", at(last)),
                     (first, last) => format!("is due from {} to {}", at(first), at(last)),
                 };
-                format!("{what:?} {when}")
+                format!("{kind} {what:?} {when}")
             }));
         }
         views
