@@ -1,5 +1,6 @@
 """Running the program, and measuring what the browser has drawn."""
 
+import json
 import os
 import shlex
 import subprocess
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 from playwright.sync_api import Page
 
@@ -80,53 +82,79 @@ class Box:
         return across and self.top - 1 <= other.top and other.bottom <= self.bottom + 1
 
 
+# The text and the bounds of an element. In a drawing, Firefox pads the client rectangle of text and
+# of strokes, so there the bounds come from the geometry, on which browsers agree.
+BOX = """element => {
+    const isDrawn = element.ownerSVGElement && element.getClientRects().length;
+    const {x, y, width, height} = isDrawn ? element.getBBox() : element.getBoundingClientRect();
+    const matrix = isDrawn ? element.getScreenCTM() : {};
+    const corners = [[0, 0], [width, 0], [0, height], [width, height]].map(
+        ([across, down]) => new DOMPoint(x + across, y + down).matrixTransform(matrix));
+    const [xs, ys] = ["x", "y"].map(axis => corners.map(corner => corner[axis]));
+    const bounds = [Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys)];
+    return [element.textContent, ...bounds];
+}"""
+
+
+def measure(page: Page, expression: str) -> Any:
+    """A large value crosses from the browser many times faster as one string."""
+    return json.loads(page.evaluate(f"JSON.stringify({expression})"))
+
+
 def boxes(page: Page, selector: str) -> list[Box]:
-    found = page.locator(selector).evaluate_all(
-        """all => all.map(it => {
-            const {left, top, right, bottom} = it.getBoundingClientRect();
-            return [it.textContent, left, top, right, bottom];
-        })"""
-    )
-    return [Box(*it) for it in found]
+    found = page.locator(selector).evaluate_all(f"all => JSON.stringify(all.map({BOX}))")
+    return [Box(*box) for box in json.loads(found)]
+
+
+def open_details(page: Page) -> None:
+    page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
 
 
 def assert_labels_are_clear(page: Page) -> None:
     """No text of a drawing meets another, or leaves the drawing."""
-    page.evaluate("document.querySelectorAll('details').forEach(it => it.open = true)")
-    for number, drawing in enumerate(boxes(page, "svg")):
-        labels = boxes(page, f"svg >> nth={number} >> text")
+    open_details(page)
+    drawings = measure(
+        page,
+        f"""[...document.querySelectorAll("svg")].map(
+            svg => [svg, ...svg.querySelectorAll("text")].map({BOX}))""",
+    )
+    for drawing, *labels in ([Box(*box) for box in found] for found in drawings):
         assert labels
-        assert not [it.text for it in labels if not drawing.holds(it)]
-        assert not [(a.text, b.text) for a, b in combinations(labels, 2) if a.meets(b)]
+        outside = [label.text for label in labels if not drawing.holds(label)]
+        assert not outside, outside
+        meeting = [(a.text, b.text) for a, b in combinations(labels, 2) if a.meets(b)]
+        assert not meeting, meeting
 
 
 def assert_is_legible(page: Page) -> None:
     """The page fits the screen, and all its text is large enough and stands out from its ground."""
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    texts = page.evaluate(
-        """() => {
+    texts = measure(
+        page,
+        """(() => {
         const parts = colour => colour.match(/[\\d.]+/g).map(Number);
         const linear = v => v <= 10 ? v / 3294 : ((v / 255 + 0.055) / 1.055) ** 2.4;
         const light = colour => {
             const [r, g, b] = parts(colour).map(linear);
             return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
         };
-        const ground = it => {
-            const paper = it.closest("svg")?.querySelector(".paper");
+        const ground = node => {
+            const paper = node.closest("svg")?.querySelector(".paper");
             if (paper) return getComputedStyle(paper).fill;
-            const colour = getComputedStyle(it).backgroundColor;
-            return parts(colour)[3] === 0 ? ground(it.parentElement) : colour;
+            const colour = getComputedStyle(node).backgroundColor;
+            return parts(colour)[3] === 0 ? ground(node.parentElement) : colour;
         };
-        const hasText = it => [...it.childNodes].some(n => n.nodeType === 3 && n.data.trim());
+        const hasText = node => [...node.childNodes].some(n => n.nodeType === 3 && n.data.trim());
         const shown = [...document.querySelectorAll("body *")].filter(
-            it => hasText(it) && it.getClientRects().length && it.localName !== "button");
-        return shown.map(it => {
-            const style = getComputedStyle(it), matrix = it.getScreenCTM?.();
-            const ratio = light(matrix ? style.fill : style.color) / light(ground(it));
+            node => hasText(node) && node.getClientRects().length && node.localName !== "button");
+        return shown.map(node => {
+            const style = getComputedStyle(node), matrix = node.getScreenCTM?.();
+            const ratio = light(matrix ? style.fill : style.color) / light(ground(node));
             const size = parseFloat(style.fontSize) * (matrix ? Math.hypot(matrix.a, matrix.b) : 1);
-            return [it.textContent, size, Math.max(ratio, 1 / ratio)];
+            return [node.textContent, size, Math.max(ratio, 1 / ratio)];
         });
-    }"""
+    })()""",
     )
     assert texts
-    assert not [it for it in texts if it[1] < 10 or it[2] < 4]
+    faint = [(text, size, contrast) for text, size, contrast in texts if size < 10 or contrast < 4]
+    assert not faint, faint

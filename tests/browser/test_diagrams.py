@@ -59,6 +59,7 @@ def test_every_arrow_of_a_one_way_ring_points_right(page: Page, ids: str) -> Non
         assert all(rightward)
 
 
+@pytest.mark.in_both_browsers
 def test_two_hundred_steps_on_seven_nodes_stay_readable(page: Page) -> None:
     with explore("itai-rodeh -n 7 --param rounds=4") as server:
         page.goto(server.at("0" + "/0" * 200))
@@ -84,6 +85,7 @@ def rows(page: Page, mark: str) -> list[int]:
         (f"{LEASE} --fault pause", "paused", ("pause", "resume")),
     ],
 )
+@pytest.mark.in_both_browsers
 def test_a_fault_is_drawn_for_as_long_as_it_lasts(
     page: Page, tmp_path: Path, check: str, mark: str, actions: tuple[str, str]
 ) -> None:

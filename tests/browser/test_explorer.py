@@ -68,6 +68,7 @@ def test_the_link_opens_on_two_leaders_and_steps_back_and_forth(page: Page, argu
         expect(leaders).not_to_have_count(2)
 
 
+@pytest.mark.in_both_browsers
 def test_each_state_is_judged_for_itself(page: Page) -> None:
     with explore(TWO_LEADERS) as server:
         page.goto(server.link)
@@ -146,6 +147,7 @@ def test_a_search_can_be_stopped_and_keeps_its_counterexamples(page: Page) -> No
         says(page, "VIOLATES")
 
 
+@pytest.mark.in_both_browsers
 def test_a_link_to_a_late_counterexample_outlives_a_restart(page: Page, tmp_path: Path) -> None:
     gate = tmp_path / "gate"
     slow, environment = "<i>vain</i> -n 2", {"GATE": str(gate)}
@@ -168,6 +170,7 @@ def test_a_link_to_a_late_counterexample_outlives_a_restart(page: Page, tmp_path
         assert page.url == copied
 
 
+@pytest.mark.in_both_browsers
 def test_choices_are_counted_and_shown_from_the_first(page: Page) -> None:
     with explore("chang-roberts -n 24 --max-depth 1") as server:
         page.goto(server.at("0"))
@@ -204,6 +207,28 @@ def test_the_timer_of_a_paused_node_falls_overdue(page: Page) -> None:
         expect(state).to_contain_text("is overdue")
         expect(state).to_contain_text(re.compile(r"is due .*\d ms"))
         expect(state).not_to_contain_text("pip")
+        expect(state).to_contain_text("node 0 is a service")
+        nodes = state.inner_text().split("\nnode ")[1:]
+        assert [node.count("Retry") for node in nodes] == [0, 1, 1]
+
+
+def test_a_message_in_flight_is_listed_once_with_its_sender_and_its_time(page: Page) -> None:
+    with explore(LEASE) as server:
+        page.goto(server.at("0"))
+        state = page.locator(".main-flex-right > div:last-child")
+        expect(state).to_contain_text("from node 1: Get is due at 1 ms")
+        assert state.inner_text().count("Get") == 2
+
+
+@pytest.mark.in_both_browsers
+def test_the_numbers_of_the_steps_stay_in_sight_if_the_last_lane_is(page: Page) -> None:
+    with explore(f"--trace '{SAMPLES}/trace-duplicate.json'") as server:
+        page.set_viewport_size({"width": 340, "height": 800})
+        page.goto(server.link)
+        says(page, "VIOLATES")
+        frame = page.locator(".hscroll")
+        assert frame.evaluate("frame => frame.scrollWidth > frame.clientWidth")
+        assert frame.evaluate("frame => frame.scrollLeft") == 0
 
 
 def test_thousands_of_moves_are_listed_by_degrees(page: Page) -> None:
@@ -297,6 +322,7 @@ def test_terminal_path_and_diagram_number_the_steps_alike(page: Page) -> None:
 
 
 @pytest.mark.parametrize("width", [375, 1280])
+@pytest.mark.in_both_browsers
 def test_the_page_is_legible_with_its_verdict_first(page: Page, width: int) -> None:
     page.set_viewport_size({"width": width, "height": 667})
     with explore(TWO_LEADERS) as server:
@@ -318,6 +344,7 @@ def test_the_routes_of_stateright_still_answer(page: Page) -> None:
         assert page.request.get(f"{root}/.states/0/99").status == 404
 
 
+@pytest.mark.in_both_browsers
 def test_markup_in_a_model_stays_text_and_a_local_ui_folder_is_not_served(
     page: Page, tmp_path: Path
 ) -> None:
