@@ -289,11 +289,7 @@ impl Contents {
             )
         };
         let searched = |part: &Part| {
-            format!(
-                "{}, over {}",
-                count(part.states),
-                coverage(std::slice::from_ref(part)).join("; ")
-            )
+            format!("{} ({})", count(part.states), coverage(std::slice::from_ref(part)).join("; "))
         };
         json!({
             "id": id, "progress": progress, "stateCount": part.map(searched),

@@ -37,7 +37,7 @@ fn sort_along(key: &str, places: &IndexMap<&str, f64>, rows: &mut Vec<(&Point, R
     }
     let place = |point: &Point| places[point.0[key].as_str()];
     for mut curve in curves.into_values() {
-        curve.sort_by(|a, b| place(a.0).total_cmp(&place(b.0)));
+        sort_by(&mut curve, |a, b| place(a.0).total_cmp(&place(b.0)));
         rows.extend(curve);
     }
 }
