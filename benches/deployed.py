@@ -1,7 +1,7 @@
-"""Checks of Raft, Bully and the lease, at the sizes and settings that people deploy."""
+"""Checks of Raft, raft-rs, Bully and the lease, at the sizes and settings that people deploy."""
 
 from measure import Run
-from programs import built_at, hustings, spin
+from programs import built_at, hustings, raft_rs, spin
 from raft import stored
 from tables import comparison, confirm, row, table, versus
 
@@ -40,6 +40,15 @@ def reach(full: bool) -> None:
         "check lease -n 4 --fault pause",
     ):
         run = hustings(f"{work} --timeout {900 if full else 120}", exits=EXITS)
+        row(f"`{work}`", run.verdict(), f"{run.states():,}", run)
+
+
+def raft_rs_reach(_full: bool) -> None:
+    """TiKV's raft-rs, unmodified. Each search must complete in 2 GB."""
+    table("raft-rs, on one thread", "work", "verdict", "states", "cost")
+    for size in (f"-n 3 --param terms=2 {OPTIONS}", "-n 5 --param terms=1"):
+        work = f"check raft-rs {size} --unreliable --fault restart"
+        run = hustings(f"{work} --max-memory 2GB --expect bounded", program=raft_rs())
         row(f"`{work}`", run.verdict(), f"{run.states():,}", run)
 
 

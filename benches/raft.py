@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 
 from measure import Run
-from programs import baseline, hustings, raft_example, raft_rs, spin
+from programs import baseline, hustings, raft_example, spin
 from tables import comparison, confirm, row, table, versus
 
 SAFETY = "one-leader-a-term"
@@ -88,15 +88,3 @@ def reach(full: bool) -> None:
             f"{run.wall:.2g} s",
             f"{run.megabytes:,.0f} MB",
         )
-
-
-def raft_rs_reach(full: bool) -> None:
-    """TiKV's raft-rs, unmodified. A search that a limit stops is a row too, and says so."""
-    table("raft-rs, on two threads", "work", "verdict", "states", "elapsed", "memory")
-    limits = f"--max-memory 2GB --timeout {1800 if full else 120}"
-    options = "--param prevote=on --param check-quorum=on"
-    for size in (f"{work(3, 2, 'raft-rs')} {options}", work(5, 1, "raft-rs")):
-        job = f"{size} --unreliable --fault restart"
-        run = hustings(f"{job} {limits}", 2, raft_rs(), exits=(0, 3))
-        costs = (f"{run.states():,}", f"{run.wall:.2g} s", f"{run.megabytes:,.0f} MB")
-        row(f"`{job}`", run.verdict(), *costs)
