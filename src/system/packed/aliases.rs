@@ -10,6 +10,7 @@ use crate::protocol::Token;
 use crate::protocol::conduct::{Breach, Deed, Misconduct, Parting, guard};
 use crate::protocol::cost::Event;
 use rustc_hash::FxHashMap;
+use std::fmt::{self, Write};
 
 /// The most aliases of one value.
 const MAX_ALIASES: usize = 32;
@@ -27,28 +28,43 @@ pub(super) struct Classes<T> {
     lookalikes: usize,
     /// Whether some alias prints differently.
     pub differ: bool,
+    /// The last print. Few are kept, and making a new string for each would take a tenth of a small search.
+    text: String,
 }
+
+/// Appends a value's print to a string.
+type Print<T> = fn(&T, &mut String) -> fmt::Result;
+
+fn printed<T>(value: &T, print: Print<T>) -> String {
+    let mut text = String::new();
+    print(value, &mut text).expect(PRINTS);
+    text
+}
+
+const PRINTS: &str = "writing to a string does not fail";
 
 impl<T> Default for Classes<T> {
     fn default() -> Self {
-        Self { members: FxHashMap::default(), lookalikes: 0, differ: false }
+        Self { members: FxHashMap::default(), lookalikes: 0, differ: false, text: String::new() }
     }
 }
 
 impl<T> Classes<T> {
-    pub fn add(&mut self, number: u32, kept: &T, alias: T, print: fn(&T) -> String) {
+    pub fn add(&mut self, number: u32, kept: &T, alias: T, print: Print<T>) {
         let (own, aliases) =
-            self.members.entry(number).or_insert_with(|| (print(kept), Vec::new()));
+            self.members.entry(number).or_insert_with(|| (printed(kept, print), Vec::new()));
         if aliases.len() >= MAX_ALIASES {
             return;
         }
-        let text = print(&alias);
+        let text = &mut self.text;
+        text.clear();
+        print(&alias, text).expect(PRINTS);
         let alike =
-            usize::from(*own == text) + aliases.iter().filter(|alias| alias.0 == text).count();
+            usize::from(own == text) + aliases.iter().filter(|alias| alias.0 == *text).count();
         if alike == 0 || alike <= 2 && self.lookalikes < MAX_LOOKALIKES {
             self.lookalikes += usize::from(alike > 0);
             self.differ |= alike == 0;
-            aliases.push((text, alias));
+            aliases.push((text.clone(), alias));
         }
     }
 
@@ -98,13 +114,16 @@ pub(super) struct Aliases {
     tried: Vec<(usize, usize)>,
 }
 
-fn print(local: &Local) -> String {
+fn print(local: &Local, text: &mut String) -> fmt::Result {
     let Local { status, timers, coin, storage, .. } = local;
-    let mut text = format!("{:?}", status.state);
-    text.extend((!timers.is_empty()).then(|| format!(" with the timers {timers:?}")));
-    text.extend((!coin.is_empty()).then(|| format!(" with the coin {coin:?}")));
-    text.extend(storage.iter().map(|saved| format!(" with {saved:?} saved")));
-    text
+    write!(text, "{:?}", status.state)?;
+    if !timers.is_empty() {
+        write!(text, " with the timers {timers:?}")?;
+    }
+    if !coin.is_empty() {
+        write!(text, " with the coin {coin:?}")?;
+    }
+    storage.iter().try_for_each(|saved| write!(text, " with {saved:?} saved"))
 }
 
 impl Aliases {
@@ -114,7 +133,7 @@ impl Aliases {
 
     pub fn of_message(&mut self, number: u32, kept: &Token, alias: Token) {
         if number < self.messages_seen {
-            self.messages.add(number, kept, alias, |message| format!("{message:?}"));
+            self.messages.add(number, kept, alias, |message, text| write!(text, "{message:?}"));
         }
         self.messages_seen = self.messages_seen.max(number + 1);
     }
@@ -243,7 +262,8 @@ impl Tables {
                 timers.map(|(timer, pips)| Deed::SetsTimer(format!("{timer:?}"), pips.clone()));
             let costs = charges.iter().flatten().filter(|costs| !costs.is_empty());
             let next = self.local(effect.local);
-            let state = Deed::Becomes(format!("{}, as {:?}", print(next), next.status.role));
+            let state =
+                Deed::Becomes(format!("{}, as {:?}", printed(next, print), next.status.role));
             sends.chain(timers).chain(costs.cloned().map(Deed::IsCharged)).chain([state]).collect()
         });
         Some(Parting { input: Some(input), deeds })

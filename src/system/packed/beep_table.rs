@@ -9,6 +9,7 @@ use crate::protocol::{BeepNode, Beeper, Medium, Reads, watch};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::cell::RefCell;
+use std::fmt::Write;
 use std::sync::Arc;
 
 pub(crate) struct BeepTable {
@@ -131,7 +132,7 @@ impl BeepTable {
                 Breach::Conflated(print(kept), print(&equal), None),
             ));
         }
-        self.aliases.add(node, kept, equal, print);
+        self.aliases.add(node, kept, equal, |value, text| text.write_str(&print(value)));
         let taken = (0..4).filter(|&input| self.steps[node as usize][input].is_some());
         untried.extend(
             taken.filter(|_| alias < self.aliases.of(node).len()).map(|input| (node, alias, input)),

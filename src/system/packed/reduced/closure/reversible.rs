@@ -208,11 +208,17 @@ impl Closure<'_> {
         if let Some(&live) = self.outlooks.live.get(&key).filter(|_| !self.has_third_parties()) {
             return Ok(live);
         }
-        let (mut messages, mut expander) = (Vec::new(), self.expander());
-        for message in Vec::from_iter(expander.knowledge.tables.queues.contents(channel)) {
-            messages.extend((!expander.is_dead(link, message, MAX_CHAIN)?).then_some(message));
+        let (mut expander, mut rest) = (self.expander(), channel);
+        let length = expander.knowledge.tables.queues.get(channel).length as usize;
+        let mut messages = Vec::with_capacity(length);
+        while rest != EMPTY {
+            let queue = expander.knowledge.tables.queues.get(rest);
+            messages
+                .extend((!expander.is_dead(link, queue.head, MAX_CHAIN)?).then_some(queue.head));
+            rest = queue.rest;
         }
-        let live = self.learner.knowledge.tables.queues.of(messages);
+        let queues = &mut self.learner.knowledge.tables.queues;
+        let live = if messages.len() == length { channel } else { queues.of(messages) };
         self.outlooks.live.insert(key, live);
         Ok(live)
     }
