@@ -200,6 +200,17 @@ fn a_node_that_goes_down_while_it_handles_an_input_has_used_that_input() {
     assert_eq!(all.iter().position(|compared| compared.shows_more), None);
 }
 
+/// A cut is no node's move, so a silent set would never show a condition that a link is down.
+#[test]
+fn a_condition_that_reads_links_is_shown_their_cuts() {
+    let all = comparisons(60, |rng| {
+        let faults = [(Fault::Cut, 1)].into();
+        let job = on(Scenario { faults, unreliable: true, ..Scenario::default() });
+        (rng.random(), 2, asking(job, &["no-link-fails"]))
+    });
+    assert!(all.iter().filter(|compared| compared.has_witness).count() > 5);
+}
+
 #[test]
 fn a_counter_without_a_boundary_is_left_to_a_search_by_single_steps() {
     let counting = script!(
