@@ -11,6 +11,12 @@
 //! a coin picks among the different things that it does, and a new stretch begins with the states
 //! that do the picked one. Its next tick may then come at any time within a period.
 //!
+//! Without clocks a tick may come at any time, so there is nothing to count. The set then holds all
+//! that its states come to by silent ticks, and its timer stands for any tick that is not silent.
+//!
+//! A node that is down has lost its state, of which conditions still see the role and the facts. So
+//! all the stretches that look alike become one there.
+//!
 //! So by induction on its steps, every real run is matched by one whose stretches stand for the real
 //! states at the same times, with the same sends, saves, roles and facts. There may be more runs
 //! here, since the phase of the ticks is forgotten, so a violation proves nothing.
@@ -18,8 +24,8 @@
 use crate::protocol::conduct::Breach;
 use crate::protocol::cost::Event;
 use crate::protocol::{
-    Actors, Foreign, Graph, Handlers, Input, Reaction, Request, Saved, Seat, Status, Token, Value,
-    World,
+    Actors, Foreign, Graph, Handlers, Input, Reaction, Request, Role, Saved, Seat, Status, Token,
+    Value, World,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -50,19 +56,38 @@ struct Member {
     coin: Vec<(Token, u64)>,
 }
 
+/// What a machine sends and saves about one input.
+#[derive(Clone, Default, Eq, Hash, PartialEq)]
+struct Output {
+    sends: Vec<(Id, Token)>,
+    saves: Vec<(usize, Saved)>,
+}
+
+/// The number of the [`Output`] that is empty.
+const NO_OUTPUT: u32 = 0;
+
 /// What some machine states do about an input.
 #[derive(Clone)]
 struct Outcome {
-    sends: Vec<(Id, Token)>,
-    saves: Vec<(usize, Saved)>,
+    output: u32,
     /// They look alike. One with a draw pending is alone.
     members: Members,
 }
 
-#[derive(Default)]
 struct Table {
     members: IndexSet<Member, FxBuildHasher>,
+    /// A library's messages are large, and most calls send what others do.
+    outputs: IndexSet<Output, FxBuildHasher>,
     calls: FxHashMap<(u32, Input<Token>), Outcome>,
+    /// By role and facts, the first state in which the node went down.
+    down: FxHashMap<(Role, Value), Value>,
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        let (members, calls, down) = Default::default();
+        Self { members, outputs: IndexSet::from_iter([Output::default()]), calls, down }
+    }
 }
 
 pub(super) struct Stretches {
@@ -70,12 +95,14 @@ pub(super) struct Stretches {
     machine: Arc<dyn Foreign>,
     tick: Token,
     period: RangeInclusive<u64>,
+    /// Whether it matters when a tick comes.
+    is_timed: bool,
     tables: Mutex<FxHashMap<Seat, Table>>,
 }
 
 impl Stretches {
     /// Those of a machine.
-    pub fn of(actors: &Actors) -> Option<Self> {
+    pub fn of(actors: &Actors, is_timed: bool) -> Option<Self> {
         let machine = actors.foreign.clone()?;
         let (tick, period) = machine.tick()?;
         Some(Self {
@@ -83,6 +110,7 @@ impl Stretches {
             machine,
             tick,
             period,
+            is_timed,
             tables: Mutex::default(),
         })
     }
@@ -107,12 +135,12 @@ impl Seated<'_> {
     }
 
     fn look_alike(&self, a: u32, b: u32) -> bool {
-        self.all.machine.look_alike(&self.member(a).status.state, &self.member(b).status.state)
+        let look = |member| self.all.machine.look(&self.member(member).status.state);
+        look(a) == look(b)
     }
 
     fn is_silent(&self, member: u32, outcome: &Outcome) -> bool {
-        outcome.sends.is_empty()
-            && outcome.saves.is_empty()
+        outcome.output == NO_OUTPUT
             && self.member(outcome.members[0]).coin.is_empty()
             && self.look_alike(member, outcome.members[0])
     }
@@ -121,7 +149,11 @@ impl Seated<'_> {
     fn outcome(&mut self, Reaction { status, sends, saves, coin, .. }: Reaction) -> Outcome {
         let (next, _) = self.table.members.insert_full(Member { status, coin });
         let members = self.drawn(next as u32).unwrap_or_else(|| vec![next as u32]);
-        Outcome { sends, saves, members }
+        Outcome { output: self.output(Output { sends, saves }), members }
+    }
+
+    fn output(&mut self, output: Output) -> u32 {
+        self.table.outputs.insert_full(output).0 as u32
     }
 
     fn drawn(&mut self, member: u32) -> Option<Members> {
@@ -136,7 +168,7 @@ impl Seated<'_> {
             let next = self.table.members.insert_full(Member { status, coin }).0 as u32;
             // A large range takes several tosses, in which an option weighs as much as it has numbers.
             let next = if numbers > 1 { self.drawn(next)? } else { vec![next] };
-            let outcome = Outcome { sends, saves, members: next };
+            let outcome = Outcome { output: self.output(Output { sends, saves }), members: next };
             join(&mut members, &outcome.members);
             if !self.is_silent(member, &outcome) || members.len() > MAX_DRAWN {
                 return None;
@@ -187,13 +219,32 @@ impl Seated<'_> {
         seen.len() as u64 - 1
     }
 
+    /// The `members`, and all that each comes to by ticks that are silent in it. A counter without
+    /// an end is cut short, and nothing follows a state beyond the boundary.
+    fn with_silent_ticks(&mut self, mut members: Members) -> Members {
+        let mut unseen = members.clone();
+        unseen.retain(|&member| self.member(member).status.beyond.is_none());
+        while let Some(member) = unseen.pop().filter(|_| members.len() as u64 <= MAX_SILENT) {
+            let mut later = self.ticked(&[member]).unwrap_or_default();
+            later.retain(|next| members.binary_search(next).is_err());
+            join(&mut members, &later);
+            unseen.extend(later);
+        }
+        members
+    }
+
+    /// Whether a member's tick is silent, and leads only to states that are among the `members`.
+    fn ticks_within(&mut self, member: u32, members: &[u32]) -> bool {
+        let is_member = |next: &u32| members.binary_search(next).is_ok();
+        self.ticked(&[member]).is_some_and(|later| later.iter().all(is_member))
+    }
+
     /// Adds an outcome to the one of `outcomes` that does the same, or else as a new one.
     fn sort_into(&self, outcomes: &mut Vec<Outcome>, new: Outcome) {
         let is_same = |known: &&mut Outcome| {
             let (a, b) = (known.members[0], new.members[0]);
             let can_join = [a, b].iter().all(|&member| self.member(member).coin.is_empty());
-            (&known.sends, &known.saves) == (&new.sends, &new.saves)
-                && (a == b || can_join && self.look_alike(a, b))
+            known.output == new.output && (a == b || can_join && self.look_alike(a, b))
         };
         match outcomes.iter_mut().find(is_same) {
             Some(known) => join(&mut known.members, &new.members),
@@ -214,11 +265,17 @@ impl Seated<'_> {
         for members in &positions[if is_tick { positions.len() - 1 } else { 0 }..] {
             let mut result = Vec::new();
             for &member in members {
+                if is_tick && !self.all.is_timed && self.ticks_within(member, members) {
+                    continue;
+                }
                 let outcome = self.call(member, input, from)?;
                 join(&mut result, &outcome.members);
                 self.sort_into(&mut outcomes, outcome);
             }
             results.push(result);
+        }
+        if outcomes.is_empty() {
+            outcomes.push(Outcome { output: NO_OUTPUT, members: stretch.members.clone() });
         }
         let next_tick = if is_tick {
             Some(self.all.period.clone())
@@ -241,11 +298,16 @@ impl Seated<'_> {
     /// The reaction that does an `outcome`. If the timer keeps running, it has so many `silent` ticks.
     fn enter(
         &mut self,
-        Outcome { sends, saves, members }: Outcome,
+        Outcome { output, members }: Outcome,
         next_tick: Option<RangeInclusive<u64>>,
         silent: u64,
     ) -> Reaction {
-        let silent = if next_tick.is_some() { self.silent_ticks(&members) } else { silent };
+        let (silent, members) = match (self.all.is_timed, &next_tick) {
+            (false, _) => (0, self.with_silent_ticks(members)),
+            (true, Some(_)) => (self.silent_ticks(&members), members),
+            (true, None) => (silent, members),
+        };
+        let Output { sends, saves } = self.table.outputs[output as usize].clone();
         let later = |pips: &u64, period: &u64| pips.saturating_add(period.saturating_mul(silent));
         let Stretches { tick, period, .. } = self.all;
         let timer = next_tick.map(|pips| {
@@ -286,6 +348,12 @@ impl Handlers for Stretches {
     fn react(&self, seat: Seat, request: &Request) -> Result<Reaction, Breach> {
         let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
         Seated { all: self, seat, table: tables.entry(seat).or_default() }.react(request)
+    }
+
+    fn when_down(&self, seat: Seat, state: Value) -> Value {
+        let mut tables = self.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        let down = &mut tables.entry(seat).or_default().down;
+        down.entry(self.machine.look(&state)).or_insert(state).clone()
     }
 
     fn first_storage(&self, seat: Seat) -> Option<Saved> {

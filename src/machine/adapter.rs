@@ -180,9 +180,9 @@ impl<M: Machine> Foreign for Setup<M> {
         Some((Token::new(Tick), timer_pips::<Adapter<M>>(&(period..period)).ok()?))
     }
 
-    fn look_alike(&self, a: &Value, b: &Value) -> bool {
-        let [a, b] = [a, b].map(|state| &state.get::<Observed<M::Facts>>().look);
-        a.role == b.role && a.facts == b.facts
+    fn look(&self, state: &Value) -> (Role, Value) {
+        let look = &state.get::<Observed<M::Facts>>().look;
+        (look.role, look.facts.clone())
     }
 }
 

@@ -2,9 +2,10 @@
 
 use crate::{About, Algorithm, Error, Fault, Io, Key, Machine, Observed, Property, Role};
 use crate::{Seat, Synchrony, Verdict, View};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -303,6 +304,12 @@ struct Wild {
     timeout: u64,
 }
 
+/// The mode of each node, and whether it is up.
+type Shown = [(u64, bool); 2];
+
+/// By seed, what the condition `records` has been shown.
+static SHOWN: Mutex<BTreeMap<u64, BTreeSet<Shown>>> = Mutex::new(BTreeMap::new());
+
 impl Wild {
     /// A number below `bound` that the seed, seat, mode and `salt` decide.
     fn rule(&self, salt: u64, bound: u64) -> u64 {
@@ -320,12 +327,14 @@ impl Wild {
 impl Machine for Wild {
     type Params = Seed;
     type Msg = u64;
-    type Storage = ();
+    /// The mode.
+    type Storage = u64;
     type Facts = u64;
     const ABOUT: About = About::new("wild", "");
 
-    fn boot(&Seed { seed }: &Seed, seat: Seat, _: Option<&()>, io: &mut Io<Self>) -> Self {
-        let mut wild = Self { seed, seat: seat.id().into(), mode: 0, elapsed: 0, timeout: 0 };
+    fn boot(&Seed { seed }: &Seed, seat: Seat, saved: Option<&u64>, io: &mut Io<Self>) -> Self {
+        let mode = saved.copied().unwrap_or(0);
+        let mut wild = Self { seed, seat: seat.id().into(), mode, elapsed: 0, timeout: 0 };
         wild.wait(io);
         wild
     }
@@ -345,6 +354,9 @@ impl Machine for Wild {
         if self.elapsed >= self.timeout {
             io.send(1 - self.seat, self.mode % 2);
             self.mode = self.rule(30, 3);
+            if self.rule(31, 3) == 0 {
+                io.save(self.mode);
+            }
             self.wait(io);
         }
     }
@@ -375,6 +387,11 @@ impl Machine for Wild {
         vec![
             Property::invariant("avoids", move |view| modes(view) != 1 + seed % 8),
             Property::within("leaves", limit, move |view| modes(view) != seed % 3),
+            Property::invariant("records", move |view: &View<Observed<u64>>| {
+                let nodes = [0, 1].map(|seat| (**view.node(seat).state, view.node(seat).up));
+                SHOWN.lock().unwrap().entry(seed).or_default().insert(nodes);
+                true
+            }),
         ]
     }
 }
@@ -391,4 +408,29 @@ fn collapsed_ticks_keep_every_run_of_a_random_machine() {
         violated += u32::from(plain.overall() == Verdict::Violated);
     }
     assert!(collapsed >= 8 && violated >= 8, "{collapsed} collapsed, {violated} violated");
+}
+
+#[test]
+fn without_clocks_collapsed_ticks_show_conditions_exactly_the_reachable_states() {
+    let mut sizes = Vec::new();
+    // No other test has these seeds, and so none records under them.
+    for seed in 100..190 {
+        let wild = Algorithm::machine::<Wild>().param("seed", seed);
+        let check = || {
+            let check = wild.check([2]).unreliable().property("records").max_states(8_000);
+            match seed % 3 {
+                0 => check.threads(1),
+                1 => check.threads(1).unlimited(Fault::Restart),
+                _ => check.threads(1).unlimited(Fault::Crash),
+            }
+        };
+        let [(fast, shown), (plain, all)] = [check(), check().no_reduce()]
+            .map(|check| (check.run().unwrap(), SHOWN.lock().unwrap().remove(&seed).unwrap()));
+        if plain.overall() != Verdict::Inconclusive {
+            assert!(fast.to_string().contains("collapsed ticks"), "{fast}");
+            assert_eq!(shown, all, "seed {seed}");
+            sizes.push(all.len());
+        }
+    }
+    assert!(sizes.iter().filter(|&&size| size > 4).count() >= 20, "{sizes:?}");
 }

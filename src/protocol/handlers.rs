@@ -103,6 +103,12 @@ pub(crate) trait Handlers: Send + Sync {
     /// Calls a handler of the node in a seat.
     fn react(&self, seat: Seat, request: &Request) -> Result<Reaction, Breach>;
 
+    /// What is kept of the `state` of a node that has gone down or crashed. No handler reads it
+    /// again, so any state will do that no condition can tell from it.
+    fn when_down(&self, _seat: Seat, state: Value) -> Value {
+        state
+    }
+
     /// What the node in a seat has saved before it first starts.
     fn first_storage(&self, seat: Seat) -> Option<Saved>;
 
@@ -137,8 +143,8 @@ pub(crate) trait Foreign: Send + Sync {
     /// Its one timer, and the pips from one tick to the next.
     fn tick(&self) -> Option<(Token, RangeInclusive<u64>)>;
 
-    /// Whether no condition can tell two states apart.
-    fn look_alike(&self, a: &Value, b: &Value) -> bool;
+    /// All that a condition can see of a state: its role and its facts.
+    fn look(&self, state: &Value) -> (Role, Value);
 }
 
 /// A message-passing algorithm with its parameters set.

@@ -120,11 +120,11 @@ impl Machine for Server {
         let log = Vec::from_iter(raft.raft_log.all_entries().iter().map(|entry| entry.term));
         let votes = BTreeMap::from_iter(raft.prs().votes().clone());
         let progress = BTreeMap::from_iter(raft.prs().iter().map(|(&id, peer)| {
-            let is_active = peer.recent_active && raft.check_quorum;
+            let is_active = peer.recent_active && raft.check_quorum && id != raft.id;
             (id, (peer.matched, peer.next_idx, peer.state as u8, peer.paused, is_active))
         }));
         Some((
-            (raft.state as u8, raft.leader_id, raft.vote, raft.raft_log.committed, log),
+            (raft.state as u8, raft.vote, raft.raft_log.committed, log),
             (raft.heartbeat_elapsed(), raft.randomized_election_timeout()),
             (flaw != Flaw::NoElapsed).then_some(raft.election_elapsed),
             (flaw != Flaw::NoVotes).then_some(votes),

@@ -442,6 +442,9 @@ impl Tables {
             local.timers.clear();
             local.coin.clear();
         }
+        if matches!(local.life, Life::Down | Life::Crashed) && local.status.panic.is_none() {
+            local.status.state = self.actors.handlers.when_down(local.seat, local.status.state);
+        }
         if let Some((number, known)) = self.locals.get_full(&local) {
             self.aliases.of_local(number as u32, known, local);
             return number as u32;
