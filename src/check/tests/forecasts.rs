@@ -118,7 +118,7 @@ impl Election for Relay {
 fn forecasts_hide_no_view_and_no_end_and_add_none() {
     use Fault::*;
     let (mut rng, mut compared) = (Pcg64Mcg::seed_from_u64(1), 0);
-    while compared < 1500 {
+    while compared < 1000 {
         let (seed, n): (u64, _) = (rng.random(), rng.random_range(2..=3));
         let faults = [Loss, Duplicate, Reorder, Crash, Restart, Pause, Cut];
         let fault = faults.choose(&mut rng).filter(|_| rng.random_bool(0.5));

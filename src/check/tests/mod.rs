@@ -1,6 +1,7 @@
 //! Every check here is made by each engine, with and without reductions, and they must agree.
 
 mod aliases;
+mod clock_conditions;
 mod closure;
 mod conduct;
 mod damaged;
