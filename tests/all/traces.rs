@@ -184,3 +184,16 @@ fn a_trace_whose_steps_and_length_were_deleted_is_refused() {
         replay(trace.to_string()).is_refused_with("does not record how many steps");
     }
 }
+
+/// Commit 422dd68 saved these. They hold each model's states, messages and coins as they print.
+#[test]
+fn a_released_trace_of_each_built_in_algorithm_replays_step_for_step() {
+    let files = Vec::from_iter(Path::new(SAMPLES).join("catalog").read_dir().unwrap());
+    assert_eq!(files.len(), 27);
+    for path in files.into_iter().map(|entry| entry.unwrap().path()) {
+        let command = format!("replay {} --format json", path.file_name().unwrap().display());
+        let run = hustings_in(path.parent().unwrap(), &command);
+        let result = &serde_json::from_str::<Value>(&run.out).expect(&run.err)["results"][0];
+        assert!(result["violates"] == true && result["parts_at"].is_null(), "{result}");
+    }
+}
