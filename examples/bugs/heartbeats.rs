@@ -13,7 +13,7 @@ pub const HUNG_DISK: usize = 1;
 
 const ABOUT: [About; 2] = [
     About::new("deaf-leader", "a leader that hears from no quorum keeps leading")
-        .source("etcd-io/etcd 3866"),
+        .source("cockroachdb/cockroach 79699"),
     About::new("hung-disk", "a leader whose disk hangs keeps leading").source("hashicorp/raft 503"),
 ];
 
