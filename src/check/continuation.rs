@@ -181,7 +181,7 @@ impl<'a> Continuations<'a> {
             return Ok(None);
         }
         let (mut hopeful, mut hopeless, mut next) = (0, run.len(), first_guess.max(1));
-        while hopeful + 1 < hopeless {
+        while hopeful + 1 < hopeless && self.violation.is_none() {
             let step = next.min(hopeful.midpoint(hopeless));
             *if self.can_recover(&run[..step], TRIES)? { &mut hopeful } else { &mut hopeless } =
                 step;
