@@ -43,10 +43,11 @@ def reach(full: bool) -> None:
         row(f"`{work}`", run.verdict(), f"{run.states():,}", run)
 
 
-def raft_rs_reach(_full: bool) -> None:
+def raft_rs_reach(full: bool) -> None:
     """TiKV's raft-rs, unmodified. Each search must complete in 2 GB."""
     table("raft-rs, on one thread", "work", "verdict", "states", "cost")
-    for size in (f"-n 3 --param terms=2 {OPTIONS}", "-n 5 --param terms=1"):
+    five = "-n 5 --param terms=1"
+    for size in (f"-n 3 --param terms=2 {OPTIONS}", five, *[f"{five} {OPTIONS}"] * full):
         work = f"check raft-rs {size} --unreliable --fault restart"
         run = hustings(f"{work} --max-memory 2GB --expect bounded", program=raft_rs())
         row(f"`{work}`", run.verdict(), f"{run.states():,}", run)
