@@ -1,8 +1,9 @@
 //! How many faults a run of a search may still have, and the moves by which they strike.
 
-use super::faults::{ANY, Count, Effect, Life, TABLE, all};
+use super::faults::{ANY, Count, Effect, Life, TABLE};
 use super::{Link, Move};
-use crate::protocol::{Aim, Fault, Role, Service};
+use crate::protocol::{Aim, Fault, Role, Service, members};
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 /// The most aimed faults in one scenario.
@@ -43,24 +44,35 @@ impl Victim {
 }
 
 /// How many faults of each kind may still happen.
-#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub(crate) struct Budget {
     /// Those that may strike any node, by kind.
     anywhere: [Count; TABLE.len()],
     /// An entry is removed when it is used up, so that all empty budgets are equal.
     aimed: [Option<(Aimed, Count)>; MAX_AIMED],
+    /// A bit for each entry of the two that is not used up. Every state of a search goes through them.
+    open: u32,
+}
+
+impl Hash for Budget {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u32(self.open);
+        self.faults().for_each(|(_, count)| count.hash(hasher));
+    }
 }
 
 impl<F: Into<Aimed>> FromIterator<(F, Count)> for Budget {
     fn from_iter<I: IntoIterator<Item = (F, Count)>>(counts: I) -> Self {
         let (mut budget, mut slots) = (Self::default(), 0..MAX_AIMED);
         for (fault, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
-            match fault.into() {
-                Aimed { kind, aim: Aim::Any } => budget.anywhere[kind as usize] = count,
-                fault => slots
-                    .next()
-                    .into_iter()
-                    .for_each(|slot| budget.aimed[slot] = Some((fault, count))),
+            let fault = fault.into();
+            if fault.aim == Aim::Any {
+                budget.anywhere[fault.kind as usize] = count;
+                budget.open |= 1 << fault.kind as usize;
+            } else if let Some(slot) = slots.next() {
+                budget.aimed[slot] = Some((fault, count));
+                budget.open |= 1 << (TABLE.len() + slot);
             }
         }
         budget
@@ -71,17 +83,20 @@ impl Budget {
     /// Each fault that is left, with its count.
     #[inline]
     pub fn faults(&self) -> impl Iterator<Item = (Aimed, Count)> {
-        let anywhere = all().zip(self.anywhere).filter(|&(_, count)| count > 0);
-        anywhere
-            .map(|(kind, count)| (kind.into(), count))
-            .chain(self.aimed.iter().flatten().copied())
+        members(self.open).map(|entry| match entry.checked_sub(TABLE.len()) {
+            None => (TABLE[entry].0.into(), self.anywhere[entry]),
+            Some(slot) => self.aimed[slot].expect("it is not used up"),
+        })
     }
 
     /// How many faults of one kind are left, whatever they are aimed at.
     #[inline]
     pub fn left(&self, kind: Fault) -> u64 {
-        let aimed = self.aimed.iter().flatten().filter(|(fault, _)| fault.kind == kind);
-        aimed.map(|&(_, count)| u64::from(count)).sum::<u64>()
+        let aimed = members(self.open >> TABLE.len()).filter_map(|slot| self.aimed[slot]);
+        aimed
+            .filter(|(fault, _)| fault.kind == kind)
+            .map(|(_, count)| u64::from(count))
+            .sum::<u64>()
             + u64::from(self.anywhere[kind as usize])
     }
 
@@ -102,18 +117,21 @@ impl Budget {
             ANY => Some(ANY),
             _ => Some(u64::from(left).checked_sub(count)? as Count),
         };
-        match fault.into() {
+        let (entry, left) = match fault.into() {
             Aimed { kind, aim: Aim::Any } => {
-                self.anywhere[kind as usize] = less(self.anywhere[kind as usize])?
+                self.anywhere[kind as usize] = less(self.anywhere[kind as usize])?;
+                (kind as usize, self.anywhere[kind as usize])
             }
             fault => {
-                let entry = self
-                    .aimed
-                    .iter_mut()
-                    .find(|entry| entry.is_some_and(|(own, _)| own == fault))?;
-                *entry = Some((fault, less((*entry)?.1)?)).filter(|&(_, left)| left > 0);
+                let is_own =
+                    |entry: &Option<(Aimed, Count)>| entry.is_some_and(|(own, _)| own == fault);
+                let slot = self.aimed.iter().position(is_own)?;
+                let left = less(self.aimed[slot]?.1)?;
+                self.aimed[slot] = (left > 0).then_some((fault, left));
+                (TABLE.len() + slot, left)
             }
-        }
+        };
+        self.open &= !(u32::from(left == 0) << entry);
         Some(self)
     }
 

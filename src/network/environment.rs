@@ -54,6 +54,12 @@ pub(crate) struct Environment {
 }
 
 impl Environment {
+    /// Whether no fault is left or open.
+    #[inline]
+    pub fn is_calm(&self) -> bool {
+        self.budget.faults().next().is_none() && self.outages.is_empty()
+    }
+
     /// Whether an outage takes down the link from one seat to another.
     #[inline]
     pub fn severs(&self, from: u32, to: u32) -> bool {

@@ -309,6 +309,7 @@ pub(crate) const MAX_PROPERTIES: usize = 16;
 pub(crate) const MAX_CLAIMS: usize = MAX_PROPERTIES + BUILT_IN + 1;
 
 /// The numbers of the properties in a set.
+#[inline]
 pub(crate) fn members(mut mask: Mask) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let first = (mask != 0).then(|| mask.trailing_zeros() as usize);

@@ -17,7 +17,7 @@ use std::ops::RangeInclusive;
 /// Empties `out` and keeps its buffer, which collecting in place hands back.
 #[inline(never)]
 pub(super) fn empty<A: Election>(out: &mut Out<A>) {
-    *out = std::mem::take(out).into_iter().filter(|_| false).collect();
+    *out = std::mem::take(out).into_iter().take(0).collect();
 }
 
 impl<A: Election> Node<A> {

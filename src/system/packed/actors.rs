@@ -1,7 +1,8 @@
 //! The packed system for message passing.
 
 use super::access::Access;
-use super::enabled::EnabledMoves;
+use super::channels::EMPTY;
+use super::enabled::{EnabledMoves, occupied};
 use super::reduction::Reduction;
 use super::step::{Layout, Stepper};
 use super::store::{Draft, Store};
@@ -98,15 +99,23 @@ impl PackedActors {
     /// whether the opening may grow further.
     #[inline(never)]
     fn open_with_heads(&mut self) -> Result<bool, Stop> {
+        let mut full = occupied(self.layout.channels(self.store.words()));
         while self.opening.len() < LONGEST_OPENING {
-            let heads = self.enabled.heads(&self.tables, self.store.words());
+            let heads = self.enabled.heads_given(&self.tables, self.store.words(), |_| full);
             if !heads.is_power_of_two() {
                 return Ok(true);
             }
             let link = self.enabled.links[heads.trailing_zeros() as usize];
             self.layout.meter.allows(self.opening.len())?;
             self.opening.push(Move::head_of(link));
-            self.deliver(link)?;
+            let effect = self.deliver(link)?;
+            // A node that halts empties other channels too, but there are no heads after that.
+            let (words, layout) = (self.store.words(), &self.layout);
+            full ^= if words[layout.place(link)] == EMPTY { heads as usize } else { 0 };
+            for &(link, _) in &self.tables.sends[Tables::sends_of(effect)] {
+                let place = layout.place(link);
+                full |= usize::from(words[place] != EMPTY) << (place - layout.n);
+            }
         }
         Ok(false)
     }
@@ -272,9 +281,9 @@ impl PackedActors {
 
     /// The same for one of [`EnabledMoves::heads`].
     #[inline(always)]
-    fn deliver(&mut self, link: Link) -> Result<(), Stop> {
+    fn deliver(&mut self, link: Link) -> Result<Effect, Stop> {
         let effect = self.stepper().deliver(link)?;
-        self.observe(effect)
+        self.observe(effect).map(|()| effect)
     }
 
     #[inline(always)]

@@ -116,6 +116,17 @@ impl EnabledMoves {
     /// and can be told from memory. Otherwise 0.
     #[inline(always)]
     pub fn heads(&mut self, tables: &Tables, words: &[u32]) -> u32 {
+        self.heads_given(tables, words, occupied)
+    }
+
+    /// The same, where the caller has a quicker way to tell which channels are [`occupied`].
+    #[inline(always)]
+    pub fn heads_given(
+        &mut self,
+        tables: &Tables,
+        words: &[u32],
+        occupied: impl FnOnce(&[u32]) -> usize,
+    ) -> u32 {
         let (locals, rest) = words.split_at(self.n);
         let Some((0, channels)) = rest.split_last() else { return 0 };
         if self.reduction != Reduction::PersistentSets
@@ -124,8 +135,7 @@ impl EnabledMoves {
         {
             return 0;
         }
-        let full =
-            channels.iter().rfold(0, |bits, &channel| bits << 1 | usize::from(channel != EMPTY));
+        let full = occupied(channels);
         if self.picks[full] == 0 && full != 0 {
             self.picks[full] = self.heads_anew(tables, locals, channels);
         }
@@ -210,6 +220,7 @@ impl EnabledMoves {
         channels: &[u32],
     ) {
         let (budget, moves) = (&environment.budget, &mut self.moves);
+        let has_other_faults = budget.has(|fault| !fault.kind.strikes_messages());
         for (node, &local) in (0..).zip(locals).filter(|entry| movers.include(entry.0)) {
             let brief = tables.brief(local);
             let victim = brief.victim(node);
@@ -228,22 +239,34 @@ impl EnabledMoves {
                     self.postpones_faults,
                     moves,
                 );
-                let delays = |effect| effect == Effect::Reorder && self.has_clocks_and_reorder;
-                for fault in budget.against(victim, delays) {
+                if !self.has_clocks_and_reorder {
+                    continue;
+                }
+                for fault in budget.against(victim, |effect| effect == Effect::Reorder) {
                     let is_on_time =
                         |&position: &u32| !queues.is_late(queues.at(channel, position));
                     let on_time = queues.ready(channel).filter(is_on_time);
                     moves.extend(on_time.map(|position| Move::Delay { fault, link, position }));
                 }
             }
-            let inputs = 0..if budget.left(Fault::Input) > 0 { brief.inputs.into() } else { 0 };
-            moves.extend(inputs.map(|index| Move::Handle { node, input: Input::Outside(index) }));
-            moves.extend(budget.stops(victim).map(|fault| Move::Fail { fault, node }));
+            if has_other_faults {
+                let inputs = 0..if budget.left(Fault::Input) > 0 { brief.inputs.into() } else { 0 };
+                moves.extend(
+                    inputs.map(|index| Move::Handle { node, input: Input::Outside(index) }),
+                );
+                moves.extend(budget.stops(victim).map(|fault| Move::Fail { fault, node }));
+            }
         }
         let nodes = (0..self.wiring.n).map(|node| tables.brief(locals[node as usize]).victim(node));
         let has_link = |from, to| self.wiring.has_link(tables.actors.graph.as_ref(), from, to);
         environment.on_links(nodes, has_link, moves);
     }
+}
+
+/// A bit for each of the first channels that holds a message.
+#[inline]
+pub(super) fn occupied(channels: &[u32]) -> usize {
+    channels.iter().rfold(0, |bits, &channel| bits << 1 | usize::from(channel != EMPTY))
 }
 
 /// The channels into a node that hold a message.

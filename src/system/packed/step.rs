@@ -160,7 +160,7 @@ impl<D: Draft> Stepper<'_, D> {
     }
 
     fn set_environment(&mut self, environment: Environment) -> Result<(), Stop> {
-        let is_calm = environment == Environment::default();
+        let is_calm = environment.is_calm();
         let known = || self.tables.environments.get_index_of(&environment);
         let number = match is_calm.then_some(0).or_else(known) {
             Some(number) => number,

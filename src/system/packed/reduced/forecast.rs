@@ -169,7 +169,7 @@ impl Expander<'_> {
         let (layout, words, tables) = (self.layout, &self.scratch.draft, &self.knowledge.tables);
         let is_calm = || {
             let is_settled = |life: Life| life == Life::Up || life.is_final();
-            *tables.environment(words) == Default::default()
+            tables.environment(words).is_calm()
                 && words[..layout.n].iter().all(|&local| is_settled(tables.brief(local).life))
         };
         if !self.knowledge.forecasts.are_made() || !is_calm() {
