@@ -113,11 +113,17 @@ impl Budget {
 
     /// The budget after `count` more of one fault, if it allows them.
     pub fn spend(mut self, fault: impl Into<Aimed>, count: u64) -> Option<Self> {
+        self.deduct(fault.into(), count).map(|()| self)
+    }
+
+    /// The same in place.
+    #[inline]
+    pub(super) fn deduct(&mut self, fault: Aimed, count: u64) -> Option<()> {
         let less = |left: Count| match left {
             ANY => Some(ANY),
             _ => Some(u64::from(left).checked_sub(count)? as Count),
         };
-        let (entry, left) = match fault.into() {
+        let (entry, left) = match fault {
             Aimed { kind, aim: Aim::Any } => {
                 self.anywhere[kind as usize] = less(self.anywhere[kind as usize])?;
                 (kind as usize, self.anywhere[kind as usize])
@@ -132,7 +138,7 @@ impl Budget {
             }
         };
         self.open &= !(u32::from(left == 0) << entry);
-        Some(self)
+        Some(())
     }
 
     /// The part for the faults that strike no message.
@@ -158,6 +164,7 @@ impl Budget {
     /// With `postpones`, a fault waits until a message that it concerns is at the head. Every node can
     /// then still do all that it could, though other messages are in flight meanwhile. But none waits
     /// while both a copy and a reorder are left, as it matters which of those comes first.
+    #[inline]
     pub fn on_channel(
         &self,
         (link, is_loopback, receiver): (Link, bool, Victim),
@@ -171,14 +178,16 @@ impl Budget {
             postpones && self.left(Fault::Duplicate).min(self.left(Fault::Reorder)) == 0;
         for position in ready.chain(waiting.clone().take_while(|_| !postpones)) {
             let copies = |effect| matches!(effect, Effect::Copies(copies) if copies >= u8::from(is_loopback));
-            self.against(receiver, copies).for_each(|fault| strike(fault, position, position));
+            for fault in self.against(receiver, copies) {
+                strike(fault, position, position);
+            }
         }
-        self.against(receiver, |effect| effect == Effect::Reorder).for_each(|fault| {
+        for fault in self.against(receiver, |effect| effect == Effect::Reorder) {
             for first in 0..if postpones { 1 } else { waiting.end } {
                 (first + 1..waiting.end).for_each(|from| strike(fault, from, first));
                 (first + 2..waiting.end).for_each(|to| strike(fault, first, to));
             }
-        });
+        }
     }
 
     /// The faults that can stop a node between two of its steps.

@@ -113,9 +113,12 @@ impl Environment {
     }
 
     /// What it is after a move.
+    #[inline]
     pub fn after(&self, step: Move) -> Self {
-        let budget = step.spends().try_fold(self.budget, |budget, fault| budget.spend(fault, 1));
-        let mut outages = self.outages.clone();
+        let (mut budget, mut outages) = (self.budget, self.outages.clone());
+        for fault in step.spends() {
+            budget.deduct(fault, 1).expect("only affordable faults are listed");
+        }
         match step {
             Move::Sever { outage, .. } => {
                 outages.insert(outages.partition_point(|&open| open < outage), outage)
@@ -123,6 +126,6 @@ impl Environment {
             Move::Heal { outage, .. } => outages.retain(|&open| open != outage),
             _ => {}
         }
-        Self { budget: budget.expect("only affordable faults are listed"), outages }
+        Self { budget, outages }
     }
 }

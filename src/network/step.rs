@@ -86,6 +86,7 @@ impl Move {
     }
 
     /// All that it takes from the budget. A node can go down while it handles an input.
+    #[inline]
     pub fn spends(self) -> impl Iterator<Item = Aimed> {
         let is_input = matches!(self.input(), Some((_, Input::Outside(_))));
         self.fault().into_iter().chain(is_input.then_some(Fault::Input.into()))
