@@ -14,8 +14,8 @@ use std::time::Duration;
 
 hustings::params! {
     pub struct Settings {
-        tick: Duration = "50ms", "the time between two ticks";
-        election_tick: NonZero<u64> = "1", "the ticks in a round of heartbeats";
+        tick: Duration = "50ms", "the time between ticks";
+        election_tick: NonZero<u64> = "1", "the length of a round of heartbeats, in ticks";
     }
 }
 

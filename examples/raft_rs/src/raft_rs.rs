@@ -8,15 +8,15 @@ use std::{collections::BTreeMap, collections::HashSet, num::NonZero, time::Durat
 hustings::params! {
     #[derive(Clone)]
     pub struct Settings {
-        prevote: bool = "off", "on: ask for a majority before raising the term";
-        check_quorum: bool = "off", "on: a leader without a majority steps down";
-        priority: Vec<i64> = "0", "the servers' priorities by seat, as in 0/0/5; the rest have 0";
-        terms: NonZero<u64> = "2", "the last term that a search follows";
-        first_term: u64 = "0", "the term in which a new server starts";
-        tick: Duration = "75ms", "the time between two ticks";
-        election_tick: u16 = "3", "the least election timeout, in ticks";
-        heartbeat_tick: u16 = "1", "the ticks between two heartbeats";
-        flaw: Flaw = "none", "a bug in the glue: send-first, no-votes, no-elapsed or no-progress";
+        prevote: bool = "off", "if on, a node asks whether it could win before it raises its term";
+        check_quorum: bool = "off", "if on, a leader that cannot reach a majority steps down";
+        priority: Vec<i64> = "0", "each node's election priority, as in 0/0/5; 0 if left out";
+        terms: NonZero<u64> = "2", "the last term that a search explores";
+        first_term: u64 = "0", "the term in which a node starts if it has saved nothing";
+        tick: Duration = "75ms", "the time between ticks";
+        election_tick: u16 = "3", "the shortest election timeout, in ticks";
+        heartbeat_tick: u16 = "1", "the time between heartbeats, in ticks";
+        flaw: Flaw = "none", "a bug to add: send-first, no-votes, no-elapsed or no-progress";
     }
     require (1..election_tick).contains(&heartbeat_tick), "give 0 < heartbeat-tick < election-tick";
 }
