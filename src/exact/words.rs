@@ -90,7 +90,7 @@ impl From<Failure> for Error {
                  it with --max-in-flight COUNT, or estimate with `{simulation}`"
             ),
             Halt::Limit(Limit::Interrupt) => {
-                format!("Ctrl-C stopped it; estimate with `{simulation}`")
+                format!("Ctrl-C or SIGTERM stopped it; estimate with `{simulation}`")
             }
             Halt::Limit(limit) => {
                 format!(

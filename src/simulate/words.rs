@@ -31,7 +31,9 @@ impl From<Failure> for Error {
             }
             Failure::Stopped(name, n, obstacle) => {
                 let what = match obstacle {
-                    Obstacle::Limit(Limit::Interrupt) => "was stopped by Ctrl-C".to_owned(),
+                    Obstacle::Limit(Limit::Interrupt) => {
+                        "was stopped by Ctrl-C or SIGTERM".to_owned()
+                    }
                     Obstacle::Limit(limit) => {
                         format!(
                             "was stopped by {}; raise that limit, or use a smaller n or fewer trials",

@@ -4,7 +4,8 @@
 //! where its condition does not hold, and gives up where the search shows that it does not. The last
 //! attempts reduce nothing, and decide whatever is left.
 //!
-//! To add a reduction, write its attempt in a file of this folder and put it in [`REDUCED`].
+//! To add a reduction, write its attempt in a file of this folder and put it in [`REDUCED`]. Its
+//! name in reports is a [`Technique`].
 
 mod clocks;
 mod closure;

@@ -23,7 +23,11 @@ impl fmt::Display for Technique {
                 let network = network.then(|| "an unreliable network".to_owned());
                 let faults = widened.iter().map(|fault| format!("any number of {fault} faults"));
                 let changes = Vec::from_iter(network.into_iter().chain(faults));
-                write!(f, "{COARSER}, which allows extra runs ({})", changes.join(", "))
+                write!(
+                    f,
+                    "{COARSER}, which covers every run that was asked about and more ({})",
+                    changes.join(", ")
+                )
             }
             Self::Zones => f.write_str("zones"),
             Self::Hulls => {

@@ -237,3 +237,10 @@ fn a_page_never_takes_the_place_of_another_output() {
         hustings(&format!("{job} ./both --html both")).is_refused_with("would overwrite ./both");
     }
 }
+
+#[test]
+fn a_percentile_shows_no_digit_that_its_rounding_has_lost() {
+    let rounded = |job: &str| hustings(job).out.contains("about 2.000e12");
+    assert!(rounded("simulate beep-feedback -n 1e12 --trials 20"));
+    assert!(!rounded("simulate beep-feedback -n 1e12 --trials 20 --distribution"));
+}
