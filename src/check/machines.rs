@@ -62,8 +62,7 @@ impl Search<'_> {
             && shard == Shard::WHOLE
             && self.base.drift == 0
             && self.base.all_faults().all(|(fault, _)| fault.kind != Fault::Pause);
-        let is_timed = self.base.has_clocks()
-            || self.goal.wanted & mask_where(&self.rules.claims, Kind::is_deadline) != 0;
+        let is_timed = self.base.has_clocks() || self.goal.wanted & self.deadlines != 0;
         let handlers = Arc::new(Stretches::of(actors, is_timed).filter(|_| suits)?);
         let coarse = Actors { handlers, ..actors.clone() };
         let (goal, pool) =

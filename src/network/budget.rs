@@ -50,14 +50,15 @@ pub(crate) struct Budget {
     anywhere: [Count; TABLE.len()],
     /// An entry is removed when it is used up, so that all empty budgets are equal.
     aimed: [Option<(Aimed, Count)>; MAX_AIMED],
-    /// A bit for each entry of the two that is not used up. Every state of a search goes through them.
-    open: u32,
+    /// A bit for each entry of `anywhere`, and then of `aimed`, that is not used up. A search lists
+    /// the faults that are left in every state, and these bits let it skip the empty entries.
+    unspent: u32,
 }
 
 impl Hash for Budget {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u32(self.open);
+        hasher.write_u32(self.unspent);
         self.faults().for_each(|(_, count)| count.hash(hasher));
     }
 }
@@ -69,10 +70,10 @@ impl<F: Into<Aimed>> FromIterator<(F, Count)> for Budget {
             let fault = fault.into();
             if fault.aim == Aim::Any {
                 budget.anywhere[fault.kind as usize] = count;
-                budget.open |= 1 << fault.kind as usize;
+                budget.unspent |= 1 << fault.kind as usize;
             } else if let Some(slot) = slots.next() {
                 budget.aimed[slot] = Some((fault, count));
-                budget.open |= 1 << (TABLE.len() + slot);
+                budget.unspent |= 1 << (TABLE.len() + slot);
             }
         }
         budget
@@ -83,7 +84,7 @@ impl Budget {
     /// Each fault that is left, with its count.
     #[inline]
     pub fn faults(&self) -> impl Iterator<Item = (Aimed, Count)> {
-        members(self.open).map(|entry| match entry.checked_sub(TABLE.len()) {
+        members(self.unspent).map(|entry| match entry.checked_sub(TABLE.len()) {
             None => (TABLE[entry].0.into(), self.anywhere[entry]),
             Some(slot) => self.aimed[slot].expect("it is not used up"),
         })
@@ -92,7 +93,7 @@ impl Budget {
     /// How many faults of one kind are left, whatever they are aimed at.
     #[inline]
     pub fn left(&self, kind: Fault) -> u64 {
-        let aimed = members(self.open >> TABLE.len()).filter_map(|slot| self.aimed[slot]);
+        let aimed = members(self.unspent >> TABLE.len()).filter_map(|slot| self.aimed[slot]);
         aimed
             .filter(|(fault, _)| fault.kind == kind)
             .map(|(_, count)| u64::from(count))
@@ -137,7 +138,7 @@ impl Budget {
                 (TABLE.len() + slot, left)
             }
         };
-        self.open &= !(u32::from(left == 0) << entry);
+        self.unspent &= !(u32::from(left == 0) << entry);
         Some(())
     }
 

@@ -45,7 +45,7 @@ pub use measurement::{LongRuns, Measurement, Violation};
 pub(crate) use rng::Rng;
 pub(crate) use runner::Sampler;
 #[cfg(feature = "cli")]
-pub(crate) use sample::Mass;
+pub(crate) use sample::{Mass, is_quantile_coarse};
 pub(crate) use script::{Incident, Scripted, Target};
 pub(crate) use setting::Setting;
 pub(crate) use steered::{Outcome, Steered};

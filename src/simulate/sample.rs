@@ -9,6 +9,12 @@ use std::collections::BTreeMap;
 /// Quantiles tell values apart by this many leading bits.
 const BITS_KEPT: u32 = 14;
 
+/// Whether the quantile with this `value` may be off by more than the standard deviation `sd`. Above
+/// the values that [`BITS_KEPT`] holds whole, it is right to a part in 8,000.
+pub(crate) fn is_quantile_coarse(value: f64, sd: f64) -> bool {
+    value > f64::from(1 << BITS_KEPT) && sd < value / 8_000.0
+}
+
 /// Student's interval needs more runs than this, even of a quantity without skew.
 pub(super) const FEWEST_RUNS: u64 = 28;
 

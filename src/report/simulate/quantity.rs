@@ -5,7 +5,7 @@ use crate::report::Table;
 use crate::report::document::Blocks;
 use crate::report::text::percent;
 use crate::report::text::{count, counted, figure, short};
-use crate::simulate::{Mass, Measurement, Summary};
+use crate::simulate::{Mass, Measurement, Summary, is_quantile_coarse};
 use crate::statistics::clopper_pearson;
 
 /// A distribution with more values is shown by its quantiles.
@@ -87,15 +87,13 @@ impl Measurement {
             if quantity.is_bound { |end| short(end, 4) } else { |margin| short(margin, 2) };
         let margin = self.margin(quantity.name, ci95, show);
         let spread = [bounded(mean, 5), margin, sd.map(|sd| short(sd, 3)).unwrap_or_default()];
-        // Unless a distribution is kept, a large percentile is right to a part in 8,000. Where the
-        // values lie closer together than that, its other digits would mislead.
-        let percentile = |value: f64| {
-            let is_rounded = self.masses.is_empty() && value > 16_384.0 && min < max;
-            match is_rounded && sd.is_some_and(|sd| sd < value / 8_000.0) {
+        // Percentiles are rounded unless a distribution is kept, so their later digits may mislead.
+        let is_rounded = self.masses.is_empty() && min < max;
+        let percentile =
+            |value: f64| match is_rounded && sd.is_some_and(|sd| is_quantile_coarse(value, sd)) {
                 true => format!("{bound}about {value:.3e}"),
                 false => bounded(value, 4),
-            }
-        };
+            };
         let order = [bounded(min, 4), percentile(p50), percentile(p99), bounded(max, 4)];
         spread.into_iter().chain(order).collect()
     }

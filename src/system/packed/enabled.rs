@@ -263,7 +263,7 @@ impl EnabledMoves {
     }
 }
 
-/// A bit for each of the first channels that holds a message.
+/// Bit i is set if channel i holds a message. Channels past the width of a word are left out.
 #[inline]
 pub(super) fn occupied(channels: &[u32]) -> usize {
     channels.iter().rfold(0, |bits, &channel| bits << 1 | usize::from(channel != EMPTY))

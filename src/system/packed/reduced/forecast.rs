@@ -23,8 +23,9 @@ use super::successors::{Expander, Knowledge};
 use crate::network::{Input, Life, Link};
 use crate::system::Stop;
 
-/// Forecasts are given up once one has this many local states or arrivals for a node, as with a counter.
-const MAX_LOCALS: usize = 32;
+/// Forecasts are given up once one has more local states or arrivals than this for a node, as happens
+/// if the node has a counter.
+const MAX_FOR_A_NODE: usize = 32;
 
 /// Whether a search makes forecasts. That changes only as it starts again, because its paths are
 /// followed a second time to make real runs.
@@ -73,6 +74,7 @@ struct Forecast<'a> {
     has_failed: bool,
 }
 
+/// Adds a member to a small set, and tells whether it is new.
 fn add<T: PartialEq>(set: &mut Vec<T>, member: T) -> bool {
     let is_new = !set.contains(&member);
     set.extend(is_new.then_some(member));
@@ -118,7 +120,7 @@ impl Forecast<'_> {
                     sends_more |= add(&mut self.arrivals[link.node as usize], (link.port, message));
                 }
             }
-            self.has_failed |= locals.len().max(self.arrivals[node].len()) > MAX_LOCALS;
+            self.has_failed |= locals.len().max(self.arrivals[node].len()) > MAX_FOR_A_NODE;
         }
         Ok(sends_more)
     }
